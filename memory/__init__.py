@@ -1,0 +1,1 @@
+"""Memloupe: a memory for AI agents that you can watch, question and correct."""

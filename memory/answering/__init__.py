@@ -1,0 +1,1 @@
+"""The chat turn: from a user's message to a cited answer."""

@@ -1,0 +1,1 @@
+"""Rules that read English and Korean without a model."""

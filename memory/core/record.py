@@ -1,0 +1,158 @@
+"""A memory, and the words that describe one."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import NoReturn
+
+from uuid6 import uuid7
+
+from memory.core.card import Card
+from memory.core.errors import InvalidInputError
+from memory.core.scope import Scope
+from memory.core.text import Language, count_tokens, fingerprint, language_of
+
+
+class Choice(StrEnum):
+    """An enumeration that answers an unknown string with the ones it knows."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise InvalidInputError(f"{value!r} is not a known {cls.__name__}. Use one of: {', '.join(cls)}.")
+
+
+class Kind(Choice):
+    FACT = "fact"
+    DECISION = "decision"
+    PREFERENCE = "preference"
+    PLAN = "plan"
+    TOOL_RESULT = "tool_result"
+    NOTE = "note"
+    SUMMARY = "summary"
+
+
+class Tier(Choice):
+    SHORT = "short"
+    WORK = "work"
+    LONG = "long"
+
+    @property
+    def rank(self) -> int:
+        return list(Tier).index(self)
+
+
+class Status(Choice):
+    LIVE = "live"
+    EXPIRED = "expired"
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+    TRASHED = "trashed"
+
+
+class Factuality(Choice):
+    OBSERVED = "observed"  # A tool's output, or a person's own words.
+    QUOTED = "quoted"  # From a document that can be cited.
+    GENERATED = "generated"  # A model's words, which never satisfy the evidence gate.
+
+
+class SourceType(Choice):
+    CHAT = "chat"
+    WEB = "web"
+    FILE = "file"
+    TOOL = "tool"
+    DB = "db"
+
+
+class Sensitivity(Choice):
+    """How quickly a memory stops being true."""
+
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    type: SourceType = SourceType.CHAT
+    uri: str | None = None
+    title: str | None = None
+    section: str | None = None
+    speaker: str | None = None
+    chunk: int | None = None  # From 1 to `chunks`.
+    chunks: int | None = None
+    record: str | None = None  # Identifies an imported record, so that importing it again adds nothing.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MemoryRecord:
+    id: str
+    version: int = 0  # The number of the change that wrote this content; 0 until it is stored.
+    scope: Scope
+    text: str
+    kind: Kind
+    tier: Tier
+    status: Status = Status.LIVE  # As of the time it was read for.
+    factuality: Factuality
+    source: Source
+    conversation: str | None = None
+    position: int | None = None
+    context: str | None = None  # The bare question that this message answered.
+    rationale: str | None = None
+    done: bool = False  # For a plan.
+    card: Card | None = None
+
+    occurred_at: datetime  # Drives freshness and age filters.
+    stored_at: datetime  # Drives lifetime.
+    expires_at: datetime | None  # None while pinned.
+    ttl: timedelta | None = None
+    event_at: datetime | None = None
+    queued_at: datetime | None = None  # When it entered the promotion queue.
+    retired_at: datetime | None = None  # When it was superseded, archived or trashed.
+
+    importance: float
+    confidence: float
+    quality: float
+    sensitivity: Sensitivity = Sensitivity.LOW
+    tags: tuple[str, ...] = ()
+    references: int = 0
+    last_cited_at: datetime | None = None
+
+    key: str | None = None
+    supersedes: tuple[str, ...] = ()
+    derived_from: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()  # What it states about its speaker, such as "home".
+    conflicts_with: tuple[str, ...] = ()  # Memories that it may update. Only a person decides.
+
+    @property
+    def pinned(self) -> bool:
+        return self.expires_at is None
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.text)
+
+    @property
+    def text_hash(self) -> str:
+        return fingerprint(self.text)
+
+    @property
+    def search_text(self) -> str:
+        """What is embedded and indexed: the text, with what a reader needs to place it."""
+        source = self.source
+        heading = source.section if source.type is SourceType.CHAT else _joined(source.title, source.section)
+        said = f"{source.speaker}: {self.text}" if source.speaker else self.text
+        abstract = self.card.summary_text if self.card and self.card.generated else None
+        return _joined(heading, self.context, said, self.rationale, abstract)
+
+
+def new_id() -> str:
+    # Version 7 sorts by creation, which orders memories that were written at the same instant.
+    return str(uuid7())
+
+
+def _joined(*parts: str | None) -> str:
+    return "\n".join(part for part in parts if part)

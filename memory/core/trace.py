@@ -1,0 +1,151 @@
+"""The result of a recall: every candidate, with its rank, score and fate at each stage."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from memory.core.record import Factuality, Kind, MemoryRecord, Tier
+from memory.core.scope import Scope
+from memory.core.text import Span
+
+
+class Verdict(StrEnum):
+    ANSWER = "answer"
+    SEARCH_MORE = "search_more"
+    ASK_USER = "ask_user"
+
+
+class Fate(StrEnum):
+    """Where a candidate ended: as evidence, or at the first stage that lost it."""
+
+    EVIDENCE = "evidence"
+    OTHER_TASK = "other_task"
+    OTHER_AGENT = "other_agent"
+    EXPIRED = "expired"
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+    TRASHED = "trashed"
+    FILTERED = "filtered"
+    NOT_RERANKED = "not_reranked"
+    REPEATS = "repeats"  # A card whose matching items are there in the original.
+    CUT_BY_K = "cut_by_k"
+    CUT_BY_BUDGET = "cut_by_budget"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """What a recall may return, beyond its scope. An empty tuple allows anything."""
+
+    kinds: tuple[Kind, ...] = ()
+    tiers: tuple[Tier, ...] = ()
+    factualities: tuple[Factuality, ...] = (Factuality.OBSERVED, Factuality.QUOTED)
+    tags: tuple[str, ...] = ()  # A memory needs all of them.
+    max_age: timedelta | None = None
+    all_tasks: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A candidate's place in one stage. Ranks start at 1."""
+
+    rank: int
+    score: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Score:
+    """The factors that set the final rank, each from 0 to 1."""
+
+    relevance: float
+    freshness: float
+    confidence: float
+    importance: float
+    currency: float = 1.0  # Below 1 when a newer memory may have replaced this one.
+
+    @property
+    def total(self) -> float:
+        return self.relevance * self.freshness * self.confidence * self.importance * self.currency
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate:
+    """One memory's way through the stages. It holds no memory text, so a stored trace holds none."""
+
+    memory_id: str
+    version: int
+    fate: Fate
+    dense: Hit | None = None
+    keyword: Hit | None = None
+    fused: Hit | None = None
+    reranked: Hit | None = None
+    score: Score | None = None
+    support: float | None = None  # From 0 to 1, and comparable between queries: what the gate reads.
+    excerpt: tuple[Span, ...] = ()  # The parts of a long text that match. Empty means all of it.
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    number: int
+    memory: MemoryRecord
+    candidate: Candidate
+
+    @property
+    def memory_id(self) -> str:
+        return self.memory.id
+
+    @property
+    def text(self) -> str:
+        """What the model is given: a card's matching items, or any other memory whole."""
+        return self.excerpt if self.memory.card else self.memory.text
+
+    @property
+    def excerpt(self) -> str:
+        return excerpt_of(self.memory.text, self.candidate.excerpt)
+
+    @property
+    def score(self) -> float:
+        return self.candidate.score.total if self.candidate.score else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    verdict: Verdict
+    reason: str
+    support: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trace:
+    id: str
+    scope: Scope
+    at: datetime
+    query: str
+    rewordings: tuple[str, ...] = ()  # Searched beside the query.
+    filters: Filters = field(default_factory=Filters)
+    gate: Gate
+    candidates: tuple[Candidate, ...] = ()  # Best first; those that a filter removed come last.
+    stage_ms: Mapping[str, float] = field(default_factory=dict)
+    degraded: tuple[str, ...] = ()  # What did not run, and why.
+    memories: Mapping[str, MemoryRecord] = field(default_factory=dict, repr=False)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.gate.verdict
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        chosen = (candidate for candidate in self.candidates if candidate.fate is Fate.EVIDENCE)
+        return tuple(
+            Evidence(number, self.memories[candidate.memory_id], candidate)
+            for number, candidate in enumerate(chosen, start=1)
+            if candidate.memory_id in self.memories  # An old trace can outlive a memory.
+        )
+
+    @property
+    def total_ms(self) -> float:
+        return sum(self.stage_ms.values())
+
+
+def excerpt_of(text: str, spans: tuple[Span, ...]) -> str:
+    return "\n".join(text[start:end] for start, end in spans) if spans else text

@@ -1,0 +1,64 @@
+"""One exchange in a chat, with everything that the engine did for it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from memory.core.draft import Written
+from memory.core.message import Message
+from memory.core.scope import Scope
+from memory.core.trace import Trace, Verdict
+
+
+class Intent(StrEnum):
+    LOOKUP = "lookup"
+    OVERVIEW = "overview"
+    STATEMENT = "statement"
+    SMALL_TALK = "small_talk"
+
+
+class Grounding(StrEnum):
+    SUPPORTED = "supported"
+    UNSUPPORTED = "unsupported"
+    UNCITED = "uncited"
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedSentence:
+    text: str
+    grounding: Grounding
+    numbers: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    number: int
+    memory_id: str | None  # None when the number names no evidence.
+    supported: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    id: str
+    scope: Scope
+    conversation: str
+    at: datetime
+    message: str
+    intent: Intent
+    verdict: Verdict | None = None  # None until the turn has finished.
+    reply: str = ""
+    problem: str | None = None  # Why the chat model's answer is missing.
+    model: str | None = None  # None when the reply quotes memory.
+    prompt: tuple[Message, ...] = ()
+    sentences: tuple[CheckedSentence, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    written: tuple[Written, ...] = ()
+    retrieval_ms: float = 0.0
+    model_ms: float = 0.0
+    helpful: bool | None = None
+    rewarded: bool = False  # A thumbs-up counts once, however often it is pressed.
+    trace: Trace | None = None  # None once the trace log has moved past it.
+
+    @property
+    def text(self) -> str:
+        return f"{self.problem}\n\n{self.reply}".strip() if self.problem else self.reply

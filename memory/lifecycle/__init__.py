@@ -1,0 +1,1 @@
+"""Jobs that build plans and change nothing."""

@@ -1,0 +1,1 @@
+"""The stages of a recall, from candidates to the evidence gate."""

@@ -1,0 +1,1 @@
+"""Workspaces whose clock can be moved, and the demos that fill them."""

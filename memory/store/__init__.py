@@ -1,0 +1,1 @@
+"""The SQL record: every memory, its history, and the logs."""

@@ -1,0 +1,1 @@
+"""The dashboard's parts. Pages in `pages/` arrange them."""
