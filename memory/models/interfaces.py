@@ -1,0 +1,48 @@
+"""What the rest of Memloupe asks of a model.
+
+Every method is safe to call from several threads, and every expected failure is a `ModelError`.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from memory.core.message import Message
+
+Vectors = NDArray[np.float32]
+
+T = TypeVar("T", bound=BaseModel)
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One finite row of unit length per text. A text longer than the model's window is embedded whole."""
+        ...
+
+
+class Reranker(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def score(self, query: str, passages: Sequence[str]) -> list[float]:
+        """The raw logit that each passage answers the query. A pair that is too long is truncated."""
+        ...
+
+
+class ChatModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def stream(self, messages: Sequence[Message]) -> Iterator[str]:
+        """The reply, piece by piece. If it proves incomplete, `ModelError` follows the last piece."""
+        ...
+
+    def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:
+        """The whole reply, validated against the schema."""
+        ...
