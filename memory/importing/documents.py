@@ -1,0 +1,40 @@
+"""Markdown and plain text: one quoted draft per chunk."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, markdown_title
+from memory.core.draft import Draft
+from memory.core.record import Factuality, Kind, Source, SourceType, Tier
+from memory.core.text import clean, fingerprint
+from memory.importing.reading import Reading, TextFile
+
+
+def read_markdown(file: TextFile, *, chunk_tokens: int) -> Reading:
+    text = clean(file.text)
+    return Reading("markdown", _drafts(file, chunk_markdown(text, chunk_tokens), markdown_title(text)), ())
+
+
+def read_plain(file: TextFile, *, chunk_tokens: int) -> Reading:
+    return Reading("text", _drafts(file, chunk_plain(clean(file.text), chunk_tokens), title=None), ())
+
+
+def _drafts(file: TextFile, chunks: Sequence[Chunk], title: str | None) -> tuple[Draft, ...]:
+    return tuple(
+        Draft(
+            text=chunk.text,
+            kind=Kind.FACT,
+            tier=Tier.LONG,
+            factuality=Factuality.QUOTED,
+            source=Source(
+                type=SourceType.FILE,
+                uri=file.uri,
+                title=title or PurePath(file.name).stem,
+                section=chunk.section,
+                chunk=number,
+                chunks=len(chunks),
+                record=fingerprint(file.name, chunk.section or "", chunk.text),
+            ),
+        )
+        for number, chunk in enumerate(chunks, start=1)
+    )
