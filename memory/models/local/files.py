@@ -1,0 +1,119 @@
+"""Finding a model's files: in a folder, in the Hugging Face cache, or else on the hub."""
+
+import platform
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.utils.tqdm import tqdm
+
+from memory.core.errors import ModelError
+from memory.core.text import shorten
+from memory.models.loading import Report
+
+CONFIG = "config.json"
+TOKENIZER = "tokenizer.json"
+SENTENCE_CONFIG = "sentence_bert_config.json"
+POOLING_CONFIG = "1_Pooling/config.json"
+SAFETENSORS = "model.safetensors"
+QUANTISED = (
+    "onnx/model_qint8_arm64.onnx"
+    if platform.machine().lower() in ("arm64", "aarch64")
+    else "onnx/model_quint8_avx2.onnx"
+)
+
+_WEIGHTS_BEST_FIRST = (QUANTISED, "onnx/model.onnx", "model.onnx", SAFETENSORS)
+_HUB_TIMEOUT_SECONDS = 10
+
+
+def find_model(name: str, report: Report) -> tuple[Path, str]:
+    """The model's folder, and the weights file to use in it. A cached model needs no network."""
+    if (folder := Path(name)).is_dir():
+        if weights := _choose_weights(_files_in(folder)):
+            return folder, weights
+        raise _incomplete(name)
+    try:
+        return _find_cached(name) or _download(name, report)
+    except HFValidationError:
+        raise ModelError(f"{name} is neither a folder nor a Hugging Face name. Check its spelling.") from None
+    except (OSError, httpx2.HTTPError) as error:
+        raise _download_failure(name, error) from error
+
+
+def _files_in(folder: Path) -> set[str]:
+    return {file for file in (CONFIG, TOKENIZER, *_WEIGHTS_BEST_FIRST) if (folder / file).is_file()}
+
+
+def _choose_weights(files: Collection[str]) -> str | None:
+    """None unless the files make a whole model."""
+    if CONFIG not in files or TOKENIZER not in files:
+        return None
+    return next((file for file in _WEIGHTS_BEST_FIRST if file in files), None)
+
+
+def _find_cached(name: str) -> tuple[Path, str] | None:
+    config = try_to_load_from_cache(name, CONFIG)
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    weights = _choose_weights(_files_in(folder))
+    return (folder, weights) if weights else None
+
+
+def _download(name: str, report: Report) -> tuple[Path, str]:
+    report("Contacting Hugging Face", None)
+    listed = {file.rfilename for file in model_info(name, timeout=_HUB_TIMEOUT_SECONDS).siblings or ()}
+    weights = _choose_weights(listed)
+    if weights is None:
+        raise _incomplete(name)
+    # The weights come last, so that an interrupted download never looks like a whole model.
+    report("Downloading the tokenizer", None)
+    silent = _progress_bar(lambda *_: None)
+    folder = Path(hf_hub_download(name, CONFIG, tqdm_class=silent)).parent
+    for file in listed & {TOKENIZER, SENTENCE_CONFIG, POOLING_CONFIG}:
+        hf_hub_download(name, file, tqdm_class=silent)
+    hf_hub_download(name, weights, tqdm_class=_progress_bar(report))
+    return folder, weights
+
+
+def _progress_bar(report: Report) -> type[tqdm]:
+    """A progress bar that reports its bytes instead of drawing them."""
+
+    class ReportingBar(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            if self.total:
+                detail = f"Downloading {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB"
+                report(detail, min(self.n / self.total, 1.0))
+
+        # Xet downloads also count compressed bytes, on a second bar unless these two methods exist.
+        def update_transfer(self, n: float = 1) -> None: ...
+
+        def set_transfer_postfix_str(self, text: str, refresh: bool = True) -> None: ...
+
+    return ReportingBar
+
+
+def _incomplete(name: str) -> ModelError:
+    return ModelError(
+        f"{name} is not a whole model. Choose one that has {CONFIG}, {TOKENIZER}, "
+        f"and onnx/model.onnx or {SAFETENSORS}."
+    )
+
+
+def _download_failure(name: str, error: Exception) -> ModelError:
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+        return ModelError(
+            f"{name} is not a folder, and Hugging Face has no such model or refused it "
+            f"(HTTP {error.response.status_code}). Check the name, or set HF_TOKEN if it is private."
+        )
+    return ModelError(
+        f"{name} could not be downloaded ({shorten(str(error), 200)}). Check the network and the free disk "
+        "space, or set MEMLOUPE_EMBEDDER and MEMLOUPE_RERANKER to folders that hold the models."
+    )

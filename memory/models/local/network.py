@@ -1,0 +1,108 @@
+"""A transformer and its tokenizer, loaded and run in batches."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from onnxruntime import InferenceSession, SessionOptions
+from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
+from tokenizers import Tokenizer
+
+from memory.core.errors import ModelError
+from memory.core.text import shorten
+from memory.models.interfaces import Vectors
+from memory.models.loading import Report, Role
+from memory.models.local.config import Architecture
+from memory.models.local.export import export_once
+from memory.models.local.files import CONFIG, QUANTISED, SAFETENSORS, TOKENIZER, find_model
+
+Tokens = Sequence[int]
+
+# Larger batches are no faster on a CPU, and ONNX Runtime keeps the memory that they take.
+_TOKENS_PER_BATCH = 1_024
+
+# They have no common base class.
+_ONNX_ERRORS = (
+    onnx_errors.Fail,
+    onnx_errors.InvalidArgument,
+    onnx_errors.InvalidGraph,
+    onnx_errors.InvalidProtobuf,
+    onnx_errors.NoSuchFile,
+    onnx_errors.NotImplemented,
+    onnx_errors.RuntimeException,
+)
+
+
+class Network:
+    def __init__(self, name: str, role: Role, report: Report) -> None:
+        self._name = name
+        self.folder, weights = find_model(name, report)
+        self.architecture = Architecture.read(self.folder / CONFIG)
+        graph = self.folder / weights
+        if weights == SAFETENSORS:
+            graph = export_once(name, graph, self.architecture, role, report)
+        report("Loading", None)
+        self._session = _open_session(graph)
+        self._input_names = {node.name for node in self._session.get_inputs()}
+        # The published int8 files scale activations per batch, so a text's neighbours would move its result.
+        self._tokens_per_batch = 0 if weights == QUANTISED else _TOKENS_PER_BATCH
+        try:
+            tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
+            self.tokenizer = tokenizer.compile()
+        except (OSError, ValueError) as error:
+            raise _unreadable(self.folder / TOKENIZER, error) from error
+        self.tokenizer_limit = tokenizer.truncation.max_length if tokenizer.truncation else None
+
+    def output_shape(self) -> tuple[int, ...]:
+        """The shape of the result for one input, which tells an embedder from a reranker."""
+        ids = self.tokenizer.encode("", padding=None).ids
+        return tuple(self._run_batch([ids], [[]])[0].shape)
+
+    def run(
+        self, ids: Sequence[Tokens], types: Sequence[Tokens] | None = None
+    ) -> Iterator[tuple[int, Vectors]]:
+        """Each input's index and padded result, longest first so that a batch needs little padding."""
+        waiting = sorted(range(len(ids)), key=lambda index: len(ids[index]), reverse=True)
+        done = 0
+        while done < len(waiting):
+            size = max(1, self._tokens_per_batch // len(ids[waiting[done]]))
+            batch = waiting[done : done + size]
+            results = self._run_batch([ids[i] for i in batch], [types[i] if types else [] for i in batch])
+            yield from zip(batch, results, strict=True)
+            done += size
+
+    def _run_batch(self, ids: Sequence[Tokens], types: Sequence[Tokens]) -> Vectors:
+        width = max(map(len, ids))
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": [[1] * len(row) for row in ids],
+            "token_type_ids": types,
+        }
+        padded = {
+            name: np.array([[*row, *[0] * (width - len(row))] for row in rows], dtype=np.int64)
+            for name, rows in inputs.items()
+            if name in self._input_names
+        }
+        try:
+            return np.asarray(self._session.run(None, padded)[0], dtype=np.float32)
+        except (ValueError, *_ONNX_ERRORS) as error:
+            raise ModelError(
+                f"{self._name} could not be run ({shorten(str(error), 200)}). Choose a BERT-style model."
+            ) from error
+
+
+def _open_session(graph: Path) -> InferenceSession:
+    options = SessionOptions()
+    options.log_severity_level = 4  # Failures are raised; it need not print them as well.
+    # Idle threads would otherwise spin, taking the cores from the other model and from the dashboard.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        return InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except _ONNX_ERRORS as error:
+        raise _unreadable(graph, error) from error
+
+
+def _unreadable(file: Path, error: Exception) -> ModelError:
+    return ModelError(
+        f"{file} could not be loaded ({shorten(str(error), 200)}). Delete it and load the model again."
+    )

@@ -1,0 +1,135 @@
+"""Chat through any OpenAI-compatible endpoint, using only what they all support."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from openai import Omit, omit
+from openai.types.chat import ChatCompletionMessageParam
+from openai.types.shared_params import ResponseFormatJSONSchema
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from memory.core.errors import ModelError
+from memory.core.message import Message
+from memory.core.text import clean
+from memory.models.interfaces import T
+from memory.models.remote.connection import Connection, RequestRejectedError
+from memory.models.remote.thinking import without_thinking
+from memory.models.settings import ModelSettings
+
+
+class _Words(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    words: _Words | None = Field(default=None, validation_alias=AliasChoices("message", "delta"))
+    finish_reason: str | None = None
+
+
+class _Reply(BaseModel):
+    """A whole reply or one chunk of a stream. The client does not validate what a server sends."""
+
+    choices: list[_Choice] | None = None
+
+
+class RemoteChatModel:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.name = settings.chat_model
+        self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
+        self._accepts_response_format = True
+
+    def stream(self, messages: Sequence[Message]) -> Iterator[str]:
+        empty = True
+        for piece in without_thinking(self._stream(messages)):
+            empty = False
+            yield piece
+        if empty:
+            raise self._unusable("gave an empty reply")
+
+    def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:
+        text = "".join(without_thinking([self._complete_in_shape(messages, schema)]))
+        if not text:
+            raise self._unusable("gave an empty reply")
+        try:
+            # Small models wrap the object in a code fence or a sentence.
+            return schema.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+        except ValidationError as error:
+            problem = error.errors()[0]
+            detail = self._connection.quote(" ".join([*map(str, problem["loc"]), problem["msg"]]))
+            raise self._unusable(f"did not reply with the JSON that was asked for: {detail}") from None
+
+    def _stream(self, messages: Sequence[Message]) -> Iterator[str]:
+        finish_reason, refusal = None, ""
+        with (
+            self._connection.explaining_failures(),
+            self._connection.client.chat.completions.create(
+                model=self.name, messages=_prompt(messages), stream=True
+            ) as chunks,
+        ):
+            for chunk in chunks:
+                for choice in _Reply.model_validate(chunk, from_attributes=True).choices or ():
+                    words = choice.words or _Words()
+                    finish_reason = choice.finish_reason or finish_reason
+                    refusal += words.refusal or ""
+                    yield words.content or ""
+        self._check_ending(finish_reason, refusal)
+        if finish_reason is None:
+            raise ModelError(
+                f"The reply from {self.name} was cut off before it finished. "
+                "Try again, and check the server and OPENAI_BASE_URL if it keeps happening."
+            )
+
+    def _complete_in_shape(self, messages: Sequence[Message], schema: type[BaseModel]) -> str:
+        # The prompt always carries the schema, because some servers accept `response_format` and ignore it.
+        shape = schema.model_json_schema()
+        request = f"Reply with only a JSON object that follows this schema:\n{json.dumps(shape)}"
+        messages = [*messages, Message("system", request)]
+        if not self._accepts_response_format:
+            return self._complete(messages)
+        try:
+            return self._complete(
+                messages, {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}}
+            )
+        except RequestRejectedError:
+            text = self._complete(messages)
+            self._accepts_response_format = False
+            return text
+
+    def _complete(
+        self, messages: Sequence[Message], response_format: ResponseFormatJSONSchema | Omit = omit
+    ) -> str:
+        with self._connection.explaining_failures():
+            response = self._connection.client.chat.completions.with_raw_response.create(
+                model=self.name, messages=_prompt(messages), response_format=response_format
+            )
+            choices = _Reply.model_validate_json(response.content).choices
+        if not choices:
+            raise self._connection.unexpected_reply()
+        words = choices[0].words or _Words()
+        self._check_ending(choices[0].finish_reason, words.refusal)
+        return words.content or ""
+
+    def _check_ending(self, finish_reason: str | None, refusal: str | None) -> None:
+        if refusal or finish_reason == "content_filter":
+            reason = self._connection.quote(refusal or "content filter")
+            raise ModelError(f"{self.name} refused to answer: {reason} Reword the request.")
+        if finish_reason == "length":
+            raise ModelError(
+                f"{self.name} reached its length limit before it finished. "
+                "Ask for less, or raise the server's output or context limit."
+            )
+
+    def _unusable(self, problem: str) -> ModelError:
+        return ModelError(
+            f"{self.name} {problem}. Try again, or set MEMLOUPE_CHAT_MODEL to a stronger model."
+        )
+
+
+def _prompt(messages: Sequence[Message]) -> list[ChatCompletionMessageParam]:
+    """Many chat templates allow only one system message, and only at the start."""
+    turns = [message for message in messages if message.role != "system"]
+    if system := "\n\n".join(message.content for message in messages if message.role == "system"):
+        turns.insert(0, Message("system", system))
+    return [cast(ChatCompletionMessageParam, {"role": t.role, "content": clean(t.content)}) for t in turns]

@@ -1,0 +1,116 @@
+"""The client for an endpoint, and its failures as messages that name a remedy and hold no secret."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import openai
+from pydantic import ValidationError
+
+from memory.core.errors import ModelError
+from memory.core.text import shorten
+from memory.models.settings import ModelSettings
+
+_OPENAI_URL = "https://api.openai.com/v1"
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large)|too many tokens", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(
+    r"model_not_found|(unknown|invalid) model|model\b.*(not found|does not exist)", re.IGNORECASE
+)
+
+
+class RequestRejectedError(ModelError):
+    """The server refused the form of a request, so a plainer one may succeed."""
+
+
+class Connection:
+    """One model at the endpoint. `variable` is the setting that names the model."""
+
+    def __init__(self, settings: ModelSettings, model: str, variable: str) -> None:
+        key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
+        url = settings.openai_base_url or _OPENAI_URL
+        # The client insists on a key, which local servers ignore. One retry rides out a hiccup.
+        self.client = openai.OpenAI(
+            api_key=key or "none", base_url=url, timeout=settings.timeout, max_retries=1
+        )
+        parts = urlsplit(url)
+        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        self._secrets = sorted({key, *_credentials_in(url)} - {""}, key=len, reverse=True)
+        self._timeout = settings.timeout
+        self._model = model
+        self._variable = variable
+
+    @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        # `from None` throughout: the original may quote the key, and a traceback would print it.
+        try:
+            yield
+        except openai.APITimeoutError:
+            raise ModelError(
+                f"The request to {self._address} timed out after {self._timeout:g} s. "
+                "Try again, or raise MEMLOUPE_TIMEOUT."
+            ) from None
+        except openai.APIConnectionError:
+            raise ModelError(
+                f"{self._address} could not be reached, or dropped the connection. "
+                "Check that the server is running, the network, and OPENAI_BASE_URL."
+            ) from None
+        except openai.APIError as error:
+            raise self._explain(error) from None
+        except (json.JSONDecodeError, UnicodeDecodeError, ValidationError):
+            raise self.unexpected_reply() from None
+
+    def unexpected_reply(self) -> ModelError:
+        return ModelError(
+            f"{self._address} did not reply as an OpenAI-compatible server does. "
+            "Check OPENAI_BASE_URL, which usually ends in /v1."
+        )
+
+    def quote(self, text: str) -> str:
+        """The server's words, made safe to show."""
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return f"“{shorten(text, 300)}”"
+
+    def _explain(self, error: openai.APIError) -> ModelError:
+        # An error in the middle of a stream has no status.
+        status = error.status_code if isinstance(error, openai.APIStatusError) else None
+        words = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.message)
+        said = self.quote(words)
+        if status == 401:
+            # Not quoted: servers echo part of a wrong key, which no redaction would recognise.
+            return ModelError(f"{self._address} rejected the API key (HTTP 401). Check OPENAI_API_KEY.")
+        if status == 403:
+            return ModelError(f"{self._address} denied access: {said} Check what OPENAI_API_KEY may use.")
+        if status == 429:
+            return ModelError(f"{self._address} hit a rate limit or quota: {said} Wait, or check your plan.")
+        if status == 404 or _NO_SUCH_MODEL.search(f"{error.code} {words}"):
+            return ModelError(
+                f"{self._address} does not know the model {self._model}: {said} "
+                f"Set {self._variable} to one that it serves, and check OPENAI_BASE_URL."
+            )
+        if status == 413 or _TOO_LONG.search(f"{error.code} {words}"):
+            return ModelError(
+                f"The input is too long for the context of {self._model}: {said} "
+                f"Send less, or set {self._variable} to a model with a longer context."
+            )
+        if status in (400, 422) or "response_format" in words:
+            return RequestRejectedError(
+                f"{self._address} rejected the request: {said} Check that {self._variable} suits this server."
+            )
+        return ModelError(
+            f"{self._address} failed{f' (HTTP {status})' if status else ''}: {said} "
+            "Try again, or look at the server's log."
+        )
+
+
+def _credentials_in(url: str) -> set[str]:
+    """Every form in which a server might echo what the URL carries."""
+    parts = urlsplit(url)
+    user, password = parts.username or "", parts.password or ""
+    found = {user, password, unquote(user), unquote(password), *dict(parse_qsl(parts.query)).values()}
+    if user or password:
+        found.add(base64.b64encode(unquote(f"{user}:{password}").encode()).decode())
+    return found
