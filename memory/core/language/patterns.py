@@ -1,0 +1,110 @@
+"""What the rules are written with: one spelling of a text, and word lists that become patterns.
+
+Rules stay linear by reading normalised text, where a gap is one space, and by bounding every repeat
+that could start again at the next character.
+"""
+
+import re
+
+_FIRST_SYLLABLE = ord("가")
+_SYLLABLES = 11_172
+_FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
+
+_QUOTES = str.maketrans("’‘“”？！。，", "''\"\"?!.,")
+_LIST_SEPARATOR = re.compile(r",\s+")
+_KOREAN_GAP = re.compile("(?<=[가-힣]) | (?=[가-힣])")
+_WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
+
+_NEGATED = ("do", "does", "did", "is", "are", "was", "were", "has", "have", "had", "should", "would", "could")
+_BEFORE_IS = ("what", "where", "when", "who", "how", "that", "there", "here", "he", "she")
+_CONTRACTIONS = {
+    **{f"{verb}n't": f"{verb} not" for verb in _NEGATED},
+    **{f"{word}'s": f"{word} is" for word in _BEFORE_IS},
+    **{f"{word}'ve": f"{word} have" for word in ("i", "we", "you", "they")},
+    **{f"{word}'re": f"{word} are" for word in ("you", "they", "what")},
+    "i'm": "i am",
+    "can't": "can not",
+    "won't": "will not",
+    "let's": "let us",
+}
+_SPELLINGS = {
+    **_CONTRACTIONS,
+    **{short.replace("'", ""): full for short, full in _CONTRACTIONS.items()},
+    # Without their apostrophes these are other words: "well", "were", "id".
+    **{f"{word}'ll": f"{word} will" for word in ("i", "we", "you", "he", "she", "it", "they")},
+    **{f"{word}'d": f"{word} would" for word in ("i", "we", "you")},
+    **{f"{word}'d": f"{word} did" for word in ("what", "where", "when", "how")},
+    **dict.fromkeys(("it's", "its"), "it is"),
+    **dict.fromkeys(("pls", "plz"), "please"),
+    **dict.fromkeys(("tmr", "tmrw"), "tomorrow"),
+    **dict.fromkeys(("favorite", "fav", "fave"), "favourite"),
+    "we're": "we are",
+    "name's": "name is",
+    "cannot": "can not",
+    "gonna": "going to",
+    "wanna": "want to",
+    "gotta": "have to",
+    "u": "you",
+    "ur": "your",
+    "wat": "what",
+    "abt": "about",
+}
+
+
+def normalise(text: str) -> str:
+    """Lower case, single spaces, and contractions spelled out, so that a rule needs one spelling."""
+    line = " ".join(text.translate(_QUOTES).lower().split())
+    return _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), line)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def any_of(listing: str) -> str:
+    """A group that matches any entry of a comma-separated list, trying longer entries first.
+
+    An entry is itself a pattern. A space next to Hangul is optional, as it is when people type.
+    """
+    entries = sorted(_LIST_SEPARATOR.split(listing.strip().rstrip(",")), key=len, reverse=True)
+    spaced = (_KOREAN_GAP.sub(r"\\s?", entry).replace(" ", r"\s") for entry in entries)
+    return f"(?:{'|'.join(spaced)})"
+
+
+def rule(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE)
+
+
+def syllables_ending_in(final: str, *, but: str = "") -> str:
+    """A character class of the Hangul syllables with this final consonant, which is where tense lives."""
+    codes = range(_FIRST_SYLLABLE + _FINALS.index(final), _FIRST_SYLLABLE + _SYLLABLES, len(_FINALS))
+    return f"[{''.join(chr(code) for code in codes if chr(code) not in but)}]"
+
+
+class Cue:
+    """Phrases that signal one thing. English ones match whole words; Korean ones take any ending."""
+
+    def __init__(self, english: str, korean: str) -> None:
+        # ASCII word edges, so that "deadline은" holds "deadline".
+        self._english = re.compile(rf"\b{any_of(english)}(?![a-z0-9])", re.ASCII)
+        self._korean = re.compile(any_of(korean))
+
+    def found_in(self, normalised: str) -> bool:
+        if self._english.search(normalised):
+            return True
+        return not normalised.isascii() and self._korean.search(normalised) is not None
+
+
+KO_PAST = syllables_ending_in("ㅆ", but="있겠")
+KO_WILL = syllables_ending_in("ㄹ")
+KO_WORD_START = "(?<![가-힣])"
+KO_WORD_END = "(?![가-힣])"
+
+EN_AUXILIARY = any_of(
+    "am, is, are, was, were, do, does, did, have, has, had, can, could, will, would, shall, should"
+)
+EN_PAST = any_of("""
+    [a-z]{2,20}(?<!e)ed, agreed, was, were, had, did, went, came, got, saw, met, took, made, gave, bought,
+    sold, ran, left, began, ate, drank, wrote, spoke, told, said, found, lost, won, paid, sent, flew, drove,
+    broke, fell, felt, built, spent, became, quit, born, heard, slept, swam, taught, threw, caught, brought
+""")
