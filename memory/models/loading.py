@@ -1,11 +1,14 @@
 """Loading a model once, with a status that other threads can watch."""
 
+import atexit
+import concurrent.futures.thread  # noqa: F401 (the hub needs it, and it cannot be imported during an exit)
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Generic, Literal, TypeVar
+from time import monotonic
+from typing import Any, Generic, Literal, TypeVar
 
 from memory.core.errors import ModelError
 
@@ -17,6 +20,9 @@ M = TypeVar("M")
 
 # Without this pause, every query made offline would wait for the network to fail again.
 RETRY_AFTER_SECONDS = 60.0
+_EXIT_GRACE_SECONDS = 10.0
+
+_exiting = threading.Event()
 
 
 class ModelState(StrEnum):
@@ -51,7 +57,7 @@ class Loader(Generic[M]):
             return self._model
         with self._lock:
             if self._model is None:
-                if self.status.state is ModelState.FAILED and time.monotonic() < self._retry_at:
+                if self.status.state is ModelState.FAILED and monotonic() < self._retry_at:
                     raise ModelError(self.status.detail)
                 self._model = self._attempt()
                 self._set(ModelState.READY, "Ready")
@@ -94,11 +100,34 @@ class Loader(Generic[M]):
             raise ModelError(self.status.detail) from error
 
     def _fail(self, message: str) -> None:
-        self._retry_at = time.monotonic() + RETRY_AFTER_SECONDS
+        self._retry_at = monotonic() + RETRY_AFTER_SECONDS
         self._set(ModelState.FAILED, message)
 
     def _report(self, detail: str, progress: float | None) -> None:
+        if _exiting.is_set():
+            raise ModelError("Loading was abandoned because the program is exiting.")
         self._set(ModelState.LOADING, detail, progress)
 
     def _set(self, state: ModelState, detail: str, progress: float | None = None) -> None:
         self.status = replace(self.status, state=state, detail=detail, progress=progress)
+
+
+def load_in_background(loaders: Iterable[Loader[Any]]) -> None:
+    """Load, in order, those that are neither ready nor on their way."""
+    pending = [loader for loader in loaders if loader.enqueue()]
+
+    def load_pending() -> None:
+        for loader in pending:
+            with suppress(ModelError):  # The loader keeps it, for its status and for the next caller.
+                loader.load()
+
+    if pending:
+        thread = threading.Thread(target=load_pending, name="memloupe-models", daemon=True)
+        thread.start()
+        atexit.register(_stop_at_next_step, thread)
+
+
+def _stop_at_next_step(thread: threading.Thread) -> None:
+    # Python aborts if it shuts down while a daemon thread is inside ONNX Runtime.
+    _exiting.set()
+    thread.join(_EXIT_GRACE_SECONDS)

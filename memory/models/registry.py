@@ -4,7 +4,6 @@ The model libraries take seconds to import, so each is imported only when its mo
 """
 
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -14,7 +13,7 @@ from cachetools import cached
 from memory.core.errors import InvalidInputError, ModelError
 from memory.models.caching import CachedEmbedder, CachedReranker
 from memory.models.interfaces import ChatModel, Embedder, Reranker
-from memory.models.loading import Loader, ModelState, ModelStatus, Report
+from memory.models.loading import Loader, ModelState, ModelStatus, Report, load_in_background
 from memory.models.settings import ModelSettings
 
 __all__ = ["PRESETS", "ModelChoice", "ModelState", "ModelStatus", "Models", "choose_models"]
@@ -89,15 +88,7 @@ class Models:
 
     def start_loading(self) -> None:
         """Load in the background whatever is not loaded, the embedder first, retrying what failed."""
-        pending = [loader for loader in self._loaders if loader.enqueue()]
-
-        def load_pending() -> None:
-            for loader in pending:
-                with suppress(ModelError):  # The loader keeps it, for `status` and for the next caller.
-                    loader.load()
-
-        if pending:
-            threading.Thread(target=load_pending, name="memloupe-models", daemon=True).start()
+        load_in_background(self._loaders)
 
     def status(self) -> tuple[ModelStatus, ...]:
         return tuple(loader.status for loader in self._loaders)

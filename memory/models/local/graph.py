@@ -1,7 +1,7 @@
 """A BERT or XLM-R checkpoint as an ONNX graph, built without PyTorch.
 
-Weights are stored as int8 with a scale per row, and all arithmetic is fp32. Activations are not quantised,
-so a text's result does not depend on the rest of its batch.
+The vocabulary, which is most of a multilingual model, is stored as int8 with a scale per row. All arithmetic
+is fp32, so a text's result does not depend on the rest of its batch.
 """
 
 from pathlib import Path
@@ -48,7 +48,7 @@ class _Bert:
         self._keys = {key.removeprefix("bert.").removeprefix("roberta."): key for key in stored}
 
     def encode(self, ids: str, mask: str, types: str) -> str:
-        padding = self._op("Sub", self._constant(np.float32(1)), self._op("Cast", mask, to=TensorProto.FLOAT))
+        padding = self._op("Sub", self._constant(np.float32(1)), self._float(mask))
         penalty = self._op("Mul", padding, self._constant(np.finfo(np.float32).min))
         penalty = self._op("Unsqueeze", penalty, self._integers([1, 2]))
         states = self._embed(ids, types)
@@ -71,7 +71,7 @@ class _Bert:
         positions = self._op("Add", positions, self._integers(self._architecture.first_position))
         # Only the rows looked up become floats, so the vocabulary stays int8 in memory too.
         rows, scales = self._quantised("embeddings.word_embeddings.weight")
-        total = self._dequantise(self._op("Gather", rows, ids), self._op("Gather", scales, ids))
+        total = self._op("Mul", self._float(self._op("Gather", rows, ids)), self._op("Gather", scales, ids))
         for table, index in (("position", positions), ("token_type", types)):
             looked_up = self._op("Gather", self._exact(f"embeddings.{table}_embeddings.weight"), index)
             total = self._op("Add", total, looked_up)
@@ -101,16 +101,17 @@ class _Bert:
         return self._normalise(total, f"{layer}.output.LayerNorm")
 
     def _linear(self, values: str, layer: str) -> str:
-        # ONNX Runtime folds this into one fp32 matrix when it loads the graph.
-        matrix = self._op("Transpose", self._dequantise(*self._quantised(f"{layer}.weight")))
+        # ONNX Runtime widens this once, on loading, so int8 would save no memory and would blur short texts.
+        stored = self._checkpoint.get_tensor(self._keys[f"{layer}.weight"])
+        matrix = self._float(self._constant(stored.T.astype(np.float16)))
         return self._op("Add", self._op("MatMul", values, matrix), self._exact(f"{layer}.bias"))
 
     def _normalise(self, values: str, layer: str) -> str:
         scale, bias = self._exact(f"{layer}.weight"), self._exact(f"{layer}.bias")
         return self._op("LayerNormalization", values, scale, bias, epsilon=self._architecture.layer_norm_eps)
 
-    def _dequantise(self, rows: str, scales: str) -> str:
-        return self._op("Mul", self._op("Cast", rows, to=TensorProto.FLOAT), scales)
+    def _float(self, values: str) -> str:
+        return self._op("Cast", values, to=TensorProto.FLOAT)
 
     def _quantised(self, weight: str) -> tuple[str, str]:
         """Int8 rows and their scales, read in blocks because a multilingual vocabulary is 400 MB."""
