@@ -22,25 +22,28 @@ from memory.core.language.speech import split_message
 from memory.core.text import sentences
 
 _CLAUSE_BREAK = rule(r"""
-    [,;] \s | \s (?:and|but|so|because) \s (?= i\s | we\s | my\s | our\s | now\s | (?:live|work|love|hate)\s )
+    [,;] \s | \s (?:and|but|so|because) \s (?= (?:i|we|my|our|now|live|work|love|hate) \s )
   | (?: (?<=살고) | (?<=이고) | (?<=인데) | (?<=는데) | (?<=아하고) ) \s (?!있|싶)
 """)
 _WRAPPER = rule(r"""
-    ^ (?: (?:(?:can|could)\syou\s)? (?:please\s)? (?:remember|note|keep\sin\smind) (?:\sthat|:)? | now | these\sdays
-        | (?:last|this)\s(?:week|month|year) | yesterday | today | from\snow\son | 기억해\s?줘:? ) \s
+    ^ (?: (?:(?:can|could)\syou\s)? (?:please\s)? (?:remember|note|keep\sin\smind) (?:\sthat|:)?
+        | now | these\sdays | (?:last|this)\s(?:week|month|year) | yesterday | today | from\snow\son
+        | 기억해\s?줘:? ) \s
   | \s 기억해\s?(?:줘|주세요) $
 """)
 _INTRODUCTION = rule(r"""
-    (?: \b [Ii] ['’]?m | \b [Ii] \s am ) \s (?P<name> [A-Z][a-z]+ (?:\s[A-Z][a-z]+)? ) (?= $ | [,.!] | \sand\b )
+    \b [Ii] (?: ['’]?m | \sam ) \s (?P<name> [A-Z][a-z]+ (?:\s[A-Z][a-z]+)? ) (?= $ | [,.!] | \sand\b )
   | (?i: ^ (?:hi|hey|hello) \W{1,3} (?:i['’]?m|i\sam) \s (?P<greeter> [a-z]+ ) (?= $ | [,.!] ) )
-  | ^ 안녕(?:하세요)? \W{1,3} (?:저는|나는|난|전|나)? \s? (?P<korean> [가-힣]{2,3}? ) (?:입니다|이에요|예요|이야|야)
+  | ^ 안녕(?:하세요)? \W{1,3} (?:저는|나는|난|전|나)? \s?
+    (?P<korean> [가-힣]{2,3}? ) (?:입니다|이에요|예요|이야|야)
 """)
 _AFTERTHOUGHT = rule(rf"""
     \s {
     any_of('''
         last, this, next, since, for, with, because, but, when, now, nowadays, these days, anymore, any more,
         yesterday, today, recently, again, too, so much, very much, a lot, at all, at, as, near, which, where,
-        (?:a|an|two|three|a few|[0-9]+) [a-z]+ ago, (?:in|on) (?:[0-9]+|[a-z]{3,6}day), from now on, right now,
+        (?:a|an|two|three|a few|[0-9]+) [a-z]+ ago, (?:in|on) (?:[0-9]+|[a-z]{3,6}day), from now on,
+        right now,
         in (?:january|february|march|april|may|june|july|august|september|october|november|december)
     ''')
 } \b .*
@@ -52,21 +55,28 @@ _CONDITION = rule(rf"""
     (?: [a-z]{{3,20}} (?:ing|ed|ful|ous|ive|able) | {
     any_of('''
         not, so, very, too, really, pretty, quite, super, always, never, still, just, kind of, a bit, such,
-        in, on, at, out, off, up, down, away, back, here, there, over, full, dead, broken, old, new, big, small,
-        good, great, bad, nice, fine, ok, cool, awesome, terrible, awful, sick, busy, late, slow, fast, hard,
-        easy, tight, high, low, long, short, close, far, soon, mean, strict, dirty, cold, hot, fun, crazy, happy,
-        sad, angry, hungry, tired, red, blue, black, white, silver, an? (?:mess|jerk|nightmare|pain|joke|lot),
-        it, that, this, you, your, him, her, he, she, them, how, what, when, who, going, home, sorry, ready
+        in, on, at, out, off, up, down, away, back, here, there, over, full, dead, broken, old, new, big,
+        small, good, great, bad, nice, fine, ok, cool, awesome, terrible, awful, sick, busy, late, slow, fast,
+        hard, easy, tight, high, low, long, short, close, far, soon, mean, strict, dirty, cold, hot, fun,
+        crazy, happy, sad, angry, hungry, tired, red, blue, black, white, silver,
+        an? (?:mess|jerk|nightmare|pain|joke|lot), it, that, this, you, your, him, her, he, she, them, how,
+        what, when, who, going, home, sorry, ready
     ''')
 } ) \b
-  | (?: 너무 | 정말 | 진짜 | 좀 | 잘 | 안 | 못 | 혼자 | 같이 | 그거 | 이거 | 거기 | 여기 | 고장 | 최고 | 별로 | 비밀 | 문제 | 엉망 ) \b
+  | {
+    any_of("너무, 정말, 진짜, 좀, 잘, 안, 못, 혼자, 같이, 그거, 이거, 거기, 고장, 최고, 별로, 비밀, 문제")
+} \b
 """)
-_KO_PREDICATE = rule(r"(?: [어아해워져빠파려네] | [다요] | 중 | [했됐났었았있없][음]? | 함 ) $")
-_NOT_A_HOME = rule(
-    r"(?: an? | my | our | another | fear ) \b | .{0,20} (?: 랑 | 하고 | 아파트 | 원룸 | 게 | 히 ) $"
-)
+_NOT_A_HOME = rule(r"""
+    (?: an? | my | our | another | fear ) \b
+  | (?: aws | gcp | azure | \w*(?:sql|db|script) | postgres | kubernetes ) \b   # Teams move too.
+  | .{0,20} (?: 랑 | 하고 | 아파트 | 원룸 | 게 | 히 ) $
+""")
 _KO_RELATIVE = rule(
-    r"(?: 엄마 | 아빠 | 부모님 | .?동생 | 언니 | 누나 | 오빠 | 형 | 친구 | 아내 | 남편 | 아들 | 딸 ) \s"
+    any_of("엄마, 아빠, 부모님, .?동생, 언니, 누나, 오빠, 형, 친구, 아내, 남편, 아들, 딸") + r"\s"
+)
+_ONE_OF_MANY = rule(
+    any_of("friend, sister, brother, kid, colleague, old, other, 친구, .?동생, 동료, 예전") + r"\s"
 )
 _NOT_A_NAME = rule(r"(?: ish | ese | [ci]an | korean | german | french | dutch | vegan | 학생 | 개발자 ) $")
 _POINTERS = frozenset(
@@ -123,7 +133,7 @@ def _stated_in(clause: str) -> Iterator[tuple[str, str]]:
         if form_key in (LIKES, DISLIKES):
             if not _is_pointer(match["thing"]):
                 yield key, "yes" if form_key == LIKES else "no"
-        elif value := _value(key, match, is_general=form_key == NAMED):
+        elif not _ONE_OF_MANY.match(key) and (value := _value(key, match, is_general=form_key == NAMED)):
             yield key, value
 
 
@@ -140,7 +150,7 @@ def _key(form_key: str, match: re.Match[str]) -> str:
 
 
 def _value(key: str, match: re.Match[str], *, is_general: bool) -> str | None:
-    said = match["value"] or match["plain"]
+    said = match["value"]
     if key.endswith(tuple(DATES)):
         return _LEAD_IN.sub("", said) if names_a_time(said) or names_a_time(f"in {said}") else None
     if key.endswith(tuple(NUMERIC)):
@@ -150,9 +160,7 @@ def _value(key: str, match: re.Match[str], *, is_general: bool) -> str | None:
         if _NOT_A_HOME.match(said) or _KO_RELATIVE.match(said) or names_a_time(_trimmed(said)):
             return None
     is_described = (is_general or not said.isascii()) and _CONDITION.match(_NAMING.sub("", said))
-    if is_described or (is_general and match.end("value") == match.end() and _KO_PREDICATE.search(said)):
-        return None
-    return _trimmed(said)
+    return None if is_described else _trimmed(said)
 
 
 def _trimmed(phrase: str) -> str:
@@ -160,11 +168,12 @@ def _trimmed(phrase: str) -> str:
 
 
 def _differ(key: str, first: str, second: str) -> bool:
-    if key.endswith((*NUMERIC, *DATES)) and (first.isascii() != second.isascii() or key == "phone number"):
-        return _digits(first)[-8:] != _digits(second)[-8:] and key not in DATES
+    if key.endswith("phone number"):
+        return _digits(first)[-8:] != _digits(second)[-8:]  # With or without the country code.
     if _is_korean(first) != _is_korean(second):
         # A name sounds the same in both languages. A common noun does not, so nothing can be told.
-        return key != "job" and not key.startswith("favourite:") and _sound(first) != _sound(second)
+        is_a_name = not key.startswith("favourite:") and not key.endswith(("job", *NUMERIC, *DATES))
+        return is_a_name and _sound(first) != _sound(second)
     words = set(words_of(first)), set(words_of(second))
     return not (words[0] <= words[1] or words[1] <= words[0])  # "Engineer" agrees with "backend engineer".
 

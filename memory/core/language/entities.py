@@ -7,15 +7,17 @@ from memory.core.language.patterns import KO_WORD_START, any_of, rule
 from memory.core.text import language_of, sentences
 
 _LATIN = "A-Za-zÀ-ÖØ-öø-ÿ"
+_KO_HONORIFIC = r"(?: \s? [씨님] | \s (?:팀장|과장|대리|부장|교수|대표) 님? )"
 _TOKEN = rule(rf"""
     ` (?P<code> [^`\n]{{1,60}} ) `
-  | (?P<word> [{_LATIN}0-9] [{_LATIN}0-9_]*+ (?: [-./@] [{_LATIN}0-9_]++ )*+ (?:\+\+|\#)? ) (?P<clitic> ['’][a-z]+ )?
-  | {KO_WORD_START} (?P<person> [가-힣]{{2,3}} )
-    (?: \s (?:씨|님|(?:팀장|과장|대리|부장|교수|대표)님?) | 씨 | 님 ) (?= [은는이가을를의도과와한께랑] | \W | $ )
+  | (?P<word> [{_LATIN}0-9] [{_LATIN}0-9_]*+ (?: [-./@] [{_LATIN}0-9_]++ )*+ (?:\+\+|\#)? )
+    (?P<clitic> ['’][a-z]+ )?
+  | {KO_WORD_START} (?P<person> [가-힣]{{2,3}} ) {_KO_HONORIFIC} (?= [은는이가을를의도과와한께랑] | \W | $ )
 """)
-_IDENTIFIER = rule(
-    r"[A-Za-z] .{0,60} (?: \d | _ | @ | \+\+ | \# | (?<=\w\w) \. [a-z]{2} ) | .{0,60} [a-z][A-Z] | [A-Z]{2}"
-)
+_IDENTIFIER = rule(r"""
+    [A-Za-z] .{0,60} (?: [\d_@+\#] | (?<=\w\w) \. [a-z]{2} )   # v2.1, user_id, C++, example.com
+  | .{0,60} [a-z][A-Z] | [A-Z]{2}                              # iPhone, AWS
+""")
 _NOT_A_NAME = rule(
     rf"""(?i) {
         any_of('''
@@ -24,8 +26,8 @@ _NOT_A_NAME = rule(
     hi, hey, hello, thanks, dear, wow, oh, yes, yeah, no, ok, okay, lol, omg, btw, fyi, asap, todo, am, pm,
     please, let, use, ask, call, tell, meet, met, visit, remember, maybe, also, then, after, before, last,
     next, today, yesterday, tomorrow, there, here, (?:mon|tues|wednes|thurs|fri|satur|sun)days?, january,
-    february, march, april, may, june, july, august, september, october, november, december,
-    선생, 사장, 부모, 고객, 어머, 아버, 팀장, 과장, 대리, 부장, 교수, 대표, 아저, 아가, 우리, 오늘, 내일, 저희, 기사, 회원
+    february, march, april, may, june, july, august, september, october, november, december, 선생, 사장, 부모,
+    고객, 어머, 아버, 팀장, 과장, 대리, 부장, 교수, 대표, 아저, 아가, 우리, 오늘, 내일, 저희, 기사, 회원
 ''')
     }"""
 )

@@ -14,24 +14,24 @@ from memory.core.language.questions import EN_WH
 _LONGEST_FOLLOW_UP = 14  # Words. A longer question brings enough of its own to search with.
 
 _LEAD_IN = r"(?: (?:ok|okay|oh|so|hm+|wait|and|but|then|아|음|근데) \s ){0,3}"
+_AFTER_WH = any_of(
+    "else, not, so, come, exactly, long, much, many, often, old, far, time, day, ones?, for, with"
+)
+_KO_WH = any_of("왜, 언제, 어디, 누가, 누구, 얼마나?, 어떻게, 몇 [시개명살번], 또, 더 (?:있어|알려줘|자세히)")
+_KO_THEN = any_of("그럼, 그러면, 그리고, 그래서")
 _ELLIPSIS = rule(rf"""
     {_LEAD_IN}
     (?: (?:what|how) \s about \b
-      | (?:(?:since|until|with|for|from|by|at|to)\s)? {EN_WH}
-        (?: \s {any_of("else, not, so, come, exactly, long, much, many, often, old, far, time, day, ones?, for, with")} )?
-        (?: \s (?:again|then) )? $
+      | (?:(?:since|until|with|for|from|by|at|to)\s)? {EN_WH} (?:\s{_AFTER_WH})? (?:\s(?:again|then))? $
       | (?: anything \s else | tell \s me \s more | go \s on | more \s details? ) $
       | (?:and|then) \s (?! {EN_WH}\b | {EN_AUXILIARY}\b | tell\b ) \S+ (?:\s\S+){{0,2}} $
-      | (?: 그럼 | 그러면 | 그리고 | 그래서 ) (?:\s\S+){{1,2}} (?<=[은는요도]) $
-      | (?: 그럼 \s | 그러면 \s | 그리고 \s )?
-        {any_of("왜, 언제, 어디, 누가, 누구, 얼마나?, 어떻게, 몇 (?:시|개|명|살|번), 또, 더 (?:있어|알려줘|자세히)")}
-        {any_of("에?서, 에, 랑, 부터, 까지")}? {any_of("이?야, 인데, 이?지, 였지, 였어, 예요, 에요")}? 요? $
+      | {_KO_THEN} (?:\s\S+){{1,2}} (?<=[은는도]) 요? $
+      | (?:{_KO_THEN}\s)? {_KO_WH} (?:에?서|에|랑|부터|까지)? (?:이?야|인데|이?지|였지|였어|예|에)? 요? $
       | (?!내|제|나|우리) [가-힣]{{1,8}} [은는] 요? $ )
 """)
 _KO_POINTER = rule(rf"""
     {KO_WORD_START}
-    (?: {any_of("그거, 그건, 그게, 그걸, 그것, 거기, 거긴, 그때, 그땐, 그날, 걔, 그분, 그녀, 그들, 그중, 그곳, 그쪽, 그사람")}
-      | 그 [는가의를]? {KO_WORD_END} )
+    (?: 그 (?: [거건게걸것때땐날분녀들중곳쪽] | 사람 ) | 거[기긴] | 걔 | 그 [는가의를]? {KO_WORD_END} )
 """)
 _PERSONAL = frozenset({"he", "she", "him", "her", "his", "hers", "they", "them", "their", "theirs"})
 _POINTER = rule(rf"""

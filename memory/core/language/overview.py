@@ -39,7 +39,10 @@ _SAID = Cue(
 )
 _ABOUT_ME = Cue(
     "(?:about|of|on) (?:me|myself), who am i, who i am, describe me, my profile, know me, remember me",
-    "(?:나|저|내|제)에? (?:대해|대한|관해), (?:나|난|나는|내가|저는|제가) (?:누구|누군|어떤 사람), (?:내|제) (?:정보|프로필)",
+    """
+        (?:나|저|내|제)에? (?:대해|대한|관해), (?:나|난|나는|내가|저는|제가) (?:누구|누군|어떤 사람),
+        (?:내|제) (?:정보|프로필)
+    """,
 )
 _EVERYTHING = Cue("you (?:know|remember|remembered|stored|saved), memories", "기억, 아는, 알고, 저장")
 
@@ -58,28 +61,37 @@ _EN_PLAIN = any_of("""
     plate, doing, happening, going, look, much, how
 """)
 _KO_STEM = any_of("""
-    나, 난, 내, 저, 전, 제, 우리, 저희, 너, 넌, 네, 니, 당신, 뭐, 뭘, 뭔, 뭐랬, 무엇, 무슨, 어떤, 어떻게, 어때, 누구, 누군, 사람, 대해, 대한,
-    관해, 지금, 여태, 그동안, 최근, 요즘, 아까, 앞으로, 다가오는, 남은, 남았, 다, 전부, 모두, 모든, 좀, 또, 혹시, 거, 것, 게, 건, 걸, 내용, 사항,
-    목록, 리스트, 정보, 프로필, 알, 아는, 아니, 아세요, 기억, 저장, 말, 얘기, 이야기, 대화, 나눴, 보여, 정리, 요약, 결정, 정했, 정한, 합의, 내린,
-    취향, 선호, 좋아, 싫어, 일정, 계획, 스케줄, 할, 일, 약속, 예정, 투두, 있, 없, 하, 해, 했, 한, 돼, 되, 됐, 된, 줘, 주세요, 줄래, 봐, 합
+    [은는이가에엔의도], 에는, 나, 난, 내, 저, 전, 제, 우리, 저희, 너, 넌, 네, 니, 당신, 뭐, 뭘, 뭔, 뭐랬,
+    무엇, 무슨, 어떤, 어떻게, 어때, 누구, 누군, 사람, 대해, 대한, 관해, 지금, 여태, 그동안, 최근, 요즘, 아까,
+    앞으로, 다가오는, 남은, 남았, 다, 전부, 모두, 모든, 좀, 또, 혹시, 거, 것, 게, 건, 걸, 내용, 사항, 목록,
+    리스트, 정보, 프로필, 알, 아는, 아니, 아세요, 기억, 저장, 말, 얘기, 이야기, 대화, 나눴, 보여, 정리, 요약,
+    결정, 정했, 정한, 합의, 내린, 취향, 선호, 좋아, 싫어, 일정, 계획, 스케줄, 할, 일, 약속, 예정, 투두, 있,
+    없, 하, 해, 했, 한, 돼, 되, 됐, 된, 줘, 주세요, 줄래, 봐, 합
 """)
 _KO_ENDING = (
-    "[은는이가을를에의도만들과와랑서한테게까지야요어아고라더나니냐죠던다기로려준였었예입습임음함됨해엔]"
+    "[은는이가을를에의도만들과와랑서한테게까지야요어아고라더나니냐죠던다기로려준였었예입습임음함됨엔]"
 )
-_PLAIN_WORD = rule(rf"{_EN_PLAIN} | (?: {_KO_STEM} | {_KO_ENDING} )++")
+_PLAIN_WORD = rule(
+    rf"{_EN_PLAIN} | (?! 나이 | 아이 | 아들 | 가게 | 내과 ) {_KO_STEM} (?: {_KO_STEM} | {_KO_ENDING} )*+"
+)
 _LONGEST_WORD = 20
+_DOINGS = Cue("did (?:i|we) do", "뭐 했")
 _LOOKS_BACK = rule(rf"\b (?:did|was|were) \b | (?<!기로\s) (?<!기로) {KO_PAST}")
 
+_PASTIME = any_of("""
+    eat, cook, order, drink, watch, read, buy, get, wear, visit, try, go, have, make, play, listen, travel,
+    stay, do
+""")
 _ADVICE = Cue(
-    english="""
-        ^(?:(?:can|could|would|will) you )?(?:please )?(?:suggest|recommend), (?:do|would) you (?:suggest|recommend),
-        (?:any|some|me|need|want)(?: [a-z]+){0,2} (?:ideas|suggestions?|recommendations?|tips|advice),
-        ^(?:[a-z]+ ){0,2}(?:ideas|suggestions|recommendations)(?: for|$), help me (?:choose|pick|plan|decide),
-        (?:what|where|which)(?: [a-z]+){0,3} (?:should|could|shall|can) (?:i|we) (?:eat|cook|order|drink|watch),
-        (?:what|where|which)(?: [a-z]+){0,3} (?:should|could|shall) (?:i|we) (?:read|buy|get|wear|visit|try|go),
-        (?:what|where)(?: [a-z]+){0,3} (?:should|could|shall) (?:i|we) (?:have|make|play|listen|travel|stay|do),
-        (?:what|where) to (?:eat|cook|watch|read|wear|go), would i (?:like|enjoy), ^plan (?:me )?an?,
-        ^what is a good, ^(?:pick|find) (?:me )?(?:an?|something)
+    english=f"""
+        ^(?:(?:can|could|would|will) you )?(?:please )?(?:suggest|recommend),
+        (?:do|would) you (?:suggest|recommend),
+        (?:any|some|me|need|want)(?: [a-z]+){{0,2}} (?:ideas|suggestions?|recommendations?|tips|advice),
+        ^(?:[a-z]+ ){{0,2}}(?:ideas|suggestions|recommendations)(?: for|$),
+        help me (?:choose|pick|plan|decide),
+        (?:what|where|which)(?: [a-z]+){{0,3}} (?:should|could|shall) (?:i|we) {_PASTIME},
+        what can (?:i|we) (?:eat|cook|make|watch), (?:what|where) to (?:eat|cook|watch|read|wear|go),
+        would i (?:like|enjoy), ^plan (?:me )?an?, ^what is a good, ^(?:pick|find) (?:me )?(?:an?|something)
     """,
     korean="""
         추천(?: 좀)?(?: 해 (?:줘|주세|주라|줄래|주실|줄 수|봐)|해?$| 부탁|할 만한), 골라 (?:줘|주세|줄래),
@@ -110,6 +122,6 @@ def _listing(line: str, period: tuple[datetime, datetime] | None) -> Overview | 
         return Overview((Kind.PREFERENCE,), period)
     if _ABOUT_ME.found_in(line):
         return Overview((Kind.FACT, Kind.PREFERENCE, Kind.DECISION, Kind.PLAN), period)
-    if _SAID.found_in(line) or _EVERYTHING.found_in(line):
+    if _SAID.found_in(line) or _EVERYTHING.found_in(line) or (period and _DOINGS.found_in(line)):
         return Overview((), period)
     return None

@@ -12,7 +12,7 @@ _FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈ�
 
 _QUOTES = str.maketrans("’‘“”？！。，", "''\"\"?!.,")
 _LIST_SEPARATOR = re.compile(r",\s+")
-_KOREAN_GAP = re.compile("(?<=[가-힣]) | (?=[가-힣])")
+_HANGUL = re.compile("[가-힣]")
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
 
 _NEGATED = ("do", "does", "did", "is", "are", "was", "were", "has", "have", "had", "should", "would", "could")
@@ -64,10 +64,10 @@ def words_of(text: str) -> list[str]:
 def any_of(listing: str) -> str:
     """A group that matches any entry of a comma-separated list, trying longer entries first.
 
-    An entry is itself a pattern. A space next to Hangul is optional, as it is when people type.
+    An entry is itself a pattern. In a Korean one spaces are optional, as it is when people type.
     """
     entries = sorted(_LIST_SEPARATOR.split(listing.strip().rstrip(",")), key=len, reverse=True)
-    spaced = (_KOREAN_GAP.sub(r"\\s?", entry).replace(" ", r"\s") for entry in entries)
+    spaced = (entry.replace(" ", r"\s?" if _HANGUL.search(entry) else r"\s") for entry in entries)
     return f"(?:{'|'.join(spaced)})"
 
 

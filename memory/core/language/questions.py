@@ -26,7 +26,8 @@ _ADVERBIAL = rf"""(?: {_PREPOSITION} | {
 
 _EN_QUESTION = rule(rf"""
     (?:{_PREPOSITION}\s)?
-    (?: {EN_WH} (?:\s(?:exactly|else|again|the\s[a-z]+|on\searth))? (?: $ | \s (?:{EN_AUXILIARY}|to|about|not) \b )
+    (?: {EN_WH} (?:\s(?:exactly|else|again|the\s(?:hell|heck)|on\searth))?
+        (?: $ | \s (?:{EN_AUXILIARY}|to|about|not) \b )
         (?! \s (?:why|how\si|great|nice|fine|good\sbecause) \b )       # not "which is why"
       | (?:what|which|whose|who|how) \s (?!{_STARTS_CLAUSE})           # "what time", not "what I want"
         (?! (?:really\s)? (?:matters|counts|knew|knows$) | [a-z]+\s(?:me|us)\s(?:most\s)?(?:is|was)\b
@@ -58,40 +59,46 @@ _EN_REQUEST = rule(rf"""
 
 # "누구나", "뭐든", "얼마 전" and "몇 년째" are built on question words, but ask nothing.
 _KO_WH = rule(rf"""
-    (?: 뭐 | 뭘 | 뭔(?!가) | 뭡 | 뭠 | 무엇 | 무슨 | 어디 | 어딨 | 어딜 | 어딘(?!가) | 어때 | 어땠 | 언제 | 언젠(?!가) | 누구
-      | {KO_WORD_START} (?: 누가 | 누굴 | 누군(?!가) | 왜(?!냐|곡) | 어떻게 | 어떤 | 어느 | 머(?=야|였|지|임) )
-      | 얼마나 | 얼마(?!\s?(?:전|안|후|뒤|간))
-      | (?<!몇) (?: 몇(?!몇) \s?+ [가-힣]{{0,2}}? | 며칠 ) (?! [가-힣]{{0,2}} \s? (?:전|째|동안|간|뒤|후|안|만에) ) )
+    (?: 뭐 | 뭘 | 뭔(?!가) | 뭡 | 무엇 | 무슨 | 어디 | 어딨 | 어딜 | 어딘(?!가) | 어때 | 어땠
+      | 언제 | 언젠(?!가) | 누구 | 얼마나 | 얼마 (?! \s? [전안후뒤간] )
+      | {KO_WORD_START} (?: 누가 | 누굴 | 누군(?!가) | 왜(?!냐|곡) | 어떻게 | 어떤 | 어느 | 머(?=[야였지임]) )
+      | (?<!몇) (?: 몇(?!몇) | 며칠 ) (?! \s? [가-힣]{{0,2}} \s? (?:전|째|동안|(?<!시)간|뒤|후|안|만에) ) )
     (?! (?:에|에서|서|에게|한테|를)? (?: 나{KO_WORD_END} | 든 | 라도 | 도{KO_WORD_END} | 보다 )
       | \s? (?: 정도 | 날{KO_WORD_END} | 새{KO_WORD_END} ) | \s (?: 그냥 | 그래도 | 암튼 | 어쨌든 ) )
 """)
-_KO_CLAUSE_END = rule(
-    rf"(?: 지만 | [는은인한]데 | 더니 | [어아해]도 | 든지? | 냐면 | [는은인할을건]지[는도]? | {KO_WILL}지 ) ,?\s"
-)
+_KO_WHETHER = rf"(?: [는은인던건] | {KO_WILL} ) 지"
+_KO_CLAUSE_END = rule(rf"""
+    (?: 지만 | [는은인한]데 | 더니 | [어아해]도 | 든지? | 냐면 | (?<!며칠) {_KO_WHETHER} [는도]? ) ,? \s
+""")
 _KO_ASKING_END = rule(rf"""
-    (?: {syllables_ending_in("ㅂ")}니까 | {KO_WILL}까 | 냐 | [인는은던한건]가 | [는인]지
-      | (?: {KO_PAST} | [있없맞겠] | (?<!\s)[하되] ) [나니] | (?<=[가-힣]) (?<![만어억각안어겁화끝떠]) 나(?=요)
-      | 맞[지죠] | (?: [는은인던할을건]지 | {KO_WILL}지 | 거 ) \s? (?: 알아 | 아니 | 아세요 | 기억\s?(?:나|해|하니|하세요) )
+    (?: {syllables_ending_in("ㅂ")}니까 | {KO_WILL}까 | 냐 | [는은던한건]가 | (?<!\s)인가 | [는인]지
+      | (?: {KO_PAST} | [있없맞겠] | (?<!\s) [하되우] ) [나니]
+      | (?<=[가-힣]) (?<![만어각안겁화끝떠]) 나(?=요)                # not "만나요" or "일어나요"
+      | 맞[지죠] | [다라]고 \s? (?:말)? 했었?[지죠] | 기억\s?나
+      | (?: {_KO_WHETHER} | 거 ) \s? (?: 알아 | 아니 | 아세요 | 기억\s?(?:해|하세요) )
     ) 요? $
 """)
 _KO_TELLING_END = rule(r"(?: 다 | 네 | 거든 | 잖아 | 구나 | 겠어 | 몰라 | 싶어 | 좋아함 | 자 ) 요? $")
-_KO_BARE_TOPIC = rule(r"^ (?:내|제|나의|우리) \s [가-힣\s]{1,12} (?<![하되있없사아다가오]) [은는] 요? $")
+_KO_BARE_TOPIC = rule(r"(?:내가?|제가?|나의|우리) \s [가-힣\s]{1,20} (?<![하되있없]) [은는] 요? $")
+_KO_PLEASE = any_of("줘, 줘봐, 주세요, 주라, 줄래, 주실래, 주십시오, 주겠어, 주셈, 줄 수 있어")
 _KO_REQUEST = rule(rf"""
-    (?: [가-힣] (?<=[려해여아어워라써봐와춰짜내]) \s? {any_of("줘, 줘봐, 주세요, 주라, 줄래, 주실래, 주십시오, 주겠어, 주셈, 줄 수 있어")}
+    (?: [려해여아어워라써봐와춰짜내] \s? {_KO_PLEASE}
       | (?:말해|알려|맞춰|찾아|설명해|정리해|추천해) \s? (?:봐|보세요)
       | (?:추천|요약|설명) (?:\s?좀|\s?부탁[가-힣]{{0,4}}|해)? | 궁금(?:해|합니다|함|한데)
     ) 요? $
 """)
 
+_WOULD_YOU = "^(?:(?:can|could|will|would) you )?(?:please )?"
 _REMEMBER = Cue(
     english=rf"""
-        ^(?:(?:can|could|will|would) you )?(?:please )?(?:remember|memori[sz]e)(?! (?:{EN_WH}|if|anything)\b)(?=.),
+        {_WOULD_YOU}(?:remember|memori[sz]e)(?! (?:{EN_WH}|if|anything)\b)(?=.),
         ^(?:please )?(?:do not|never) forget, keep in mind, bear in mind, ^(?:make a |take )?note(?: that|:),
         for (?:future reference|the record), (?:want|need|like) you to remember, remember (?:this|that|it)$
     """,
     korean="""
-        (?:기억|메모|저장|기록)(?: 좀)? 해 (?:줘|주세|주라|줄래|주실|둬|두세|놔|놓), 기억하세요, 기억해라, 기억할 것,
-        ^기억해[:,], (?:꼭|는 거|다는 것) 기억해$, 잊지 (?:마|말), 까먹지 마, 알아 (?:둬|두세), 명심
+        (?:기억|메모|저장|기록)(?: 좀)? 해 (?:줘|주세|주라|줄래|주실|둬|두세|놔|놓), 기억하세요, 기억해라,
+        기억할 것, ^기억해[:,], (?:꼭|는 거|다는 것) 기억해$, 잊지 (?:마|말), 까먹지 마, 알아 (?:둬|두세),
+        명심
     """,
 )
 # "Can you remember my name?" tests the memory; it takes a clause to add to it.
@@ -103,17 +110,19 @@ _ANSWERING = any_of("answer, reply, respond, speak, talk, write, explain")
 STANDING_INSTRUCTION = Cue(
     english=rf"""
         ^(?:always|never) (?!mind|been|had|have|wanted|[a-z]+ed\b)[a-z]+, from now on, going forward,
-        ^(?:(?:can|could) you |you can )?(?:please )?(?:call|address|refer to) me(?! (?:at|on|back|later|tomorrow|when)\b),
-        ^(?:(?:can|could) you )?(?:please )?{_ANSWERING}(?: to me| only)? (?:in|briefly|concisely|casually|formally),
-        ^(?:(?:can|could) you )?(?:please )?(?:always|stop [a-z]+ing), ^be (?:more )?(?:brief|concise|direct|polite),
+        (?:{_WOULD_YOU}|^you can )(?:call|refer to) me(?! (?:at|on|back|later|tomorrow|when)\b),
+        {_WOULD_YOU}{_ANSWERING}(?: to me| only)? (?:in|briefly|concisely|casually|formally),
+        {_WOULD_YOU}(?:always|stop [a-z]+ing), ^be (?:more )?(?:brief|concise|direct|polite),
         ^keep (?:it|(?:your |the )?(?:answers|replies|responses)), ^no (?:more )?emojis?,
         ^do not (?:ever )?(?:use|call|mention|suggest|recommend|add|include|give|send|ask|say)
     """,
     korean=r"""
         (?:앞으로는|이제부터|지금부터|다음부터|항상|매번|언제나).{0,60}(?:줘|주세요|줄래|주라|하세요)요?$,
-        앞으로.{0,40}[게로만고] [가-힣]{1,5}\s?(?:줘|주세요|줄래|해|하세요)요?$, 앞으로.{0,40}(?:써|해)\s?(?:줘|주세요)$,
-        (?:라고|으?로) 불러, (?:반말|존댓말|존대)로?\s?(?:해|써|하세|말해), 지 (?:마|마세요|말아\s?줘|말아 주세요)$,
-        (?:짧게|간단히|간결하게|자세히|한국어로|영어로|한글로)만? (?:답|대답|답변), (?:답변|대답|답)은.{0,30}(?:줘|주세요)$
+        앞으로.{0,40}[게로만고] [가-힣]{1,5}\s?(?:줘|주세요|줄래|해|하세요)요?$,
+        앞으로.{0,40}(?:써|해)\s?(?:줘|주세요)$, (?:라고|으?로) 불러,
+        (?:반말|존댓말|존대)로?\s?(?:해|써|하세|말해), 지 (?:마|마세요|말아\s?줘|말아 주세요)$,
+        (?:짧게|간단히|간결하게|자세히|한국어로|영어로|한글로)만? (?:답|대답|답변),
+        (?:답변|대답|답)은.{0,30}(?:줘|주세요)$
     """,
 )
 

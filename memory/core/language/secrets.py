@@ -15,7 +15,8 @@ _PRIVATE_KEY = rule(r"""
 """)
 _KNOWN_KEY = rule(rf"""
     (?<!{_KEY_CHARACTER})
-    (?: sk- (?=[a-z_-]{{0,200}}[A-Z0-9]|[a-z_-]{{0,20}}[a-z]{{20}}) {_KEY_CHARACTER}{{16,}}+  # OpenAI, Anthropic
+    (?: sk- (?=[a-z_-]{{0,200}}[A-Z0-9]|[a-z_-]{{0,20}}[a-z]{{20}})
+        {_KEY_CHARACTER}{{16,}}+                                         # OpenAI, Anthropic
       | (?:AKIA|ASIA) [A-Z0-9]{{16}}                                     # AWS
       | gh[pousr]_ [A-Za-z0-9]{{20,}}+ | github_pat_ {_KEY_CHARACTER}{{20,}}+
       | glpat- {_KEY_CHARACTER}{{20,}}+                                  # GitLab
@@ -42,9 +43,9 @@ _VALUE = rf"""(?: {_QUOTED} | (?P<bare> [^\s"'가-힣] [^\s"가-힣]*+ ) )"""
 _SECRET_PLACES = [
     rule(r"(?P<lead> :// [^\s:/@]{0,100}+ : ) [^\s/]{1,200} (?=@)"),
     rule(r"(?P<lead> hooks\.slack\.com/services/ ) [A-Za-z0-9/]{20,}+"),
-    rule(
-        rf"""(?i) (?P<lead> [?&] (?:[a-z-]{{1,20}}[_-]){{0,2}} (?:{_NAME}|sig|signature|auth) = ) [^\s&\#"')]++"""
-    ),
+    rule(rf"""(?i)
+        (?P<lead> [?&] (?:[a-z-]{{1,20}}[_-]){{0,2}} (?:{_NAME}|sig|signature|auth) = ) [^\s&\#"')]++
+    """),
     rule(r"(?i) (?P<lead> [?&]key= ) [a-z0-9_-]{12,}+"),
     rule(
         r"""(?i) (?P<lead> authorization ["']? :\ ? ["']? (?:bearer|basic|token) \ ) [a-z0-9._~+/=-]{6,}+"""
@@ -55,8 +56,10 @@ _ASSIGNED = rule(rf"""(?i)
     (?: {_NAMED} | {_KO_NAME} ) ["']? [\ \t]{{0,20}} (?P<sign> => | := | [:=] ) [\ \t]{{0,20}} {_VALUE}
 """)
 _STATED = rule(rf"""(?i)
-    (?: {_NAMED} (?: (?:\ (?:for|to|of|on|at) (?:\ [\w.@'-]{{1,30}}){{1,4}}? )? (?P<verb> \ is | \ was | 's ) :? (?:\ now)?
-                   | \ (?:has\ been\ |changed\ |reset\ )? to )?
+    (?: {_NAMED}
+        (?: (?: \ (?:for|to|of|on|at) (?:\ [\w.@'-]{{1,30}}){{1,4}}? )?    # "for the staging db"
+            (?P<verb> \ is | \ was | 's ) :? (?:\ now)?
+          | \ (?:changed\ |reset\ )? to )?
         \ (?!(?:is|was|to|for)\ )
       | {_KO_NAME} (?:은|는|이|가|을|를)? \ ? )
     {_VALUE}

@@ -11,6 +11,7 @@ from memory.core.language.patterns import normalise, words_of
 from memory.core.language.questions import STANDING_INSTRUCTION, asks_to_remember
 from memory.core.language.small_talk import gist
 from memory.core.language.speech import Act, act_of
+from memory.core.language.staleness import WEATHER, sensitivity_of
 from memory.core.language.tense import RECURRING
 from memory.core.record import Kind, Sensitivity
 from memory.core.text import sentences
@@ -18,6 +19,7 @@ from memory.core.text import sentences
 __all__ = ["Signals", "assess", "entities", "is_constraint", "is_first_person"]
 
 _PRECEDENCE = (Kind.DECISION, Kind.PREFERENCE, Kind.FACT, Kind.PLAN, Kind.NOTE)
+_LONGEST_SCRAP = 12  # Words.
 _LONGEST_REMARK = 3  # Sentences. In anything longer, one "I like" does not make it all a preference.
 
 
@@ -93,23 +95,27 @@ def _overall_sensitivity(levels: list[Sensitivity]) -> Sensitivity:
 
 def _assess_sentence(text: str, said_at: datetime) -> Signals:
     core = gist(normalise(text))
-    if act_of(text) is not Act.STATEMENT:
+    act = act_of(text)
+    if act in (Act.QUESTION, Act.SMALL_TALK):
         return _NOTHING
-    personal = cues.FIRST_PERSON.found_in(core)
-    if cues.BOILERPLATE.found_in(core) and len(words_of(core)) <= 12 and not core.startswith(("i ", "my ")):
+    if (
+        len(words_of(core)) <= _LONGEST_SCRAP
+        and cues.BOILERPLATE.found_in(core)
+        and not core.startswith(("i ", "my "))
+    ):
         return _NOTHING
     dated = names_a_time(core)
     sentence = _Sentence(
         gist=core,
         event_at=event_time(text, said_at) if dated else None,
         specific=any(character.isdigit() for character in core) or bool(entities(text)),
-        personal=personal,
+        personal=cues.FIRST_PERSON.found_in(core),
         asserts=cues.ASSERTION.found_in(core),
         hedged=cues.HEDGE.found_in(core),
         to_remember=asks_to_remember(core),
-        sensitivity=_sensitivity(core),
+        sensitivity=sensitivity_of(core),
     )
-    kind = _kind(sentence)
+    kind = Kind.NOTE if act is Act.REQUEST else _kind(sentence)
     fleeting = sentence.sensitivity is Sensitivity.HIGH or cues.ROUTINE.found_in(core)
     return Signals(
         kind=kind,
@@ -121,14 +127,6 @@ def _assess_sentence(text: str, said_at: datetime) -> Signals:
         done=kind is Kind.PLAN and _is_finished(core),
         has_fact=sentence.specific or (kind is not Kind.NOTE and (sentence.asserts or dated)),
     )
-
-
-def _sensitivity(core: str) -> Sensitivity:
-    if cues.VOLATILE.found_in(core) and not any(
-        cue.found_in(core) for cue in (cues.OWN_MONEY, cues.PREFERENCE, cues.DECISION, RECURRING)
-    ):
-        return Sensitivity.HIGH
-    return Sensitivity.MEDIUM if cues.TEMPORARY.found_in(core) else Sensitivity.LOW
 
 
 def _kind(sentence: _Sentence) -> Kind:
@@ -161,7 +159,7 @@ def _is_passing(sentence: _Sentence) -> bool:
         return False
     if cues.PASSING.found_in(sentence.gist):
         return not cues.LIFE.found_in(sentence.gist)  # "So happy, I got the job" is news.
-    return sentence.sensitivity is Sensitivity.HIGH and cues.WEATHER.found_in(sentence.gist)
+    return sentence.sensitivity is Sensitivity.HIGH and WEATHER.found_in(sentence.gist)
 
 
 def _is_plan(sentence: _Sentence) -> bool:
@@ -170,13 +168,10 @@ def _is_plan(sentence: _Sentence) -> bool:
         return True
     if cues.INTENTION.found_in(core):
         return not RECURRING.found_in(core)
-    if (
-        sentence.event_at is None
-        or (sentence.sensitivity is not Sensitivity.LOW
-        and not cues.APPOINTMENT.found_in(core))
-    ):
+    if sentence.event_at is None:
         return False
-    return cues.APPOINTMENT.found_in(core) or not cues.ABOUT_SOMETHING.found_in(core)
+    is_news = cues.ABOUT_SOMETHING.found_in(core) or sentence.sensitivity is Sensitivity.HIGH
+    return cues.APPOINTMENT.found_in(core) or not (is_news or cues.ONGOING.found_in(core))
 
 
 def _is_finished(core: str) -> bool:

@@ -22,15 +22,18 @@ __all__ = ["Act", "Parts", "act_of", "is_bare_question", "is_filler", "is_follow
 _SEAMS_TRIED = 6  # Each try reads the whole sentence, so a bound keeps the work linear.
 
 _QUESTION_MARK = rule(r"\? [^\w?]{0,20} [ㄱ-ㅣ]{0,20} (?:lol|haha|thanks)? \W{0,20} $")
+_REMINISCENCE = rule(r"remember \s (?:my|our|the|me) \b")
 _PROPOSAL = rule(r"let \s us \b | (?:how|what) \s about \s we \b | why \s do \s not \s we \b")
 _SEAM = rule(rf"""(?i)
     [,;] \s | \s [-–—] \s | \.{{2,3}} \s
-  | \s (?= (?:(?:so|and|but)\s)? (?: {EN_WH} (?: '?s | (?:\s[a-z]+)? \s {EN_AUXILIARY} ) \s (?:i|we|my|our|you)\b
-                                  | (?:can|could|do) \s you \b | any \s (?:ideas|tips|suggestions) ) )
-  | (?: (?<=[는은인한]데) | (?<={KO_PAST}어) | (?<=있어) | (?<=[어아해에예]요) | (?<=니다) | (?<=이야|거든|살아) ) \s
+  | \s (?= (?:(?:so|and|but)\s)?
+           (?: {EN_WH} (?: '?s | (?:\s[a-z]+)? \s {EN_AUXILIARY} ) \s (?:i|we|my|our|you) \b
+             | (?:can|could|do) \s you \b | any \s (?:ideas|tips|suggestions) ) )
+  | (?<= [는은인한]데 | {KO_PAST}어 | 있어 | [어아해에예]요 | 니다 | 이야 | 거든 | 살아 ) \s
 """)
+_SUBORDINATOR = any_of("if, when, after, before, since, as, given, based, assuming, while, once, because")
 _FULL_CLAUSE = rule(rf"""
-    (?! {any_of("if, when, after, before, since, as, given, based, assuming, while, once, because, according")} \b )
+    (?! {_SUBORDINATOR} \b )
     (?: (?:i|we) \s \S+ \s \S | (?:\S+\s){{1,6}} (?: {EN_AUXILIARY} | {EN_PAST} | lives | works ) \s \S
       | let \s us \b | remember \b | \S+ \s .{{0,300}} [데어요다야든아해임음함] $ )
 """)
@@ -39,11 +42,13 @@ _LEANS_BACK = Cue(
         ^(?:and|but|so|or|because|cause|since|then|which|otherwise|however|therefore|instead|plus|both),
         ^(?:that|this|these|those)(?! (?:morning|afternoon|evening|week|weekend|month|year|sprint|days)),
         he, she, him, his, her, they, them, their, it(?! is (?:raining|snowing|sunny|cold|hot)),
-        there(?! (?:is|are|was|were)), ^the reason, remember (?:this|that)$
+        there(?! (?:is|are|was|were)), ^the reason, remember (?:this|that)\\W?$
     """,
     korean=r"""
-        ^(?:그래서|그리고|그런데|근데|하지만|그러니까|그래도|왜냐|대신|이유는|이름은|나이는|둘 다), 때문(?:이야|이다|입니다|이에요|임)\W?$,
-        (?<![가-힣])(?:그거|그건|그게|그걸|그것|거기|거긴|그때|그날|걔|그분|그녀|그는|이건|이게|이거|그\s), ^(?:꼭 )?(?:기억해|잊지 마)
+        ^(?:그래서|그리고|그런데|근데|하지만|그러니까|그래도|왜냐|대신|이유는|이름은|나이는|둘 다),
+        때문(?:이야|이다|입니다|이에요|임)\W?$,
+        (?<![가-힣])(?:그거|그건|그게|그걸|그것|거기|거긴|그때|그날|걔|그분|그녀|그는|이건|이게|이거|그\s),
+        ^(?:꼭 )?(?:기억해|잊지 마)
     """,
 )
 _LEANS_FORWARD = rule(r"(?: : | ^ (?:please\s)? remember \s this \W? ) $")
@@ -68,6 +73,8 @@ def act_of(sentence: str) -> Act:
         return Act.SMALL_TALK
     core = gist(text)
     marked = _QUESTION_MARK.search(text) is not None
+    if marked and _REMINISCENCE.match(core):
+        return Act.QUESTION
     if asks_to_remember(core) or (_PROPOSAL.match(core) and not marked):
         return Act.STATEMENT
     asks = is_question(core)

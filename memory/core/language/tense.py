@@ -16,8 +16,13 @@ RECURRING = Cue(
 )
 CLOCK_TIME = r"\d{1,2}(?::\d\d)?\s?[ap]m, at \d{1,2}(?::\d\d)?, at noon"
 SCHEDULED = Cue(
-    english=f"{CLOCK_TIME}, will, going to, (?:need|have|has) to, due, deadline, by, meeting, appointment, later",
-    korean=rf"\d시(?!간), 까지, 마감, 예정, 예약, 약속, 회의, 미팅, 야 (?:해|돼|함|한다|됨|합니다), {KO_WILL} (?:거|게)",
+    english=f"""
+        {CLOCK_TIME}, will, going to, (?:need|have|has) to, due, deadline, by, meeting, appointment, later
+    """,
+    korean=rf"""
+        \d시(?!간), 까지, 마감, 예정, 예약, 약속, 회의, 미팅, 야 (?:해|돼|함|한다|됨|합니다),
+        {KO_WILL} (?:거|게)
+    """,
 )
 
 _EN_TENSE = rule(rf"""
@@ -32,8 +37,8 @@ _EN_TENSE = rule(rf"""
 _EN_POINTS_AHEAD = rule(r"\b (?: to | for | until | till | by | before | starting ) \s (?:the\s)? $")
 _EN_POINTS_BACK = rule(r"\b (?: since | last | back \s in | past ) \s $")
 _EN_PAST_FOLLOWS = rule(rf",? \s (?: (?:i|we|he|she|they|it|my\s[a-z]+) \s {EN_PAST} | was | were ) \b")
-_KO_ARRANGED = rule(rf"""
-    ^ \s? (?:으?로|까지) | 기로 | {any_of("예약, 예매, 예정, 잡았, 잡혔, 잡아, 미뤄, 미뤘, 연기, 정했, 정해, 확정, 다고, 라고")}
+_KO_ARRANGED = rule(r"""
+    ^ \s? (?: 으?로 | 까지 ) | 기로 | 예[약매정] | 잡[았혔아] | 미[뤄뤘] | 연기 | 정[했해] | 확정 | [다라]고
 """)
 _KO_PAST = rule(KO_PAST)
 _KO_CLAUSE_END = rule(r"(?: 는데 | 인데 | 지만 | [가-힣]고 ) ,? \s")
