@@ -9,6 +9,7 @@ NOW = datetime(2026, 2, 11, 10, tzinfo=UTC)
 
 SENTENCES = {
     Kind.FACT: """
+        I should mention I snore
         i have two kids | Dana is allergic to peanuts | The staging database is called atlas | im left handed
         I'm training for a triathlon | I'm reading a book on bees | I have to take insulin every day
         I finished my PhD in 2019 | My brother is getting married in June | Omar likes jazz | my rent is 900

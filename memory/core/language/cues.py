@@ -69,8 +69,8 @@ SOMEONE_ELSE = Cue(
 )
 INTENTION = Cue(
     english="""
-        (?:^|i |we )(?:still |also |really )?(?:need|have|got|have got|plan|intend|ought) to,
-        (?:i|we) (?:will|should)(?! never| always),
+        (?:^|i |we )(?:still |also |really )?(?:need|have|got|have got|plan|intend|ought) to(?! say| admit),
+        (?:i|we) (?:will|should)(?! never| always| mention| say),
         (?:^|i am |we are )(?:going|planning|about|supposed) to(?! be an? ), planning (?:on|an?), to-?do,
         ^to do, ^will [a-z]+ (?:it|the|you), remind me (?:to|about), (?:remember|forget) to, ^let us,
         next steps?, action items?,
@@ -151,7 +151,7 @@ PASSING = Cue(
         ^(?:hold|hang) on, be right back, ^let us see, ^(?:that|this) sucks
     """,
     korean="""
-        배고[파프픔], 배불러, 우울(?:하네|해), [가-힣]네요?$, (?:올|갈)게요?$, 배부르, 졸[려리림], 피곤, 심심,
+        배고[파프픔], 배불러, 우울(?:하네|해), (?<!동)네요?$, (?:올|갈)게요?$, 배부르, 졸[려리림], 피곤, 심심,
         지루, 짜증, 귀찮, 힘들(?:다|어|네), 힘듦, 지친다, 지쳤, 기분, 신난다, 신나, 행복(?:해|하다), 슬[퍼프],
         웃[겨기김], 재[밌미](?:다|네|있다|있네|겠), 신기(?:하|해), 대박, 멋[지있](?:다|네), 귀엽(?:다|네),
         맛있(?:다|네|겠), [춥덥](?:다|네), (?:추워|더워)요?$, (?:밥|점심|저녁|아침) 먹(?:었|는 중|음), 잠깐만,
