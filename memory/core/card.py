@@ -1,8 +1,11 @@
 """A summary card: what is worth keeping of some memories, each item with the words that support it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+
+MOST_SUMMARY_LINES = 10
 
 
 class Section(StrEnum):
@@ -33,6 +36,11 @@ class Card:
     entities: tuple[str, ...]
     generated: bool = False  # A model wrote `summary_text`, which then helps search but is never evidence.
 
+    @classmethod
+    def extractive(cls, items: Sequence[CardItem], entities: Sequence[str]) -> "Card":
+        summary_text = "\n".join(item.line for item in items[:MOST_SUMMARY_LINES])
+        return cls(summary_text=summary_text, items=tuple(items), entities=tuple(entities))
+
     @property
     def text(self) -> str:
         """The card as a memory's text: line n is item n."""
@@ -40,3 +48,11 @@ class Card:
 
     def section(self, section: Section) -> tuple[CardItem, ...]:
         return tuple(item for item in self.items if item.section is section)
+
+    def without(self, sources: Collection[str]) -> "Card":
+        """The card with nothing left of these memories, which a model's summary may have retold."""
+        items = tuple(item for item in self.items if not any(source in sources for source in item.sources))
+        if items == self.items:
+            return self
+        left = Card.extractive(items, ())
+        return replace(left, entities=tuple(name for name in self.entities if name in left.text))

@@ -50,6 +50,11 @@ class Change:
     def changes_search_text(self) -> bool:
         return not (self.before and self.after and self.before.search_text == self.after.search_text)
 
+    @property
+    def needs_reindex(self) -> bool:
+        redated = self.before and self.after and self.before.said_on != self.after.said_on
+        return self.changes_search_text or bool(redated)
+
 
 @dataclass(frozen=True, slots=True)
 class Group:

@@ -9,9 +9,11 @@ from memory.core.errors import InvalidInputError
 from memory.core.record import Sensitivity, Tier
 
 LONGEST_LIFETIME = timedelta(days=36_500)
+MOST_CANDIDATES = 400
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Period = Annotated[timedelta, Field(gt=timedelta(0), le=LONGEST_LIFETIME)]
+Depth = Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -31,9 +33,9 @@ class Policy(BaseModel):
     chunk_tokens: Annotated[int, Field(ge=50, le=800)] = 400
 
     # Retrieval
-    candidates: Annotated[int, Field(ge=1, le=400)] = 50
-    rerank_depth: Annotated[int, Field(ge=0, le=400)] = 20
-    k: Annotated[int, Field(ge=1, le=400)] = 5
+    candidates: Depth = 50
+    rerank_depth: Depth = 20
+    k: Depth = 5
     token_budget: Count = 2500
     keyword_weight: Share = 0.6
     neighbour_weight: Share = 0.3

@@ -1,7 +1,7 @@
 """A memory, and the words that describe one."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import NoReturn
 
@@ -128,6 +128,13 @@ class MemoryRecord:
         return self.expires_at is None
 
     @property
+    def imported_message(self) -> bool:
+        return self.source.type is SourceType.CHAT and self.source.record is not None
+
+    def disagrees_with(self, other: "MemoryRecord") -> bool:
+        return self.id in other.conflicts_with or other.id in self.conflicts_with
+
+    @property
     def tokens(self) -> int:
         return count_tokens(self.text)
 
@@ -138,6 +145,11 @@ class MemoryRecord:
     @property
     def text_hash(self) -> str:
         return fingerprint(self.text)
+
+    @property
+    def said_on(self) -> date | None:
+        """The day it was said, where its writer gave one. Questions name it, and messages rarely do."""
+        return self.occurred_at.date() if self.occurred_at != self.stored_at else None
 
     @property
     def search_text(self) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 import unicodedata
+from datetime import date
 from typing import Literal
 
 import sentencex
@@ -12,8 +13,14 @@ Language = Literal["en", "ko"]
 Span = tuple[int, int]
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
+# Spelled out, since `strftime` follows the machine's locale.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 
-_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
+# Terminal colour codes, control characters, lone surrogates and byte-order marks.
+_UNSTORABLE = re.compile("\x1b\\[[0-9;]{0,30}m|[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 _HANGUL_WORD = re.compile("[\u3131-\u318e\uac00-\ud7a3]+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _TOKEN_RUN = re.compile(rf"(?P<cjk>[{CJK}]+)|[^\W{CJK}]+|[^\w\s]")
@@ -68,3 +75,9 @@ def shorten(text: str, width: int) -> str:
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def written_date(day: date, language: Language = "en") -> str:
+    if language == "ko":
+        return f"{day.year}년 {day.month}월 {day.day}일"
+    return f"{day.day} {MONTHS[day.month - 1][:3]} {day.year}"

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from memory.core.arguments import check_period
 from memory.core.record import Factuality, Kind, MemoryRecord, Tier
 from memory.core.scope import Scope
 from memory.core.text import Span
+
+TRUSTED = (Factuality.OBSERVED, Factuality.QUOTED)
 
 
 class Verdict(StrEnum):
@@ -39,10 +42,13 @@ class Filters:
 
     kinds: tuple[Kind, ...] = ()
     tiers: tuple[Tier, ...] = ()
-    factualities: tuple[Factuality, ...] = (Factuality.OBSERVED, Factuality.QUOTED)
+    factualities: tuple[Factuality, ...] = TRUSTED
     tags: tuple[str, ...] = ()  # A memory needs all of them.
     max_age: timedelta | None = None
     all_tasks: bool = False
+
+    def __post_init__(self) -> None:
+        check_period("maximum age", self.max_age)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +91,13 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class Quote:
+    text: str
+    speaker: str | None
+    occurred_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     number: int
     memory: MemoryRecord
@@ -102,6 +115,16 @@ class Evidence:
     @property
     def excerpt(self) -> str:
         return excerpt_of(self.memory.text, self.candidate.excerpt)
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        """The matching words, each with who said them and when."""
+        memory = self.memory
+        if memory.card is None:
+            return (Quote(self.excerpt, memory.source.speaker, memory.occurred_at),)
+        by_line = {item.line: item for item in memory.card.items}
+        items = (by_line[line] for line in self.excerpt.split("\n"))
+        return tuple(Quote(item.quote, item.speaker, item.occurred_at) for item in items)
 
     @property
     def score(self) -> float:

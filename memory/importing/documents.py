@@ -5,9 +5,10 @@ from pathlib import PurePath
 
 from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, markdown_title
 from memory.core.draft import Draft
+from memory.core.reading import Reading
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint
-from memory.importing.reading import Reading, TextFile
+from memory.importing.text_file import TextFile
 
 
 def read_markdown(file: TextFile, *, chunk_tokens: int) -> Reading:

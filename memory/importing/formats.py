@@ -4,10 +4,11 @@ import re
 from pathlib import PurePath
 
 from memory.core.errors import InvalidInputError
+from memory.core.reading import Reading
 from memory.importing.documents import read_markdown, read_plain
 from memory.importing.json_records import JSON_LINES_SUFFIXES, json_records
 from memory.importing.messages import read_messages
-from memory.importing.reading import Reading, TextFile
+from memory.importing.text_file import TextFile
 
 SUPPORTED = (
     "a document (.md, .markdown, .txt), "

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from memory.core.errors import InvalidInputError
+from memory.core.reading import Skip
 from memory.core.text import clean, shorten
-from memory.importing.reading import Skip, TextFile
+from memory.importing.text_file import TextFile
 
 JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memory.core.draft import Draft
+from memory.core.reading import Reading, Skip
 from memory.core.record import Factuality, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten
 from memory.importing.json_records import JsonRecord, describe
-from memory.importing.reading import Reading, Skip, TextFile, UnreadableRecordError
+from memory.importing.text_file import TextFile, UnreadableRecordError
 from memory.importing.timestamps import read_time
 
 _FACTUALITY_OF_ROLE = {"user": Factuality.OBSERVED, "assistant": Factuality.GENERATED}

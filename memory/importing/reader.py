@@ -7,11 +7,10 @@ from pathlib import Path
 import charset_normalizer
 
 from memory.core.errors import InvalidInputError
+from memory.core.reading import Reading
 from memory.core.text import clean, counted
 from memory.importing.formats import SUPPORTED, read_by_format
-from memory.importing.reading import Reading, Skip, TextFile
-
-__all__ = ["MAX_FILE_BYTES", "Reading", "Skip", "read_bytes", "read_file"]
+from memory.importing.text_file import TextFile
 
 MAX_FILE_BYTES = 100_000_000
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from memory.core.clock import as_utc
 from memory.importing.json_records import describe
-from memory.importing.reading import UnreadableRecordError
+from memory.importing.text_file import UnreadableRecordError
 
 # Within these years a number cannot be both seconds and milliseconds, nor a date such as 20240501.
 _UNIX_YEARS = (datetime(1980, 1, 1, tzinfo=UTC).timestamp(), datetime(2200, 1, 1, tzinfo=UTC).timestamp())

@@ -1,0 +1,39 @@
+"""Callers may pass plain strings for enumerations, and one value for a list."""
+
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import TypeVar
+
+from memory.core.errors import InvalidInputError
+from memory.core.policy import LONGEST_LIFETIME
+
+T = TypeVar("T")
+
+
+def optional(convert: Callable[[str], T], value: str | None) -> T | None:
+    return None if value is None else convert(value)
+
+
+def listed(convert: Callable[[str], T], values: str | Iterable[str]) -> tuple[T, ...]:
+    return tuple(map(convert, [values] if isinstance(values, str) else values))
+
+
+def check_period(name: str, period: object) -> None:
+    if period is None:
+        return
+    if not isinstance(period, timedelta):
+        raise InvalidInputError(f"The {name} must be a timedelta, such as timedelta(days=2), not {period!r}.")
+    if period <= timedelta(0):
+        raise InvalidInputError(f"The {name} is zero or negative. Give a positive one, or none.")
+    if period > LONGEST_LIFETIME:
+        raise InvalidInputError(f"The {name} is over 100 years. Give a shorter one, or none.")
+
+
+def check_share(name: str, value: object) -> None:
+    if value is not None and not (isinstance(value, int | float) and 0 <= value <= 1):
+        raise InvalidInputError(f"The {name} is {value!r}. Give a number from 0 to 1.")
+
+
+def check_count(name: str, value: object) -> None:
+    if value is not None and not (isinstance(value, int) and 0 <= value < 2**63):
+        raise InvalidInputError(f"The {name} is {value!r}. Give a whole number that is not negative.")

@@ -1,0 +1,92 @@
+"""Keeps a shard level with the store, and searches it."""
+
+import threading
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from memory.core.errors import StoreError
+from memory.core.scope import Scope
+from memory.index.shard import Hits, Shard
+from memory.index.slot import Slot
+from memory.index.sparse import Sparse
+from memory.store.changes import Vector
+from memory.store.feed import Cursor, Feed
+from memory.store.rows import in_batches
+from memory.store.store import Store
+
+_BATCH = 256  # Edge holds the GIL, so each call is kept short.
+
+
+class Index:
+    """Opened by the first search, so a process that only writes or counts never touches it."""
+
+    def __init__(self, store: Store, root: Path) -> None:
+        self._store = store
+        self._root = root
+        self._lock = threading.Lock()
+        self._slot: Slot | None = None
+        self._shard: Shard | None = None
+        self._cursor: Cursor | None = None
+
+    def catch_up(self) -> None:
+        """Take in everything committed so far, by any process. This calls no model."""
+        with self._lock, self._store.read() as tx:
+            try:
+                self._catch_up(tx.feed)
+            except OSError as error:
+                raise StoreError(
+                    f"The index in {self._root} cannot be written: {error.strerror}. "
+                    "Your memories are safe. Check the folder's permissions and free space."
+                ) from error
+
+    def nearest(
+        self, scope: Scope, query: Vector | Sparse, *, limit: int, among: Collection[str] | None = None
+    ) -> Hits:
+        with self._lock:
+            if self._shard is None:
+                raise StoreError("This workspace has been closed. Open it again with Engine.open.")
+            return self._shard.nearest(scope, query, limit, among)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._slot is None:
+                return
+            if self._shard and self._slot.folder.exists():
+                self._shard.close()
+                if self._cursor:
+                    self._slot.seal(self._cursor, has_dense=self._shard.has_dense)
+            self._slot.release()
+            self._slot = self._shard = self._cursor = None
+
+    def _catch_up(self, feed: Feed) -> None:
+        if self._slot and not self._slot.folder.exists():  # Deleted while in use, perhaps with its lock.
+            self._slot.release()
+            self._slot = self._shard = self._cursor = None
+        if self._slot is None:
+            self._slot = Slot(self._root)
+            if seal := self._slot.unseal():
+                self._shard = Shard.load(self._slot.folder, has_dense=seal.has_dense)
+                self._cursor = seal.cursor
+
+        end = feed.end()
+        if self._cursor == end:
+            return
+        if self._shard and self._cursor and feed.continues_from(self._cursor):
+            _copy(feed, feed.changed_since(self._cursor), self._shard)
+        else:
+            if self._shard:
+                self._shard.close()
+            self._shard = self._cursor = None
+            self._slot.clear()
+            self._shard = Shard.create(self._slot.folder)
+            _copy(feed, feed.all_ids(), self._shard)
+        self._cursor = end
+
+
+def _copy(feed: Feed, ids: Sequence[str], shard: Shard) -> None:
+    for batch in in_batches(ids, _BATCH):
+        entries = feed.entries(batch)
+        if entries:
+            shard.upsert(entries)
+        if gone := set(batch) - {memory.id for memory, _ in entries}:
+            shard.delete(gone)

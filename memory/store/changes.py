@@ -1,0 +1,183 @@
+"""Writing memories. Every write goes through here, and leaves a numbered change."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from memory.core.plan import Change, Group, Job
+from memory.core.record import MemoryRecord
+from memory.core.scope import Scope
+from memory.store.conditions import LabelField, owned
+from memory.store.rows import RECORD, in_batches, owner_columns, to_row
+from memory.store.schema import changes, journal, labels, memories, vectors, workspace
+
+Vector = NDArray[np.float32]
+VECTOR_TYPE = "<f4"
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedChange:
+    number: int
+    memory_id: str
+    before: MemoryRecord | None
+    version_after: int | None
+
+
+class Changes:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def write(
+        self,
+        groups: Sequence[Group],
+        *,
+        vectors_by_text: Mapping[str, Vector],
+        at: datetime,
+        journal_id: str | None,
+    ) -> None:
+        """Write groups whose versions have been checked, each of which touches other rows.
+
+        A journalled write gives each row its change's number as version. An undo, which has no journal
+        entry, puts back the old version with the old content, so earlier changes can be undone in turn.
+        """
+        number = self._take_numbers(sum(len(group.changes) for group in groups))
+        numbered, log = [], []
+        for group in groups:
+            first = number
+            for change in group.changes:
+                if change.after and journal_id:
+                    change = Change(change.before, replace(change.after, version=number))
+                numbered.append(change)
+                log.append(_log_row(change, number, at) | {"group": first, "journal_id": journal_id})
+                number += 1
+        self._write_rows(numbered)
+        self._write_vectors([c.after for c in numbered if c.after and c.changes_search_text], vectors_by_text)
+        self._insert(changes, log)
+
+    def add_vectors(self, embedded: Sequence[tuple[MemoryRecord, Vector]], at: datetime) -> None:
+        """Store vectors that came late. The memories keep their versions, so no plan goes stale."""
+        ids = [memory.id for memory, _ in embedded]
+        pending = select(memories.c.id, memories.c.version).join(vectors).where(vectors.c.vector.is_(None))
+        versions = {
+            row.id: row.version for row in self._connection.execute(pending.where(memories.c.id.in_(ids)))
+        }
+        current = [
+            (memory, vector) for memory, vector in embedded if versions.get(memory.id) == memory.version
+        ]
+        for number, (memory, vector) in enumerate(current, start=self._take_numbers(len(current))):
+            self._connection.execute(
+                update(vectors).where(vectors.c.memory_id == memory.id).values(vector=_to_bytes(vector))
+            )
+            row = _log_row(Change.create(memory), number, at)
+            self._insert(changes, [row | {"group": number, "version_before": memory.version}])
+
+    def groups_to_undo(self, journal_id: str) -> list[list[LoggedChange]]:
+        query = select(changes).where(changes.c.journal_id == journal_id, ~changes.c.undone)
+        rows = self._connection.execute(query.order_by(changes.c.number))
+        return [
+            [
+                LoggedChange(row.number, row.memory_id, row.before and _record(row.before), row.version_after)
+                for row in group
+            ]
+            for _, group in groupby(rows, key=lambda row: row.group)
+        ]
+
+    def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
+        """Which of these new memories have had nothing happen to them but being cited."""
+        numbers = {change.memory_id: change.number for change in created}
+        edits = select(changes.c.memory_id, changes.c.number).join(
+            journal, journal.c.id == changes.c.journal_id
+        )
+        edits = edits.where(journal.c.job != Job.RENEW, ~changes.c.undone)
+        edited = {
+            memory_id
+            for batch in in_batches(list(numbers))
+            for memory_id, number in self._connection.execute(edits.where(changes.c.memory_id.in_(batch)))
+            if number > numbers[memory_id]
+        }
+        return numbers.keys() - edited
+
+    def mark_undone(self, numbers: Sequence[int]) -> None:
+        for batch in in_batches(numbers):
+            self._connection.execute(update(changes).where(changes.c.number.in_(batch)).values(undone=True))
+
+    def past_versions(self, wanted: Mapping[str, int], scope: Scope) -> dict[str, MemoryRecord]:
+        """Each memory as it was at the wanted version, where the history still has it."""
+        query = select(changes.c.memory_id, changes.c.version_before, changes.c.before).where(
+            owned(changes, scope),
+            changes.c.memory_id.in_(list(wanted)),
+            changes.c.version_before.in_(list(wanted.values())),
+            changes.c.before.is_not(None),
+        )
+        rows = self._connection.execute(query)
+        return {id_: _record(before) for id_, version, before in rows if wanted[id_] == version}
+
+    def _take_numbers(self, count: int) -> int:
+        """Reserve `count` change numbers, and return the first."""
+        bump = update(workspace).values(last_change=workspace.c.last_change + count)
+        last: int = self._connection.execute(bump.returning(workspace.c.last_change)).scalar_one()
+        return last - count + 1
+
+    def _write_rows(self, numbered: Sequence[Change]) -> None:
+        removed = [change.memory.id for change in numbered if change.after is None]
+        self._delete(memories.c.id, removed)
+        self._insert(memories, [to_row(c.after) for c in numbered if c.after and not c.before])
+        if edited := [to_row(c.after) | {"target": c.after.id} for c in numbered if c.after and c.before]:
+            for row in edited:
+                del row["id"]
+            self._connection.execute(update(memories).where(memories.c.id == bindparam("target")), edited)
+
+        relabelled = [c.after for c in numbered if c.after and _labels(c.after) != _labels(c.before)]
+        self._delete(labels.c.memory_id, [memory.id for memory in relabelled])
+        self._insert(labels, [label for memory in relabelled for label in _labels(memory)])
+
+    def _write_vectors(self, reworded: Sequence[MemoryRecord], by_text: Mapping[str, Vector]) -> None:
+        self._delete(vectors.c.memory_id, [memory.id for memory in reworded])
+        rows = [{"memory_id": m.id, "vector": _to_bytes(by_text.get(m.search_text))} for m in reworded]
+        self._insert(vectors, rows)
+
+    def _insert(self, table: Any, rows: Iterable[dict[str, Any]]) -> None:
+        if rows := list(rows):
+            self._connection.execute(insert(table), rows)
+
+    def _delete(self, column: Any, values: Sequence[str]) -> None:
+        for batch in in_batches(values):
+            self._connection.execute(delete(column.table).where(column.in_(batch)))
+
+
+def _log_row(change: Change, number: int, at: datetime) -> dict[str, Any]:
+    return {
+        "number": number,
+        **owner_columns(change.memory.scope),
+        "memory_id": change.memory.id,
+        "at": at,
+        "undone": False,
+        "reindex": change.needs_reindex,
+        "version_before": change.before.version if change.before else None,
+        "version_after": change.after.version if change.after else None,
+        "before": RECORD.dump_python(change.before, mode="json") if change.before else None,
+    }
+
+
+def _labels(memory: MemoryRecord | None) -> list[dict[str, str]]:
+    if memory is None:
+        return []
+    return [
+        {"memory_id": memory.id, "field": field, "value": value}
+        for field in get_args(LabelField)
+        for value in dict.fromkeys(getattr(memory, field))
+    ]
+
+
+def _record(stored: object) -> MemoryRecord:
+    return RECORD.validate_python(stored)
+
+
+def _to_bytes(vector: Vector | None) -> bytes | None:
+    return None if vector is None else vector.astype(VECTOR_TYPE).tobytes()

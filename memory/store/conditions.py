@@ -1,0 +1,90 @@
+"""The one definition, in SQL, of who sees a row and of what status a memory has."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Table, and_, case, func, or_, select, true
+
+from memory.core.record import Status
+from memory.core.scope import Scope
+from memory.core.trace import Fate, Filters
+from memory.store.schema import labels, memories
+
+Condition = ColumnElement[bool]
+LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with"]
+
+
+def owned(table: Table, scope: Scope) -> Condition:
+    return and_(table.c.tenant == scope.tenant, table.c.user == scope.user)
+
+
+def owned_among_few(scope: Scope) -> Condition:
+    """`owned`, for a lookup that another condition narrows to a few memories.
+
+    SQLite has no statistics to tell it that an owner's index narrows nothing, and would scan it.
+    It uses no index for an expression.
+    """
+    return and_(memories.c.tenant.concat("") == scope.tenant, memories.c.user.concat("") == scope.user)
+
+
+def exactly(table: Table, scope: Scope) -> Condition:
+    """The scope's own agent and task, and no other."""
+    return and_(table.c.agent == scope.agent, table.c.task == scope.task)
+
+
+def covered(scope: Scope) -> Condition:
+    """What listing, statistics and plans cover: a scope without a task or agent covers all of them."""
+    return and_(
+        owned(memories, scope),
+        _own_or_none("task", scope.task) if scope.task else true(),
+        _own_or_none("agent", scope.agent) if scope.agent else true(),
+    )
+
+
+def status_at(at: datetime) -> ColumnElement[str]:
+    return case((has_status(Status.EXPIRED, at), Status.EXPIRED.value), else_=memories.c.state)
+
+
+def has_status(status: Status, at: datetime) -> Condition:
+    current = memories.c.state == Status.LIVE.value
+    if status is Status.EXPIRED:
+        return and_(current, memories.c.expires_at <= at)
+    if status is Status.LIVE:
+        return and_(current, or_(memories.c.expires_at.is_(None), memories.c.expires_at > at))
+    return memories.c.state == status.value
+
+
+def labelled(field: LabelField, values: Collection[str]) -> Condition:
+    return memories.c.id.in_(
+        select(labels.c.memory_id).where(labels.c.field == field, labels.c.value.in_(values))
+    )
+
+
+def matches(filters: Filters, at: datetime) -> Condition:
+    allowed = {"kind": filters.kinds, "tier": filters.tiers, "factuality": filters.factualities}
+    conditions: list[Condition] = [memories.c[name].in_(values) for name, values in allowed.items() if values]
+    conditions += [labelled("tags", [tag]) for tag in filters.tags]
+    if filters.max_age is not None:
+        conditions.append(memories.c.occurred_at >= at - filters.max_age)
+    return and_(true(), *conditions)
+
+
+def fate_before_ranking(scope: Scope, filters: Filters, at: datetime) -> ColumnElement[str | None]:
+    """The first filter that keeps a memory out of a recall, or null when none does."""
+    own_task = true() if filters.all_tasks else _own_or_none("task", scope.task)
+    return case(
+        (~own_task, Fate.OTHER_TASK.value),
+        (~_own_or_none("agent", scope.agent), Fate.OTHER_AGENT.value),
+        (~has_status(Status.LIVE, at), status_at(at)),
+        (~matches(filters, at), Fate.FILTERED.value),
+    )
+
+
+def recallable(scope: Scope, filters: Filters, at: datetime) -> Condition:
+    return fate_before_ranking(scope, filters, at).is_(None)
+
+
+def _own_or_none(field: Literal["task", "agent"], value: str | None) -> Condition:
+    # Never null, so that it can be negated. No name is empty.
+    return func.coalesce(memories.c[field], "").in_(["", value or ""])

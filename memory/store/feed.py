@@ -1,0 +1,59 @@
+"""What the index reads. These are the only queries that cross tenants, besides the list of scopes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from memory.core.record import MemoryRecord
+from memory.store.changes import VECTOR_TYPE, Vector
+from memory.store.conditions import Condition
+from memory.store.rows import from_row
+from memory.store.schema import changes, memories, vectors, workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """A place in one store's history."""
+
+    store_id: str
+    epoch: int
+    number: int
+    memory_id: str | None  # Of that change. It differs in a restored backup that has been written to since.
+
+
+class Feed:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def end(self) -> Cursor:
+        last = workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
+        query = select(workspace.c["store_id", "index_epoch", "last_change"], changes.c.memory_id)
+        return Cursor(*self._connection.execute(query.select_from(last)).one())
+
+    def continues_from(self, cursor: Cursor) -> bool:
+        """Whether an index at this cursor holds a past of this store, and so can catch up."""
+        memory_id = self._connection.scalar(
+            select(changes.c.memory_id).where(changes.c.number == cursor.number)
+        )
+        return cursor == replace(self.end(), number=cursor.number, memory_id=memory_id)
+
+    def changed_since(self, cursor: Cursor) -> list[str]:
+        query = select(changes.c.memory_id).where(changes.c.number > cursor.number, changes.c.reindex)
+        return list(dict.fromkeys(self._connection.scalars(query)))
+
+    def all_ids(self) -> list[str]:
+        return list(self._connection.scalars(select(memories.c.id)))
+
+    def entries(self, ids: Sequence[str]) -> list[tuple[MemoryRecord, Vector | None]]:
+        return list(self._entries(memories.c.id.in_(ids)))
+
+    def unembedded(self, limit: int) -> list[MemoryRecord]:
+        pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(limit)
+        return [memory for memory, _ in self._entries(memories.c.id.in_(pending))]
+
+    def _entries(self, condition: Condition) -> Iterator[tuple[MemoryRecord, Vector | None]]:
+        query = select(memories, memories.c.state.label("status"), vectors.c.vector).join(vectors)
+        for row in self._connection.execute(query.where(condition)).mappings():
+            yield from_row(row), None if row["vector"] is None else np.frombuffer(row["vector"], VECTOR_TYPE)

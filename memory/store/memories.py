@@ -1,0 +1,174 @@
+"""Reading memories. Every query names a tenant and a user, and the time that statuses are as of."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, or_, select
+
+from memory.core.errors import NotFoundError
+from memory.core.policy import Policy
+from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Status, Tier
+from memory.core.scope import Scope
+from memory.core.trace import Fate, Filters
+from memory.store import conditions as where
+from memory.store.conditions import Condition, LabelField
+from memory.store.rows import from_row, in_batches
+from memory.store.schema import labels, memories
+
+Period = tuple[datetime, datetime]
+
+_OLDEST_FIRST = (memories.c.occurred_at, memories.c.id)
+_NEWEST_FIRST = (memories.c.occurred_at.desc(), memories.c.id.desc())
+_CURRENT = memories.c.state == Status.LIVE.value  # Live, or expired and not yet collected.
+
+
+class Memories:
+    def __init__(self, connection: Connection, scope: Scope, at: datetime) -> None:
+        self._connection = connection
+        self._scope = scope
+        self._at = at
+
+    def get(self, memory_id: str) -> MemoryRecord:
+        found = self.by_id([memory_id]) if isinstance(memory_id, str) and memory_id.isprintable() else {}
+        if not found:
+            raise NotFoundError("memory", memory_id)
+        return found[memory_id]
+
+    def by_id(self, ids: Iterable[str]) -> dict[str, MemoryRecord]:
+        batches = in_batches(list(ids))
+        return {memory.id: memory for batch in batches for memory in self._few(memories.c.id.in_(batch))}
+
+    def find(
+        self, statuses: Collection[Status], filters: Filters, *, limit: int | None = None, offset: int = 0
+    ) -> list[MemoryRecord]:
+        in_status = or_(false(), *(where.has_status(status, self._at) for status in statuses))
+        query = self._covered(in_status, where.matches(filters, self._at))
+        return self._load(query.order_by(*_NEWEST_FIRST).limit(limit).offset(offset))
+
+    # For a recall
+
+    def fates(self, ids: Sequence[str], filters: Filters) -> dict[str, Fate | None]:
+        """For each id that this user owns, the filter that removes it, if one does."""
+        fate = where.fate_before_ranking(self._scope, filters, self._at)
+        query = select(memories.c.id, fate).where(where.owned_among_few(self._scope), memories.c.id.in_(ids))
+        return {id_: Fate(fate) if fate else None for id_, fate in self._connection.execute(query)}
+
+    def recallable_ids(self, filters: Filters) -> list[str]:
+        query = select(memories.c.id).where(where.owned(memories, self._scope), self._recallable(filters))
+        return list(self._connection.scalars(query))
+
+    def foremost(
+        self, filters: Filters, *, limit: int, said: Period | None = None, due: Period | None = None
+    ) -> list[MemoryRecord]:
+        """Recallable memories with no query to rank them: the user's own words, the important, the new."""
+        query = self._select(where.owned(memories, self._scope), self._recallable(filters))
+        if said:
+            query = query.where(memories.c.occurred_at >= said[0], memories.c.occurred_at < said[1])
+        if due:
+            undated_plan = and_(memories.c.kind == Kind.PLAN, memories.c.event_at.is_(None))
+            query = query.where(~memories.c.done, or_(memories.c.event_at.between(*due), undated_plan))
+        own_words = and_(memories.c.source_type == SourceType.CHAT, memories.c.source_speaker.is_(None))
+        in_chat = and_(own_words, memories.c.conversation.is_not(None), memories.c.source_record.is_(None))
+        order = (in_chat.desc(), own_words.desc(), memories.c.importance.desc(), *_NEWEST_FIRST)
+        return self._load(query.order_by(*order).limit(limit))
+
+    def at_positions(self, places: Collection[tuple[str, int]], filters: Filters) -> list[MemoryRecord]:
+        """The recallable messages at these (conversation, position) places."""
+        positions: dict[str, list[int]] = {}
+        for conversation, position in places:
+            positions.setdefault(conversation, []).append(position)
+        at_a_place = (
+            and_(memories.c.conversation == conversation, memories.c.position.in_(wanted))
+            for conversation, wanted in positions.items()
+        )
+        return self._few(or_(false(), *at_a_place), self._recallable(filters))
+
+    def in_conflict_with(self, found: Collection[MemoryRecord], filters: Filters) -> list[MemoryRecord]:
+        """The recallable memories that may update one of these, or be updated by it."""
+        earlier = memories.c.id.in_({other for memory in found for other in memory.conflicts_with})
+        later = where.labelled("conflicts_with", [memory.id for memory in found])
+        return self._few(or_(earlier, later), self._recallable(filters))
+
+    # For a write, which concerns only the scope's own agent and task
+
+    def same_text(self, text_hash: str) -> list[MemoryRecord]:
+        return self._here(memories.c.text_hash == text_hash, memories.c.state != Status.SUPERSEDED)
+
+    def current_under_key(self, key: str) -> list[MemoryRecord]:
+        return self._here(memories.c.key == key, _CURRENT)
+
+    def current_from_uri(self, uri: str) -> list[MemoryRecord]:
+        return self._here(memories.c.source_uri == uri, memories.c.key.is_(None), _CURRENT)
+
+    def imported(self, records: Sequence[str]) -> set[str]:
+        """Which of these source records are here already."""
+        query = select(memories.c.source_record).where(
+            where.owned_among_few(self._scope),
+            # A preference is stored with no task, whichever task imported it.
+            or_(memories.c.task == self._scope.task, memories.c.kind == Kind.PREFERENCE),
+            memories.c.agent == self._scope.agent,
+            memories.c.source_record.in_(records),
+            memories.c.state != Status.SUPERSEDED,
+        )
+        return set(self._connection.scalars(query))
+
+    def current_with_label(self, field: LabelField, values: Collection[str]) -> list[MemoryRecord]:
+        return self._few(where.labelled(field, values), _CURRENT)
+
+    # For lifecycle jobs
+
+    def expired(self) -> list[MemoryRecord]:
+        query = self._covered(where.has_status(Status.EXPIRED, self._at))
+        return self._load(query.order_by(memories.c.expires_at, memories.c.id))
+
+    def without_card(self, status: Status, *, min_importance: float = 0) -> list[MemoryRecord]:
+        """What could go on a summary card and is on none, oldest first."""
+        cards = memories.alias("cards")
+        on_a_card = exists().where(
+            labels.c.field == "derived_from",
+            labels.c.value == memories.c.id,
+            cards.c.id == labels.c.memory_id,
+            cards.c.state == Status.LIVE.value,
+        )
+        query = self._covered(
+            where.has_status(status, self._at),
+            memories.c.kind != Kind.SUMMARY,
+            memories.c.factuality != Factuality.GENERATED,
+            memories.c.importance >= min_importance,
+            ~on_a_card,
+        )
+        return self._load(query.order_by(*_OLDEST_FIRST))
+
+    def often_cited(self, policy: Policy) -> list[MemoryRecord]:
+        """Live memories below the long tier with enough references for promotion, most cited first."""
+        query = self._covered(
+            memories.c.references >= policy.promotion_references,
+            where.status_at(self._at) == Status.LIVE.value,
+            memories.c.tier != Tier.LONG,
+        )
+        return self._load(query.order_by(memories.c.references.desc(), memories.c.id))
+
+    def next_to_expire(self, limit: int) -> list[MemoryRecord]:
+        query = self._covered(_CURRENT, memories.c.expires_at > self._at)
+        return self._load(query.order_by(memories.c.expires_at).limit(limit))
+
+    def _recallable(self, filters: Filters) -> Condition:
+        return where.recallable(self._scope, filters, self._at)
+
+    def _select(self, *conditions: Condition) -> Select[Any]:
+        status: ColumnElement[str] = where.status_at(self._at).label("status")
+        return select(memories, status).where(*conditions)
+
+    def _covered(self, *conditions: Condition) -> Select[Any]:
+        return self._select(where.covered(self._scope), *conditions)
+
+    def _few(self, *conditions: Condition) -> list[MemoryRecord]:
+        query = self._select(where.owned_among_few(self._scope), *conditions)
+        return self._load(query.order_by(*_OLDEST_FIRST))
+
+    def _here(self, *conditions: Condition) -> list[MemoryRecord]:
+        return self._few(where.exactly(memories, self._scope), *conditions)
+
+    def _load(self, query: Select[Any]) -> list[MemoryRecord]:
+        return [from_row(row) for row in self._connection.execute(query).mappings()]

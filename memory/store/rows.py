@@ -1,0 +1,60 @@
+"""Between a `MemoryRecord` and its row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import RowMapping
+
+from memory.core.card import Card
+from memory.core.record import MemoryRecord, Source, Status
+from memory.core.scope import Scope
+
+T = TypeVar("T")
+
+RECORD = TypeAdapter(MemoryRecord)
+_CARD: TypeAdapter[Card | None] = TypeAdapter(Card | None)
+
+_SCOPE_FIELDS = [field.name for field in fields(Scope)]
+_SOURCE_FIELDS = [field.name for field in fields(Source)]
+_FLAT_FIELDS = [
+    field.name for field in fields(MemoryRecord) if field.name not in ("scope", "source", "status", "card")
+]
+
+_MOST_PARAMETERS = 5000  # Well under what either database takes in one statement.
+
+
+def scope_columns(scope: Scope) -> dict[str, Any]:
+    return {name: getattr(scope, name) for name in _SCOPE_FIELDS}
+
+
+def owner_columns(scope: Scope) -> dict[str, Any]:
+    return {"tenant": scope.tenant, "user": scope.user}
+
+
+def to_row(memory: MemoryRecord) -> dict[str, Any]:
+    return {
+        **{name: getattr(memory, name) for name in _FLAT_FIELDS},
+        **scope_columns(memory.scope),
+        **{f"source_{name}": getattr(memory.source, name) for name in _SOURCE_FIELDS},
+        "state": Status.LIVE if memory.status is Status.EXPIRED else memory.status,
+        "card": _CARD.dump_python(memory.card, mode="json"),
+        "text_hash": memory.text_hash,
+        "tokens": memory.tokens,
+        "bytes": len(memory.text.encode()),
+    }
+
+
+def from_row(row: RowMapping) -> MemoryRecord:
+    return RECORD.validate_python(
+        {
+            **row,
+            "scope": {name: row[name] for name in _SCOPE_FIELDS},
+            "source": {name: row[f"source_{name}"] for name in _SOURCE_FIELDS},
+        }
+    )
+
+
+def in_batches(items: Sequence[T], size: int = _MOST_PARAMETERS) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

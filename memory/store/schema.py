@@ -1,0 +1,237 @@
+"""The tables. Changing one takes a new migration; a test checks that the two agree."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Instant(TypeDecorator[datetime]):
+    """Microseconds since 1970 in UTC: the same on every database, whatever zone it is set to."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - EPOCH) // MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else EPOCH + value * MICROSECOND
+
+
+class Duration(TypeDecorator[timedelta]):
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: timedelta | None, dialect: Dialect) -> int | None:
+        return None if value is None else value // MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> timedelta | None:
+        return None if value is None else value * MICROSECOND
+
+
+def _owner() -> list[Column[Any]]:
+    return [Column("tenant", Text, nullable=False), Column("user", Text, nullable=False)]
+
+
+def _scope() -> list[Column[Any]]:
+    return [*_owner(), Column("agent", Text), Column("task", Text)]
+
+
+def _log_number() -> Column[int]:
+    # Logs are ordered by this, since a sandbox's clock can go back.
+    return Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+metadata = MetaData()
+
+# One row. Every writer locks it first, which puts change numbers in commit order.
+workspace = Table(
+    "workspace",
+    metadata,
+    Column("store_id", Text, primary_key=True),
+    Column("last_change", BigInteger, nullable=False),
+    Column("index_epoch", Integer, nullable=False),  # Raising it makes every index start again.
+    Column("preset", Text),
+    Column("embedder", Text),
+    Column("policy", JSON, nullable=False),  # Only what differs from the defaults.
+    Column("clock_offset", Duration),  # Set in a sandbox only.
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    *_scope(),
+    Column("state", Text, nullable=False),  # The status, except that "expired" is a matter of time.
+    Column("kind", Text, nullable=False),
+    Column("tier", Text, nullable=False),
+    Column("factuality", Text, nullable=False),
+    Column("sensitivity", Text, nullable=False),
+    Column("occurred_at", Instant, nullable=False),
+    Column("stored_at", Instant, nullable=False),
+    Column("expires_at", Instant),
+    Column("ttl", Duration),
+    Column("event_at", Instant),
+    Column("queued_at", Instant),
+    Column("retired_at", Instant),
+    Column("last_cited_at", Instant),
+    Column("importance", Double, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("quality", Double, nullable=False),
+    Column("references", Integer, nullable=False),
+    Column("done", Boolean, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("bytes", Integer, nullable=False),
+    Column("text_hash", Text, nullable=False),
+    Column("key", Text),
+    Column("conversation", Text),
+    Column("position", Integer),
+    Column("source_type", Text, nullable=False),
+    Column("source_uri", Text),
+    Column("source_title", Text),
+    Column("source_section", Text),
+    Column("source_speaker", Text),
+    Column("source_chunk", Integer),
+    Column("source_chunks", Integer),
+    Column("source_record", Text),
+    Column("tags", JSON, nullable=False),
+    Column("supersedes", JSON, nullable=False),
+    Column("derived_from", JSON, nullable=False),
+    Column("attributes", JSON, nullable=False),
+    Column("conflicts_with", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("context", Text),
+    Column("rationale", Text),
+    Column("card", JSON(none_as_null=True)),
+    # Covers the statistics and the expiry timeline, so neither reads a row.
+    Index("memories_by_expiry", "tenant", "user", "state", "expires_at", "tier", "tokens", "bytes", "task"),
+    Index("memories_by_time", "tenant", "user", "occurred_at"),
+    Index("memories_by_references", "tenant", "user", "references"),
+    Index("memories_by_text", "text_hash"),
+    Index("memories_by_key", "key"),
+    Index("memories_by_uri", "source_uri"),
+    Index("memories_by_record", "source_record"),
+    Index("memories_by_position", "conversation", "position"),
+)
+
+# The members of a memory's list fields, so that a memory can be found by one of them.
+labels = Table(
+    "labels",
+    metadata,
+    Column("memory_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("field", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+    Index("labels_by_value", "field", "value", "memory_id"),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("memory_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("vector", LargeBinary),  # Little-endian float32. Null until the embedder can be had.
+    Index(
+        "vectors_pending",
+        "memory_id",
+        sqlite_where=text("vector IS NULL"),
+        postgresql_where=text("vector IS NULL"),
+    ),
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    _log_number(),
+    Column("id", Text, nullable=False, unique=True),
+    *_scope(),
+    Column("job", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("finished", Boolean, nullable=False),  # False while an import runs, or if it was interrupted.
+    Column("undone_at", Instant),
+    Index("journal_by_owner", "tenant", "user", "number"),
+)
+
+# The history of each memory, the detail of each journal entry, and the index's feed.
+changes = Table(
+    "changes",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    *_owner(),
+    Column("memory_id", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("journal_id", Text),  # Null for an undo, and for a vector that came late.
+    Column("group", BigInteger, nullable=False),  # The number of the first change in its group.
+    Column("undone", Boolean, nullable=False),
+    Column("reindex", Boolean, nullable=False),
+    Column("version_before", BigInteger),
+    Column("version_after", BigInteger),
+    Column("before", JSON(none_as_null=True)),
+    Index("changes_by_memory", "memory_id"),
+    Index("changes_by_journal", "journal_id"),
+)
+
+traces = Table(
+    "traces",
+    metadata,
+    _log_number(),
+    Column("id", Text, nullable=False, unique=True),
+    *_scope(),
+    Column("at", Instant, nullable=False),
+    Column("body", JSON, nullable=False),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    _log_number(),
+    Column("id", Text, nullable=False, unique=True),
+    *_scope(),
+    Column("conversation", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("trace_id", Text),
+    Column("body", JSON, nullable=False),
+    Index("turns_by_conversation", "tenant", "user", "conversation", "number"),
+)
+
+refusals = Table(
+    "refusals",
+    metadata,
+    _log_number(),
+    *_scope(),
+    Column("at", Instant, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("refusals_by_owner", "tenant", "user", "number"),
+)
+
+sizes = Table(
+    "sizes",
+    metadata,
+    _log_number(),
+    *_owner(),
+    Column("at", Instant, nullable=False),
+    Column("job", Text),  # The job that left this size.
+    Column("stats", JSON, nullable=False),
+    Index("sizes_by_owner", "tenant", "user", "at"),
+)

@@ -1,0 +1,43 @@
+"""The log of recalls. A stored trace names memories by id and version, and holds none of their text."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, delete, insert, select
+
+from memory.core.scope import Scope
+from memory.core.trace import Trace
+from memory.store.changes import Changes
+from memory.store.conditions import owned
+from memory.store.memories import Memories
+from memory.store.rows import scope_columns
+from memory.store.schema import traces
+
+_TRACE = TypeAdapter(Trace)
+
+
+class Traces:
+    def __init__(self, connection: Connection, scope: Scope) -> None:
+        self._connection = connection
+        self._scope = scope
+
+    def add(self, trace: Trace, *, keep: int) -> None:
+        body = _TRACE.dump_python(trace, mode="json", exclude={"memories"}, exclude_none=True)
+        row = {"id": trace.id, "at": trace.at, "body": body, **scope_columns(trace.scope)}
+        number = self._connection.execute(insert(traces).returning(traces.c.number), row).scalar_one()
+        self._connection.execute(delete(traces).where(traces.c.number <= number - keep))
+
+    def by_id(self, ids: Collection[str]) -> dict[str, Trace]:
+        """The traces that are still kept, each with its memories as they were then."""
+        query = select(traces.c.body).where(owned(traces, self._scope), traces.c.id.in_(ids))
+        stored = map(_TRACE.validate_python, self._connection.scalars(query).all())
+        return {trace.id: self._with_memories(trace, trace.at) for trace in stored}
+
+    def _with_memories(self, trace: Trace, at: datetime) -> Trace:
+        versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
+        now = Memories(self._connection, self._scope, at).by_id(versions)
+        same = {id_: memory for id_, memory in now.items() if memory.version == versions[id_]}
+        changed = {id_: version for id_, version in versions.items() if id_ not in same}
+        return replace(trace, memories=same | Changes(self._connection).past_versions(changed, self._scope))
