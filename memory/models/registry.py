@@ -30,6 +30,7 @@ class ModelChoice:
 
 _MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+_OFF = "The models were switched off."
 
 PRESETS = {
     "local": ModelChoice("local", _MULTILINGUAL_EMBEDDER, _MULTILINGUAL_RERANKER),
@@ -58,7 +59,7 @@ class Models:
     def __init__(self, choice: ModelChoice, settings: ModelSettings, *, wait: bool = True) -> None:
         self.choice = choice
         self._settings = settings
-        self._wait = wait
+        self.waits = wait
         self._embedder = (
             _remote_embedder(choice.embedder, settings)
             if choice.preset == "openai"
@@ -94,7 +95,7 @@ class Models:
         return tuple(loader.status for loader in self._loaders)
 
     def _get(self, loader: Loader[M]) -> M:
-        return loader.load() if self._wait else loader.loaded()
+        return loader.load() if self.waits else loader.loaded()
 
 
 class _SwitchedOff(Models):
@@ -107,10 +108,10 @@ class _SwitchedOff(Models):
         )
 
     def reranker(self) -> Reranker | None:
-        raise ModelError("the models were switched off")
+        raise ModelError(_OFF)
 
     def embedder(self) -> Embedder:
-        raise ModelError("the models were switched off")
+        raise ModelError(_OFF)
 
 
 # A local model takes hundreds of megabytes, so every workspace in the process gets the same loader.

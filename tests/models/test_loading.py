@@ -117,7 +117,7 @@ def test_models_that_are_off_refuse_everything(monkeypatch: pytest.MonkeyPatch) 
     assert models.chat is None
     assert {status.state for status in models.status()} == {ModelState.IDLE}
     for get in (models.embedder, models.reranker):
-        with pytest.raises(ModelError, match="the models were switched off"):
+        with pytest.raises(ModelError, match="models were switched off"):
             get()
 
 

@@ -1,0 +1,55 @@
+"""Finds the evidence for a question: a list for an overview, or else a search with one second try."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from memory.answering.rewrite import Rewrite, Rewriter
+from memory.core.language.overview import Overview
+from memory.core.policy import MOST_CANDIDATES
+from memory.core.record import Kind
+from memory.core.scope import Scope
+from memory.core.trace import Filters, Gate, Trace, Verdict
+from memory.retrieval.listing import list_memories
+from memory.retrieval.request import Request
+from memory.retrieval.retriever import Retriever
+
+_WIDER = 2
+
+
+def look_up(rewriter: Rewriter, retriever: Retriever, scope: Scope) -> Trace:
+    rewrite = rewriter.first()
+    first = _search(rewrite, retriever, scope)
+    if first.verdict is not Verdict.SEARCH_MORE:
+        return first
+
+    policy = retriever.store.policy()
+    k, depth = (min(_WIDER * limit, MOST_CANDIDATES) for limit in (policy.k, policy.rerank_depth))
+    second = _search(rewriter.again(rewrite), retriever, scope, k=k, depth=depth)
+    return replace(
+        second,
+        gate=replace(second.gate, reason=f"Searched again, more widely. {second.gate.reason}"),
+        stage_ms={stage: ms + first.stage_ms.get(stage, 0.0) for stage, ms in second.stage_ms.items()},
+        degraded=tuple(dict.fromkeys(first.degraded + second.degraded)),
+    )
+
+
+def overview_for(
+    question: str, overview: Overview, retriever: Retriever, scope: Scope, at: datetime
+) -> Trace:
+    if not overview.advice:
+        with retriever.store.read() as tx:
+            return list_memories(tx, question, overview, scope, at)
+    filters = Filters(kinds=(Kind.FACT, Kind.PREFERENCE, Kind.DECISION))
+    trace = retriever.recall(Request(query=question, filters=filters), scope)
+    reason = "A request for advice needs no proof, so it gets whatever may bear on it."
+    return replace(trace, gate=Gate(Verdict.ANSWER, reason)) if trace.evidence else trace
+
+
+def _search(
+    rewrite: Rewrite, retriever: Retriever, scope: Scope, *, k: int | None = None, depth: int | None = None
+) -> Trace:
+    request = Request(
+        query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs, k=k, rerank_depth=depth
+    )
+    trace = retriever.recall(request, scope)
+    return replace(trace, degraded=(*trace.degraded, rewrite.problem)) if rewrite.problem else trace

@@ -1,0 +1,213 @@
+"""The public face of a workspace. It only delegates."""
+
+import os
+from collections.abc import Callable, Iterable
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from memory.answering.rewrite import Focus
+from memory.core.arguments import listed, optional
+from memory.core.clock import Clock
+from memory.core.draft import Draft, Written
+from memory.core.plan import Plan, Receipt
+from memory.core.reading import ImportReport
+from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
+from memory.core.scope import Scope
+from memory.core.stats import Stats
+from memory.core.trace import TRUSTED, Filters, Trace
+from memory.core.turn import Turn
+from memory.lifecycle.jobs import planner
+from memory.retrieval.request import Request
+from memory.workspace import Workspace, data_folder
+from memory.writing.editing import Edit, plan_edit
+
+_DEFAULT_SCOPE = Scope()
+
+Names = str | Iterable[str]
+
+
+class Engine:
+    """A workspace's memory. Make one with `Engine.open`. Every expected failure is a `MemloupeError`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @classmethod
+    def open(
+        cls,
+        data_dir: str | os.PathLike[str] | None = None,
+        *,
+        clock: Clock | None = None,
+        models: str | None = None,
+    ) -> Self:
+        """Open a data folder, creating it if need be. `models` is "local", "light" or "openai"."""
+        return cls(Workspace.open(data_folder(data_dir), clock=clock, preset=models))
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def remember(
+        self,
+        text: str,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        kind: str | None = None,
+        tier: str | None = None,
+        ttl: timedelta | None = None,
+        pinned: bool = False,
+        factuality: str | None = None,
+        sensitivity: str | None = None,
+        importance: float | None = None,
+        confidence: float | None = None,
+        occurred_at: datetime | None = None,
+        source_type: str = SourceType.CHAT,
+        uri: str | None = None,
+        title: str | None = None,
+        speaker: str | None = None,
+        rationale: str | None = None,
+        tags: Names = (),
+        key: str | None = None,
+        supersedes: str | None = None,
+        goal: str | None = None,
+    ) -> Written:
+        """Offer a text to the store gate. What is not given is worked out from the text."""
+        draft = Draft(
+            text=text,
+            source=Source(type=SourceType(source_type), uri=uri, title=title, speaker=speaker),
+            kind=optional(Kind, kind),
+            tier=optional(Tier, tier),
+            factuality=optional(Factuality, factuality),
+            sensitivity=optional(Sensitivity, sensitivity),
+            importance=importance,
+            confidence=confidence,
+            ttl=ttl,
+            pinned=pinned,
+            occurred_at=occurred_at,
+            rationale=rationale,
+            tags=listed(str, tags),
+            key=key,
+            supersedes=supersedes,
+            goal=goal,
+        )
+        return self._workspace.writer.remember(draft, scope)
+
+    def update(
+        self,
+        memory_id: str,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        text: str | None = None,
+        tier: str | None = None,
+        ttl: timedelta | None = None,
+        pinned: bool | None = None,
+        importance: float | None = None,
+        tags: Names | None = None,
+    ) -> Receipt:
+        """Change the given fields of a memory. The receipt's id undoes it."""
+        edit = Edit(
+            text=text,
+            tier=optional(Tier, tier),
+            ttl=ttl,
+            pinned=pinned,
+            importance=importance,
+            tags=None if tags is None else listed(str, tags),
+        )
+        return self._workspace.run(partial(plan_edit, memory_id=memory_id, edit=edit), scope)
+
+    def import_file(self, path: str | os.PathLike[str], *, scope: Scope = _DEFAULT_SCOPE) -> ImportReport:
+        """Store a file of chat messages, Markdown or text. A broken file writes nothing."""
+        return self._workspace.import_file(Path(path), scope)
+
+    def get(
+        self, memory_id: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None
+    ) -> MemoryRecord:
+        """One of this user's memories, whatever its status."""
+        return self._workspace.get(memory_id, scope, at)
+
+    def find(
+        self,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        statuses: Names = Status.LIVE,
+        kinds: Names = (),
+        tiers: Names = (),
+        tags: Names = (),
+        limit: int | None = None,
+        offset: int = 0,
+        at: datetime | None = None,
+    ) -> tuple[MemoryRecord, ...]:
+        """List memories, newest first."""
+        filters = Filters(
+            kinds=listed(Kind, kinds), tiers=listed(Tier, tiers), factualities=(), tags=listed(str, tags)
+        )
+        return self._workspace.find(
+            listed(Status, statuses), filters, scope, limit=limit, offset=offset, at=at
+        )
+
+    def stats(self, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Stats:
+        return self._workspace.stats(scope, at)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        k: int | None = None,
+        token_budget: int | None = None,
+        rerank: bool | None = None,
+        kinds: Names = (),
+        tiers: Names = (),
+        factualities: Names = TRUSTED,
+        tags: Names = (),
+        max_age: timedelta | None = None,
+        all_tasks: bool = False,
+        at: datetime | None = None,
+    ) -> Trace:
+        """Search without renewing anything. With `at`, look ahead, and store no trace either."""
+        filters = Filters(
+            kinds=listed(Kind, kinds),
+            tiers=listed(Tier, tiers),
+            factualities=listed(Factuality, factualities),
+            tags=listed(str, tags),
+            max_age=max_age,
+            all_tasks=all_tasks,
+        )
+        request = Request(query=query, filters=filters, k=k, token_budget=token_budget, rerank=rerank, at=at)
+        return self._workspace.retriever.recall_and_log(request, scope)
+
+    def ask(
+        self,
+        message: str,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        conversation: str = "default",
+        goal: str | None = None,
+        subtask: str | None = None,
+        constraints: Names = (),
+        on_text: Callable[[str], object] | None = None,
+    ) -> Turn:
+        """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
+        focus = Focus.admitted(goal, subtask, listed(str, constraints))
+        return self._workspace.agent.ask(
+            message, scope, conversation=conversation, focus=focus, on_text=on_text
+        )
+
+    def plan(self, job: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Plan:
+        """What "gc", "summarize" or "promote" would change. Planning changes nothing."""
+        return self._workspace.plan(planner(job), scope, at)
+
+    def apply(self, plan: Plan, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
+        """Write a plan. A group whose memories have changed since is skipped, and reported."""
+        return self._workspace.applier.apply(plan, scope)
+
+    def undo(self, receipt_id: str | None, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
+        """Reverse an apply, update or import, skipping what has changed since."""
+        return self._workspace.applier.undo(receipt_id, scope)

@@ -1,0 +1,91 @@
+"""Stage 1: find candidates by meaning and by keyword, and let SQL filter them.
+
+The index knows only who owns a memory, so a memory that a filter removes is still seen, and the trace can
+show the expired one that would have won.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memory.core.policy import MOST_CANDIDATES
+from memory.core.scope import Scope
+from memory.core.trace import Fate, Filters, Hit
+from memory.index.index import Index
+from memory.index.shard import Hits
+from memory.index.sparse import Sparse
+from memory.retrieval.contender import Contender
+from memory.store.changes import Vector
+from memory.store.memories import Memories
+
+_REMOVED_SHOWN = 10
+
+Found = dict[str, tuple[Hit, Fate | None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    index: Index
+    memories: Memories
+    scope: Scope
+    filters: Filters
+    wanted: int
+
+    def run(self, queries: Sequence[Vector | Sparse]) -> Found:
+        """The best survivors, and the removed memories that outranked some of them."""
+        hits = self._hits(queries, among=None)
+        fates = self.memories.fates([id_ for id_, _ in hits], self.filters)
+        if len(hits) >= MOST_CANDIDATES and list(fates.values()).count(None) < self.wanted:
+            allowed = self.memories.recallable_ids(self.filters)
+            hits += [hit for hit in self._hits(queries, among=allowed) if hit[0] not in fates]
+            fates |= dict.fromkeys(allowed)
+
+        found: Found = {}
+        survivors = removed = 0
+        for rank, (memory_id, score) in enumerate((hit for hit in hits if hit[0] in fates), start=1):
+            fate = fates[memory_id]
+            survivors += fate is None
+            removed += fate is not None
+            if fate is None or removed <= _REMOVED_SHOWN:
+                found[memory_id] = Hit(rank, score), fate
+            if survivors == self.wanted:
+                break
+        return found
+
+    def contenders(self, dense: Found, keyword: Found) -> list[Contender]:
+        fates = {memory_id: fate for memory_id, (_, fate) in (keyword | dense).items()}
+        return [
+            Contender(
+                memory,
+                fate=fates[id_],
+                dense=dense[id_][0] if id_ in dense else None,
+                keyword=keyword[id_][0] if id_ in keyword else None,
+            )
+            for id_, memory in self.memories.by_id(fates).items()
+        ]
+
+    def companions(self, leaders: Sequence[Contender], known: Sequence[Contender]) -> list[Contender]:
+        """What the leaders bring with them: the messages around them, and what may update them."""
+        places = {
+            (memory.conversation, memory.position + step)
+            for memory in (leader.memory for leader in leaders)
+            if memory.conversation and memory.position is not None
+            for step in (-1, 1)
+        }
+        brought = self.memories.at_positions(places, self.filters)
+        brought += self.memories.in_conflict_with([leader.memory for leader in leaders], self.filters)
+        ids = {contender.memory.id for contender in known}
+        return [Contender(memory) for memory in {m.id: m for m in brought if m.id not in ids}.values()]
+
+    def measure(self, contenders: Sequence[Contender], query: Vector) -> None:
+        """Give each contender its cosine to the query."""
+        ids = [contender.memory.id for contender in contenders]
+        cosines = dict(self.index.nearest(self.scope, query, limit=len(ids), among=ids)) if ids else {}
+        for contender in contenders:
+            contender.cosine = cosines.get(contender.memory.id)
+
+    def _hits(self, queries: Sequence[Vector | Sparse], among: Sequence[str] | None) -> Hits:
+        best: dict[str, float] = {}
+        for query in queries:
+            for memory_id, score in self.index.nearest(self.scope, query, limit=MOST_CANDIDATES, among=among):
+                best[memory_id] = max(score, best.get(memory_id, score))
+        return sorted(best.items(), key=lambda hit: -hit[1])

@@ -1,0 +1,173 @@
+"""Opens a data folder and wires its parts together."""
+
+import os
+import weakref
+from collections.abc import Collection
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+from memory.answering.agent import Agent
+from memory.core.arguments import check_count
+from memory.core.clock import Clock, SystemClock, as_utc
+from memory.core.errors import InvalidInputError, StoreError
+from memory.core.plan import Plan, Receipt
+from memory.core.reading import ImportReport
+from memory.core.record import MemoryRecord, Status
+from memory.core.scope import Scope
+from memory.core.stats import Stats
+from memory.core.trace import Filters
+from memory.importing.reader import read_bytes, read_file
+from memory.index.index import Index
+from memory.lifecycle.jobs import Planner
+from memory.models.registry import ModelChoice, Models, choose_models
+from memory.models.settings import ModelSettings, load_settings
+from memory.retrieval.retriever import Retriever
+from memory.store.clock import clock_of
+from memory.store.settings import Recorded
+from memory.store.store import Store
+from memory.writing.apply import Applier
+from memory.writing.bulk import BulkWriter, Progress
+from memory.writing.embedding import Embedding
+from memory.writing.writer import Writer
+
+DATA_DIR_VARIABLE = "MEMLOUPE_DATA_DIR"
+_DEFAULT_PRESET = "local"
+
+
+def data_folder(chosen: str | os.PathLike[str] | None = None) -> Path:
+    folder = chosen or os.environ.get(DATA_DIR_VARIABLE) or platformdirs.user_data_path("memloupe", False)
+    return Path(folder).expanduser().resolve()
+
+
+class Workspace:
+    """Safe to share between threads. Any number of processes may open one folder."""
+
+    def __init__(self, folder: Path, store: Store, models: Models, clock: Clock) -> None:
+        self.folder = folder
+        self.store = store
+        self.models = models
+        self.clock = clock
+        self.index = Index(store, folder / "index")
+        self.embedding = Embedding(store, models, clock)
+        self.applier = Applier(store, self.embedding, clock)
+        self.writer = Writer(store, self.embedding, clock)
+        # Where nothing waits for a model to load, a recall does not wait for a long backlog either.
+        embed_pending = partial(self.embedding.catch_up, None if models.waits else 2)
+        self.retriever = Retriever(store, self.index, models, clock, embed_pending)
+        self.agent = Agent(store, models, self.retriever, self.writer, clock)
+        self._bulk = BulkWriter(store, self.embedding, clock)
+        # An index that is never closed has to be rebuilt, so a script that just ends closes it too.
+        self._close_index = weakref.finalize(self, self.index.close)
+
+    @classmethod
+    def open(
+        cls,
+        folder: Path,
+        *,
+        clock: Clock | None = None,
+        preset: str | None = None,
+        wait_for_models: bool = True,
+        reembed: bool = False,
+    ) -> Self:
+        """With `reembed`, a different embedder replaces the recorded one instead of being refused."""
+        settings = load_settings()
+        store = Store.in_folder(folder)
+        try:
+            choice = _settle_models(store, folder, preset or settings.models, settings, reembed=reembed)
+        except (InvalidInputError, StoreError):
+            store.close()
+            raise
+        models = Models(choice, settings, wait=wait_for_models)
+        return cls(folder, store, models, clock_of(store, clock or SystemClock()))
+
+    def close(self) -> None:
+        self._close_index()
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> MemoryRecord:
+        at = self.moment(at)
+        with self.store.read() as tx:
+            return tx.memories(scope, at).get(memory_id)
+
+    def find(
+        self,
+        statuses: Collection[Status],
+        filters: Filters,
+        scope: Scope,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        at: datetime | None = None,
+    ) -> tuple[MemoryRecord, ...]:
+        check_count("limit", limit)
+        check_count("offset", offset)
+        at = self.moment(at)
+        with self.store.read() as tx:
+            return tuple(tx.memories(scope, at).find(statuses, filters, limit=limit, offset=offset))
+
+    def stats(self, scope: Scope, at: datetime | None = None) -> Stats:
+        at = self.moment(at)
+        with self.store.read() as tx:
+            return tx.sizes(scope, at).stats()
+
+    def plan(self, planner: Planner, scope: Scope, at: datetime | None = None) -> Plan:
+        at = self.moment(at)
+        with self.store.read() as tx:
+            return planner(tx, scope, at)
+
+    def run(self, planner: Planner, scope: Scope) -> Receipt:
+        """Plan and apply at once, for a change that needs no preview."""
+        return self.applier.apply(self.plan(planner, scope), scope)
+
+    def import_file(self, path: str | Path, scope: Scope, progress: Progress | None = None) -> ImportReport:
+        reading = read_file(path, chunk_tokens=self.store.policy().chunk_tokens)
+        return self._bulk.write(reading, scope, progress)
+
+    def import_upload(
+        self, name: str, data: bytes, scope: Scope, progress: Progress | None = None
+    ) -> ImportReport:
+        reading = read_bytes(
+            data, name=name, uri=f"upload:{name}", chunk_tokens=self.store.policy().chunk_tokens
+        )
+        return self._bulk.write(reading, scope, progress)
+
+    def moment(self, at: datetime | None) -> datetime:
+        return self.clock.now() if at is None else as_utc(at)
+
+
+def _settle_models(
+    store: Store, folder: Path, preset: str | None, settings: ModelSettings, *, reembed: bool
+) -> ModelChoice:
+    def choice_for(recorded: Recorded) -> ModelChoice:
+        chosen = preset or recorded.preset or _DEFAULT_PRESET
+        return choose_models(
+            chosen, settings, embedder=recorded.embedder if chosen == recorded.preset else None
+        )
+
+    with store.read() as tx:
+        recorded = tx.settings.read()
+    if recorded.embedder is None or reembed:
+        with store.write() as tx:
+            if tx.settings.read().embedder is None or reembed:  # Another process may have come first.
+                tx.settings.set_models(choice_for(recorded).preset, choice_for(recorded).embedder)
+            recorded = tx.settings.read()
+
+    choice = choice_for(recorded)
+    if choice.embedder != recorded.embedder:
+        raise StoreError(
+            f"{folder} is embedded with {recorded.embedder}, and cannot be searched with {choice.embedder}. "
+            f"Open it with the {recorded.preset!r} models, or change it with: "
+            f"memloupe reembed --models {choice.preset}"
+        )
+    store.bind(choice.embedder)
+    return choice

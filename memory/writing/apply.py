@@ -1,0 +1,155 @@
+"""The one way that a plan is written, and the one way that it is taken back."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from memory.core.clock import Clock
+from memory.core.errors import InvalidInputError
+from memory.core.plan import Change, Group, Job, Plan, Receipt, Skipped
+from memory.core.record import MemoryRecord
+from memory.core.scope import Scope
+from memory.core.text import shorten
+from memory.store.changes import LoggedChange, Vector
+from memory.store.memories import Memories
+from memory.store.store import Store, Transaction
+from memory.writing.embedding import Embedding
+
+# Counting a large store after each of many small writes would take longer than the writes.
+_SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT)
+_SAMPLE_INTERVAL = timedelta(minutes=1)
+
+
+class Applier:
+    def __init__(self, store: Store, embedding: Embedding, clock: Clock) -> None:
+        self._store = store
+        self._embedding = embedding
+        self._clock = clock
+
+    def apply(self, plan: Plan, scope: Scope) -> Receipt:
+        """Write the plan in one transaction, leaving alone each group that has changed since."""
+        self._check(plan, scope)
+        vectors = self._embedding.vectors(
+            c.after for c in plan.changes() if c.after and c.changes_search_text
+        )
+        now = self._clock.now()
+        with self._store.write() as tx:
+            current, skipped = _split_stale(plan.groups, tx.memories(scope, now))
+            entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors)
+        return _receipt(entry, plan.job, current, skipped)
+
+    def undo(self, receipt_id: str | None, scope: Scope) -> Receipt:
+        """Put back what an apply changed, leaving alone each group that has changed since."""
+        if not isinstance(receipt_id, str):
+            raise InvalidInputError("There is nothing to undo: a receipt has no id when its plan was empty.")
+        now = self._clock.now()
+        with self._store.write() as tx:
+            entry = tx.journal(scope).get(receipt_id)
+            if entry.undone_at:
+                raise InvalidInputError(f"That {entry.job} has been undone already.")
+            logged = tx.changes.groups_to_undo(entry.id)
+            inverses, numbers, skipped = _invert(logged, tx, tx.memories(scope, now))
+            tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
+            tx.changes.mark_undone(numbers)
+            if not skipped:
+                tx.journal(scope).mark_undone(entry.id, now)
+            tx.sizes(scope, now).sample(None)
+        self._embedding.catch_up()  # For text that was put back.
+        return _receipt(entry.id if inverses else None, entry.job, inverses, skipped)
+
+    def _check(self, plan: Plan, scope: Scope) -> None:
+        with self._store.read() as tx:
+            store_id = tx.settings.read().store_id
+        if plan.store_id != store_id:
+            raise InvalidInputError("This plan was made for another workspace. Make a new one here.")
+        if plan.scope.owner != scope.owner:
+            raise InvalidInputError("This plan was made for another tenant or user. Make a new one.")
+        if plan.made_for > self._clock.now():
+            raise InvalidInputError(
+                f"This plan was made for a future time ({plan.made_for:%Y-%m-%d %H:%M} UTC), so it is only "
+                "a preview. Make one for now to apply it."
+            )
+
+
+def commit(
+    tx: Transaction,
+    job: Job,
+    groups: Sequence[Group],
+    *,
+    scope: Scope,
+    now: datetime,
+    vectors: Mapping[str, Vector] | None = None,
+) -> str | None:
+    """Write groups that are current in this transaction, and return their journal entry's id."""
+    if not groups:
+        return None
+    sizes = tx.sizes(scope, now)
+    if job not in _SMALL_JOBS:
+        sizes.sample(None)
+    entry = tx.journal(scope).add(job, now)
+    tx.changes.write(groups, vectors_by_text=vectors or {}, at=now, journal_id=entry)
+    last = sizes.last_sampled()
+    if job not in _SMALL_JOBS or last is None or now - last >= _SAMPLE_INTERVAL:
+        sizes.sample(job)
+    return entry
+
+
+def _split_stale(groups: Sequence[Group], memories: Memories) -> tuple[list[Group], list[Skipped]]:
+    expected = [
+        {memory.id: memory.version for memory in group.relies_on}
+        | {c.memory.id: c.before.version if c.before else None for c in group.changes}
+        for group in groups
+    ]
+    found = memories.by_id(id_ for versions in expected for id_ in versions)
+    current, skipped = [], []
+    for group, versions in zip(groups, expected, strict=True):
+        sources = [source for c in group.changes if c.before is None for source in c.memory.derived_from]
+        if reason := _moved_on(versions, found) or _summarised(sources, memories):
+            skipped.append(Skipped(tuple(versions), f"{reason} since the plan was made."))
+        else:
+            current.append(group)
+    return current, skipped
+
+
+def _invert(
+    logged: Sequence[Sequence[LoggedChange]], tx: Transaction, memories: Memories
+) -> tuple[list[Group], list[int], list[Skipped]]:
+    found = memories.by_id(change.memory_id for group in logged for change in group)
+    # Trying out an import or a card must not stop anyone from taking it back.
+    untouched = tx.changes.only_cited_since([c for group in logged for c in group if c.before is None])
+    inverses, numbers, skipped = [], [], []
+    for group in logged:
+        versions = {change.memory_id: change.version_after for change in group}
+        versions |= {id_: found[id_].version for id_ in versions if id_ in untouched and id_ in found}
+        created = [change.memory_id for change in group if change.before is None]
+        if reason := _moved_on(versions, found) or _summarised(created, memories):
+            skipped.append(Skipped(tuple(versions), f"{reason} since, so it was left as it is."))
+        else:
+            inverses.append(Group("Undone", tuple(Change(found.get(c.memory_id), c.before) for c in group)))
+            numbers += [change.number for change in group]
+    return inverses, numbers, skipped
+
+
+def _moved_on(expected: Mapping[str, int | None], found: Mapping[str, MemoryRecord]) -> str | None:
+    for memory_id, version in expected.items():
+        memory = found.get(memory_id)
+        if memory is None and version is not None:
+            return "One of its memories has been removed"
+        if memory and memory.version != version:
+            return f"“{shorten(memory.text, 60)}” has changed"
+    return None
+
+
+def _summarised(ids: Sequence[str], memories: Memories) -> str | None:
+    # Making a card does not change its sources, so their versions do not show it.
+    on_a_card = ids and memories.current_with_label("derived_from", ids)
+    return "One of its memories has been summarised" if on_a_card else None
+
+
+def _receipt(entry: str | None, job: Job, groups: Sequence[Group], skipped: Sequence[Skipped]) -> Receipt:
+    changes = [change for group in groups for change in group.changes]
+    created = sum(change.before is None for change in changes)
+    removed = sum(change.after is None for change in changes)
+    changed = len(changes) - created - removed
+    return Receipt(
+        id=entry, job=job, created=created, changed=changed, removed=removed, skipped=tuple(skipped)
+    )

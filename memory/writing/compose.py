@@ -1,0 +1,90 @@
+"""From a draft that has passed the gate to memories: chunks, kind, tier, signals and lifetime."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from memory.core.chunking import chunk_markdown
+from memory.core.draft import Draft
+from memory.core.language.attributes import stated_attributes
+from memory.core.language.signals import Signals, assess
+from memory.core.lifetime import expiry
+from memory.core.policy import Policy
+from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Tier, new_id
+from memory.core.scope import Scope
+from memory.core.text import count_tokens
+
+_CONFIDENCE = {Factuality.OBSERVED: 0.9, Factuality.QUOTED: 0.85, Factuality.GENERATED: 0.4}
+
+
+def compose(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> list[MemoryRecord]:
+    return [_memory(part, scope, policy, now) for part in _parts(draft, policy)]
+
+
+def _parts(draft: Draft, policy: Policy) -> list[Draft]:
+    # A long paragraph reads better whole than as a chunk and a remainder.
+    if count_tokens(draft.text) <= policy.chunk_tokens * (1 if "\n" in draft.text else 2):
+        return [draft]
+    chunks = chunk_markdown(draft.text, policy.chunk_tokens)
+    return [
+        replace(
+            draft,
+            text=chunk.text,
+            source=replace(
+                draft.source, section=chunk.section or draft.source.section, chunk=number, chunks=len(chunks)
+            ),
+        )
+        for number, chunk in enumerate(chunks, start=1)
+    ] or [draft]
+
+
+def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> MemoryRecord:
+    occurred_at = draft.occurred_at or now
+    signals = assess(draft.text, occurred_at)
+    is_document = draft.source.type in (SourceType.WEB, SourceType.FILE)
+    factuality = draft.factuality or (Factuality.QUOTED if is_document else Factuality.OBSERVED)
+    kind = _kind(draft, signals, factuality)
+    own_words = draft.source.type is SourceType.CHAT and factuality is Factuality.OBSERVED
+    memory = MemoryRecord(
+        id=new_id(),
+        scope=replace(scope, task=None) if kind is Kind.PREFERENCE else scope,
+        text=draft.text,
+        kind=kind,
+        tier=draft.tier or _tier(draft, signals, kind, factuality),
+        factuality=factuality,
+        source=draft.source,
+        conversation=draft.conversation,
+        position=draft.position,
+        context=draft.context,
+        rationale=draft.rationale,
+        done=kind is Kind.PLAN and signals.done,
+        occurred_at=occurred_at,
+        stored_at=now,
+        expires_at=None,
+        ttl=draft.ttl,
+        event_at=signals.event_at,
+        importance=signals.importance if draft.importance is None else draft.importance,
+        confidence=_CONFIDENCE[factuality] if draft.confidence is None else draft.confidence,
+        quality=signals.quality,
+        sensitivity=draft.sensitivity or signals.sensitivity,
+        tags=draft.tags,
+        key=draft.key,
+        attributes=tuple(stated_attributes(draft.text)) if own_words else (),
+    )
+    return memory if draft.pinned else replace(memory, expires_at=expiry(memory, policy, start=now))
+
+
+def _kind(draft: Draft, signals: Signals, factuality: Factuality) -> Kind:
+    if factuality is Factuality.GENERATED and draft.kind in (None, Kind.FACT):
+        return Kind.NOTE  # An agent's interpretation is never a fact.
+    by_source = {SourceType.TOOL: Kind.TOOL_RESULT, SourceType.CHAT: signals.kind}
+    return draft.kind or by_source.get(draft.source.type, Kind.FACT)
+
+
+def _tier(draft: Draft, signals: Signals, kind: Kind, factuality: Factuality) -> Tier:
+    told_to_keep = draft.kind is None and draft.source.type is SourceType.CHAT and signals.lasting
+    if kind in (Kind.DECISION, Kind.PREFERENCE) or (told_to_keep and factuality is not Factuality.GENERATED):
+        return Tier.LONG
+    if kind in (Kind.PLAN, Kind.TOOL_RESULT):
+        return Tier.WORK
+    called_a_fact = kind is Kind.FACT and (draft.kind or draft.source.type is not SourceType.CHAT)
+    return Tier.LONG if called_a_fact or draft.key else Tier.SHORT

@@ -1,0 +1,62 @@
+"""Checks a draft's arguments. A mistake by the caller is an error; poor text is for the gate to refuse."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memory.core.arguments import check_period, check_share
+from memory.core.clock import as_utc
+from memory.core.draft import Draft
+from memory.core.errors import InvalidInputError
+from memory.core.intake import admitted
+from memory.core.record import Kind
+
+_MAX_FIELD_LENGTH = 2_000
+_MAX_NAME_LENGTH = 200
+_MAX_TAGS = 50
+_LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC)  # Leaves room to add a lifetime.
+
+
+def validated(draft: Draft) -> Draft:
+    """The draft with every text in it cleaned and masked."""
+    if draft.kind is Kind.SUMMARY:
+        raise InvalidInputError("A summary is made by the summarize job. Store this text as a note instead.")
+    check_period("lifetime (ttl)", draft.ttl)
+    check_share("importance", draft.importance)
+    check_share("confidence", draft.confidence)
+    source = replace(
+        draft.source,
+        uri=_field("uri", draft.source.uri),
+        title=_field("title", draft.source.title),
+        section=_field("section", draft.source.section),
+        speaker=_field("speaker", draft.source.speaker, _MAX_NAME_LENGTH),
+    )
+    return replace(
+        draft,
+        text=admitted(draft.text, what="text"),
+        source=source,
+        occurred_at=_time(draft.occurred_at),
+        conversation=_field("conversation", draft.conversation, _MAX_NAME_LENGTH),
+        context=_field("context", draft.context),
+        rationale=_field("rationale", draft.rationale),
+        key=_field("key", draft.key, _MAX_NAME_LENGTH),
+        goal=_field("goal", draft.goal),
+        tags=checked_tags(draft.tags),
+    )
+
+
+def checked_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
+    if len(tags) > _MAX_TAGS:
+        raise InvalidInputError(f"There are {len(tags)} tags. Use at most {_MAX_TAGS}.")
+    return tuple(dict.fromkeys(filter(None, (_field("tag", tag, _MAX_NAME_LENGTH) for tag in tags))))
+
+
+def _field(what: str, value: str | None, limit: int = _MAX_FIELD_LENGTH) -> str | None:
+    return None if value is None else admitted(value, what=what, limit=limit) or None
+
+
+def _time(moment: object) -> datetime | None:
+    if moment is None:
+        return None
+    if not isinstance(moment, datetime) or not 1 < moment.year < _LATEST_TIME.year:
+        raise InvalidInputError(f"occurred_at is {moment!r}. Give a datetime between the years 2 and 8999.")
+    return as_utc(moment)

@@ -1,0 +1,53 @@
+"""Storing one text, and renewing what was used."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from memory.core.clock import Clock
+from memory.core.draft import Draft, Outcome, Written
+from memory.core.lifetime import referenced
+from memory.core.plan import Change, Group, Job
+from memory.core.record import Status
+from memory.core.scope import Scope
+from memory.store.journal import Refusal
+from memory.store.store import Store, Transaction
+from memory.writing.apply import commit
+from memory.writing.compose import compose
+from memory.writing.embedding import Embedding
+from memory.writing.gate import refusal
+from memory.writing.placement import place
+from memory.writing.validation import validated
+
+
+class Writer:
+    def __init__(self, store: Store, embedding: Embedding, clock: Clock) -> None:
+        self._store = store
+        self._embedding = embedding
+        self._clock = clock
+
+    def remember(self, draft: Draft, scope: Scope) -> Written:
+        draft = validated(draft)
+        policy, now = self._store.policy(), self._clock.now()
+        if reason := refusal(draft, policy, now):
+            with self._store.write() as tx:
+                tx.journal(scope).refuse([Refusal(draft.text, reason)], now)
+            return Written(outcome=Outcome.REFUSED, reason=reason)
+
+        new = compose(draft, scope, policy, now)
+        vectors = self._embedding.vectors(new)
+        # Placed under the write lock, so two writers of one text or key cannot both come first.
+        with self._store.write() as tx:
+            group, written = place(new, supersedes=draft.supersedes, tx=tx, scope=scope, now=now)
+            commit(tx, Job.REMEMBER, [group], scope=scope, now=now, vectors=vectors)
+        return written
+
+
+def renew(tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetime) -> None:
+    """Count one reference to each of these memories that is still live."""
+    policy = tx.policy
+    groups = [
+        Group("Cited", (Change(memory, referenced(memory, policy, now)),))
+        for memory in tx.memories(scope, now).by_id(memory_ids).values()
+        if memory.status is Status.LIVE
+    ]
+    commit(tx, Job.RENEW, groups, scope=scope, now=now)
