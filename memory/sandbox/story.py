@@ -1,0 +1,72 @@
+"""A demo's script: what happened to an agent, and how long ago."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from memory.core.scope import Scope
+from memory.core.text import Language
+
+DEMOS: tuple[Language, ...] = ("en", "ko")
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Say(_Part):
+    ago: float  # Hours.
+    say: str
+    conversation: str
+
+
+class Remember(_Part):
+    model_config = ConfigDict(extra="allow")  # The rest are arguments of `Engine.remember`.
+
+    ago: float
+    remember: str
+    ttl_hours: float | None = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+
+class Document(_Part):
+    ago: float
+    document: str
+    name: str
+
+
+class RunJob(_Part):
+    ago: float
+    job: str
+
+
+Event = Say | Remember | Document | RunJob
+
+
+class Suggestion(_Part):
+    text: str
+    shows: Literal["cited answer", "changed fact", "document", "overview", "declines"]
+    expect: str | None  # Read by the tests alone.
+
+
+class Story(_Part):
+    title: str
+    about: str
+    tenant: str
+    user: str
+    questions: tuple[Suggestion, ...]
+    events: tuple[Event, ...]
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(tenant=self.tenant, user=self.user)
+
+
+@cache
+def story(language: Language) -> Story:
+    return Story.model_validate_json((Path(__file__).with_name("demos") / f"{language}.json").read_bytes())
