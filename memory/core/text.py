@@ -24,7 +24,8 @@ _UNSTORABLE = re.compile("\x1b\\[[0-9;]{0,30}m|[\x00-\x08\x0b\x0e-\x1f\x7f\ud800
 _HANGUL_WORD = re.compile("[\u3131-\u318e\uac00-\ud7a3]+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _TOKEN_RUN = re.compile(rf"(?P<cjk>[{CJK}]+)|[^\W{CJK}]+|[^\w\s]")
-_LINE = re.compile(r"[^\n]+")
+# The segmenter is quadratic on some input, so a very long line goes in pieces, cut after a full stop.
+_LINE = re.compile(r"[^\n]{1,4000}(?:$|(?<=[.!?。]) )|[^\n]{1,4000}", re.MULTILINE)
 
 
 def clean(text: str) -> str:

@@ -1,1 +1,1 @@
-"""The dashboard's parts. Pages in `pages/` arrange them."""
+"""The dashboard's parts, which the page scripts arrange."""

@@ -1,0 +1,63 @@
+"""Sending a message, and following its answer."""
+
+import time
+from concurrent.futures import wait
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from memory.core.turn import Turn
+from memory.runtime import runtime
+from memory.ui import markup, model_status, notices, palette, session
+from memory.ui.markup import div
+from memory.ui.session import Answering, View
+
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 15
+
+
+def show(view: View) -> None:
+    desk = view.desk
+    notices.show(view)
+    if warning := model_status.warning(view.workspace.models):
+        markup.show(markup.callout(warning, palette.UNSURE))
+    if desk.unsent:
+        st.session_state["message"], desk.unsent = desk.unsent, None
+    st.chat_input(
+        "Tell me something, or ask what I know",
+        key="message",
+        submit_mode="disable",
+        on_submit=lambda: send(view, st.session_state["message"]),
+    )
+
+
+def send(view: View, message: str) -> None:
+    workspace, conversation, earlier = view.workspace, view.desk.conversation, view.desk.answering
+    pieces: list[str] = []
+
+    def take_turn() -> Turn:
+        if earlier:
+            wait([earlier.turn])
+        # A better answer is worth a few seconds after a start, but not a download.
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while model_status.is_nearly_ready(workspace.models) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        return workspace.agent.ask(message, view.scope, conversation=conversation, on_text=pieces.append)
+
+    view.desk.answering = Answering(message, runtime().workers.submit(take_turn), pieces)
+
+
+def follow(slot: DeltaGenerator) -> None:
+    """Stream the answer that is under way into `slot`, then draw the page again."""
+    view = session.view()
+    if (answering := view.desk.answering) is None:
+        return
+    while not wait([answering.turn], timeout=_POLL_SECONDS).done:
+        so_far = "".join(answering.pieces)
+        slot.html(div("typed", so_far) if so_far else div("muted", "Searching memory…"))
+    view.desk.answering, view.desk.unsent = None, answering.message
+    with notices.reporting(view):
+        answering.turn.result()
+        view.desk.unsent = None
+        view.desk.select(None)
+    st.rerun()

@@ -1,0 +1,117 @@
+"""The state of the whole memory: headline figures, expiry, size and the promotion queue."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from memory.core.plan import Group, Plan
+from memory.core.record import Tier
+from memory.core.stats import Stats
+from memory.core.text import shorten
+from memory.lifecycle.promote import plan_promote
+from memory.store.sizes import SizeSample
+from memory.ui import charts, jobs, markup, notices, palette, words
+from memory.ui.markup import div, span
+from memory.ui.session import View
+
+_CHART_HEIGHT = 140
+_NEXT_TO_EXPIRE = 2
+_QUEUE_SHOWN = 20
+
+
+def headline(view: View) -> None:
+    with view.workspace.store.read() as tx:
+        sizes = tx.sizes(view.scope, view.now)
+        stats, counts = sizes.stats(), sizes.expiring([view.now, view.now + timedelta(days=1)])
+    expiring = sum(count for (bucket, _), count in counts.items() if bucket == 1)
+    figures = [
+        _figure(stats.live, "live", f"{stats.tokens:,} tokens"),
+        _figure(expiring, "expiring", "in the next 24 h"),
+        _figure(stats.expired, "expired", "awaiting GC"),
+        _figure(stats.trashed, "trashed", "no longer recalled"),
+    ]
+    with st.container(key="headline", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        markup.show(div("figures", figures))
+        if st.button("Summarize", icon=":material/compress:"):
+            jobs.summarize(view)
+        if st.button("Run GC", icon=":material/delete_sweep:"):
+            jobs.gc(view)
+
+
+def show(view: View) -> None:
+    with view.workspace.store.read() as tx:
+        counts = tx.sizes(view.scope, view.now).expiring(charts.expiry_edges(view.now))
+        upcoming = tx.memories(view.scope, view.now).next_to_expire(_NEXT_TO_EXPIRE)
+        all_tasks = tx.sizes(view.scope.owner, view.now)
+        history, size = all_tasks.history(), all_tasks.stats()
+        queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
+
+    with st.container(border=True, gap="xxsmall", key="expiry"):
+        _title("Expiry timeline", "memories by time left")
+        if counts:
+            _chart(charts.expiry_timeline(counts), "How many memories of each tier expire when")
+        lines = [
+            markup.memory_line(m, words.duration(m.expires_at - view.now)) for m in upcoming if m.expires_at
+        ]
+        markup.show(
+            div(
+                "preview stack",
+                lines or div("muted", "Nothing is due to expire. What you tell the agent shows here."),
+            )
+        )
+
+    with st.container(border=True, gap="xxsmall", key="size"):
+        _title("Collection size", "all tasks" if view.scope.task else "▾ GC  ◆ summary")
+        samples = [*history, SizeSample(view.now, None, size)]
+        if history:
+            _chart(charts.size_over_time(samples, words.viewer_zone()), "Memories in each tier over time")
+        markup.show(_legend(size))
+
+    with st.container(border=True, gap="xsmall", key="queue", height="stretch"):
+        _title("Promotion queue", f"{len(queue)} ready" if queue else "")
+        for group in queue.groups[:_QUEUE_SHOWN]:
+            _candidate(view, queue, group)
+        if not queue:
+            needed = f"cited {policy.promotion_references} times"
+            markup.show(div("muted", f"A good short or work memory appears here once it has been {needed}."))
+
+
+def _candidate(view: View, queue: Plan, group: Group) -> None:
+    memory = group.changes[0].before
+    assert memory is not None
+
+    def approve() -> None:
+        with notices.reporting(view):
+            receipt = view.workspace.applier.apply(replace(queue, groups=(group,)), view.scope)
+            notices.announce(view, f"Promoted to the long tier: “{shorten(memory.text, 60)}”", receipt)
+
+    text = markup.tag("div", "one-line", memory.text, title=memory.text)
+    reason = div("row", markup.tier_badge(memory.tier), span("muted one-line", group.reason))
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        markup.show(div("candidate", text, reason))
+        st.button("Approve", key=f"approve-{memory.id}", on_click=approve, size="small")
+
+
+def _figure(number: int, name: str, unit: str) -> str:
+    return div("figure", markup.tag("b", "", f"{number:,}"), span("heading", name), div("muted", unit))
+
+
+def _title(title: str, note: str) -> None:
+    markup.show(div("row", span("heading", title), span("end muted", note)))
+
+
+def _legend(size: Stats) -> str:
+    entries = [(tier.value, size.tiers[tier].count, palette.TIERS[tier]) for tier in Tier]
+    entries.append(("expired", size.expired, palette.EXPIRED))
+    return div(
+        "legend",
+        (span("", span("dot", colour=colour), f" {name} {count:,}") for name, count, colour in entries),
+    )
+
+
+def _chart(figure: go.Figure, description: str) -> None:
+    st.plotly_chart(
+        figure, height=_CHART_HEIGHT, config={"displayModeBar": False}, alt=description, key=description
+    )

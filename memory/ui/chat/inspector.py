@@ -1,0 +1,156 @@
+"""What the engine did for the selected turn."""
+
+import streamlit as st
+
+from memory.core.draft import Outcome
+from memory.core.record import Status
+from memory.core.trace import Filters, Trace, Verdict
+from memory.core.turn import Grounding, Intent, Turn
+from memory.ui import markup, palette, words
+from memory.ui.chat import evidence
+from memory.ui.markup import div, span
+from memory.ui.session import View
+
+_VERDICTS = {Verdict.ANSWER: "Answer", Verdict.SEARCH_MORE: "Unsure", Verdict.ASK_USER: "Declined"}
+_OUTCOMES = {Outcome.STORED: palette.GOOD, Outcome.DUPLICATE: palette.ACCENT, Outcome.REFUSED: palette.BAD}
+_GROUNDINGS = {
+    Grounding.SUPPORTED: palette.GOOD,
+    Grounding.UNSUPPORTED: palette.BAD,
+    Grounding.UNCITED: palette.UNSURE,
+}
+
+_LATEST = 18
+_EMPTY = (
+    "Send a message, and this shows the memories behind the answer, how each was scored, "
+    "whether they were enough to answer, and what was written."
+)
+
+
+def show(view: View) -> None:
+    turn = _selected(view)
+    if turn is None or turn.verdict is None:
+        markup.show(div("empty", div("heading", "Why did it say that?"), _EMPTY))
+        _latest_memories(view)
+        return
+    model_time = words.milliseconds(turn.model_ms) if turn.prompt else "not used"
+    times = f"Retrieval {words.milliseconds(turn.retrieval_ms)} · Model {model_time}"
+    markup.show(div("", div("heading one-line", turn.message), div("muted", times)))
+    if turn.trace:
+        _gate(turn.trace)
+
+    # A citation that is clicked must find its evidence in front.
+    is_question = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
+    shown, written, prompt, details = st.tabs(
+        ["Evidence", "Written", "Prompt", "Details"],
+        default="Evidence" if is_question else "Written",
+        key=f"tabs-{turn.id}-{view.desk.evidence}",
+    )
+    with shown:
+        _evidence(turn, view.desk.evidence)
+    with written:
+        _written(view, turn)
+    with prompt:
+        _prompt(turn)
+    with details:
+        _details(turn)
+
+
+def _selected(view: View) -> Turn | None:
+    with view.workspace.store.read() as tx:
+        turns = tx.turns(view.scope)
+        finished = [turn.id for turn in turns.latest(view.desk.conversation, 2) if turn.verdict]
+        turn_id = view.desk.turn_id or (finished[-1] if finished else None)
+        return turns.get(turn_id) if turn_id else None
+
+
+def _latest_memories(view: View) -> None:
+    latest = view.workspace.find([Status.LIVE], Filters(factualities=()), view.scope, limit=_LATEST)
+    lines = (markup.memory_line(m, f"{words.duration(view.now - m.occurred_at)} ago") for m in latest)
+    markup.show(div("listing stack", div("heading", "Latest memories") if latest else None, lines))
+
+
+def _gate(trace: Trace) -> None:
+    colour = palette.VERDICTS[trace.verdict]
+    verdict = markup.tag("b", "", f"Gate: {_VERDICTS[trace.verdict]}. ", title=trace.verdict)
+    notes = (markup.callout(note, palette.UNSURE) for note in trace.degraded)
+    markup.show(div("stack", div("callout", verdict, trace.gate.reason, colour=colour), notes))
+
+
+def _evidence(turn: Turn, focused: int | None) -> None:
+    if turn.trace is None:
+        markup.show(div("muted", "This turn's trace is older than the log keeps."))
+        return
+    cited = {citation.number for citation in turn.citations}
+    found = (
+        evidence.cards(turn.trace, focused=focused, cited=cited)
+        if turn.trace.evidence
+        else div("muted", "No evidence.")
+    )
+    left_out = evidence.left_out(turn.trace)
+    # When there was no answer, what could not be used is the more telling part.
+    parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, found)
+    markup.linked(div("stack", parts), key="evidence")
+
+
+def _written(view: View, turn: Turn) -> None:
+    with view.workspace.store.read() as tx:
+        memories = tx.memories(view.scope, view.now).by_id(w.memory_id for w in turn.written if w.memory_id)
+    cards = []
+    for written in turn.written:
+        memory = memories.get(written.memory_id or "")
+        signals = memory and (
+            f"importance {memory.importance:.2f} · quality {memory.quality:.2f} · "
+            f"time sensitivity {memory.sensitivity}"
+        )
+        cards.append(
+            div(
+                "evidence stack",
+                div(
+                    "row",
+                    markup.badge(written.outcome, _OUTCOMES[written.outcome]),
+                    span("muted", written.reason),
+                ),
+                div("typed", memory.text if memory else turn.message),
+                div("meta", signals or None),
+            )
+        )
+    markup.show(
+        div(
+            "stack",
+            cards or div("muted", "Nothing. Questions and the agent's answers are never stored as memories."),
+        )
+    )
+
+
+def _prompt(turn: Turn) -> None:
+    if not turn.prompt:
+        reason = (
+            "No prompt was sent. A chat model needs OPENAI_API_KEY or OPENAI_BASE_URL, and some evidence."
+        )
+        markup.show(div("muted", reason))
+        return
+    messages = (
+        div("", div("muted", message.role), div("prompt typed", message.content)) for message in turn.prompt
+    )
+    markup.show(div("stack", messages))
+
+
+def _details(turn: Turn) -> None:
+    sections: list[str] = []
+    if turn.trace and turn.trace.stage_ms:
+        queries = (div("typed", query) for query in (turn.trace.query, *turn.trace.rewordings))
+        sections.append(
+            div("", div("heading", "Searched for"), queries, div("muted", evidence.funnel(turn.trace)))
+        )
+        sections.append(div("", div("heading", "Time in each stage"), evidence.stage_times(turn.trace)))
+    if turn.model and turn.sentences:
+        checked = (
+            div(
+                "row",
+                markup.badge(sentence.grounding, _GROUNDINGS[sentence.grounding]),
+                span("typed", sentence.text),
+            )
+            for sentence in turn.sentences
+        )
+        sections.append(div("stack", div("heading", "Citation check"), checked))
+    markup.show(div("stack", sections or div("muted", "Nothing was searched for.")))

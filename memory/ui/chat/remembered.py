@@ -1,0 +1,76 @@
+"""Under a reply: what the message left in memory, and the user's say over it."""
+
+from functools import partial
+
+import streamlit as st
+
+from memory.core.record import MemoryRecord, Status
+from memory.core.text import shorten
+from memory.core.turn import Turn
+from memory.lifecycle.jobs import Planner
+from memory.ui import markup, notices, palette, words
+from memory.ui.markup import div, span
+from memory.ui.session import View
+from memory.writing.editing import Edit, plan_edit, plan_keep_both, plan_replace, plan_trash
+
+_GONE = {
+    Status.EXPIRED: "Expired",
+    Status.SUPERSEDED: "Replaced by a newer memory",
+    Status.ARCHIVED: "Archived",
+    Status.TRASHED: "Forgotten",
+}
+
+
+def show(view: View, turn: Turn) -> None:
+    ids = list(dict.fromkeys(written.memory_id for written in turn.written if written.memory_id))
+    if not ids:
+        return
+    with view.workspace.store.read() as tx:
+        memories = tx.memories(view.scope, view.now)
+        written = memories.by_id(ids)
+        older = memories.by_id(other for memory in written.values() for other in memory.conflicts_with)
+    for memory in written.values():
+        key = f"{turn.id}-{memory.id}"
+        if len(written) > 1:
+            markup.show(div("muted one-line", f"“{memory.text}”"))
+        _lifetime(view, memory, key)
+        for old in (older[id_] for id_ in memory.conflicts_with if id_ in older):
+            if old.status is memory.status is Status.LIVE:
+                _replace_it(view, *sorted((old, memory), key=lambda m: m.occurred_at), f"{key}-{old.id}")
+
+
+def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
+    if memory.status is not Status.LIVE:
+        state = _GONE[memory.status]
+    elif memory.expires_at:
+        state = f"Remembered until {words.until(memory.expires_at, view.now)}"
+    else:
+        state = "Kept for good"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        markup.show(div("row", markup.tier_badge(memory.tier), span("muted one-line", state)))
+        if memory.status is not Status.LIVE:
+            return
+        if not memory.pinned:
+            keep = partial(plan_edit, memory_id=memory.id, edit=Edit(pinned=True))
+            _action(view, "Keep", key, keep, f"Pinned, so it never expires: {_named(memory)}")
+        _action(view, "Forget", key, partial(plan_trash, memory_id=memory.id), f"Forgot {_named(memory)}")
+
+
+def _replace_it(view: View, old: MemoryRecord, new: MemoryRecord, key: str) -> None:
+    markup.show(markup.callout(f"Earlier you said {_named(old)}. Replace it?", palette.UNSURE))
+    pair = {"old_id": old.id, "new_id": new.id}
+    with st.container(horizontal=True, gap="small"):
+        _action(view, "Replace", key, partial(plan_replace, **pair), f"Replaced {_named(old)}")
+        _action(view, "Keep both", key, partial(plan_keep_both, **pair), "Kept both.")
+
+
+def _action(view: View, label: str, key: str, planner: Planner, outcome: str) -> None:
+    def run() -> None:
+        with notices.reporting(view):
+            notices.announce(view, outcome, view.workspace.run(planner, view.scope))
+
+    st.button(label, key=f"{label}-{key}", size="small", on_click=run)
+
+
+def _named(memory: MemoryRecord) -> str:
+    return f"“{shorten(memory.text, 60)}”"

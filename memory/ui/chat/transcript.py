@@ -1,0 +1,159 @@
+"""The conversation: messages, replies with their citations, and what was remembered."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from memory.answering.citations import MARKER
+from memory.core.record import new_id
+from memory.core.text import shorten
+from memory.core.turn import Intent, Turn
+from memory.sandbox.story import story
+from memory.store.turns import Conversation
+from memory.ui import markup, notices, palette, words
+from memory.ui.chat import composer, remembered
+from memory.ui.markup import div
+from memory.ui.session import View
+
+_NEW = "New conversation"
+_WELCOME = (
+    "Tell me something about yourself or your work, in English or Korean, and then ask for it back. "
+    "Or import a conversation or a document from the sidebar."
+)
+
+
+def show(view: View) -> DeltaGenerator:
+    """Returns the place where an answer that is under way goes."""
+    desk = view.desk
+    with view.workspace.store.read() as tx:
+        conversations = tx.turns(view.scope).conversations()
+        turns = tx.turns(view.scope).latest(desk.conversation, desk.turns_shown + 1)
+    _picker(view, conversations)
+    if desk.answering and turns and turns[-1].message == desk.answering.message and not turns[-1].verdict:
+        turns.pop()
+
+    with st.container(key="transcript", height=500, autoscroll=bool(turns or desk.answering), gap="xsmall"):
+        if len(turns) > desk.turns_shown:
+            turns.pop(0)
+            st.button("Show earlier messages", type="tertiary", on_click=_show_more, args=(view,))
+        if not turns and not desk.answering:
+            _welcome(view)
+        for turn in turns:
+            _exchange(view, turn, selected=turn.id == (desk.turn_id or turns[-1].id))
+        if not desk.answering:
+            _suggestions(view, asked={turn.message for turn in turns})
+            return st.empty()
+        markup.show(div("said typed", shorten(desk.answering.message, 2000)))
+        return st.container(key="reply-coming").empty()
+
+
+def _picker(view: View, conversations: list[Conversation]) -> None:
+    desk = view.desk
+    names = {c.id: f"{shorten(c.opening, 28)} · {words.day_and_time(c.last_at)}" for c in conversations}
+    is_new = desk.conversation not in names
+    names = {desk.conversation: _NEW} | names if is_new else names
+
+    def reopen(conversation: str) -> None:
+        desk.conversation = conversation
+        desk.select(None)
+
+    # Keyed by what it lists, since the browser would keep showing an old name.
+    key = f"conversation-{hash((desk.conversation, *names.values()))}"
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.selectbox(
+            "Conversation",
+            list(names),
+            index=list(names).index(desk.conversation),
+            format_func=names.__getitem__,
+            key=key,
+            on_change=lambda: reopen(st.session_state[key]),
+            label_visibility="collapsed",
+        )
+        st.button("New", icon=":material/add:", disabled=is_new, on_click=lambda: reopen(new_id()))
+
+
+def _show_more(view: View) -> None:
+    view.desk.turns_shown *= 2
+
+
+def _welcome(view: View) -> None:
+    if view.place == "own":
+        markup.show(div("empty", div("heading", "What should I remember?"), _WELCOME))
+    else:
+        markup.show(
+            div("empty", div("heading", story(view.place).title), div("typed", story(view.place).about))
+        )
+
+
+def _suggestions(view: View, asked: set[str]) -> None:
+    if view.place == "own":
+        return
+    with st.container(horizontal=True, gap="xxsmall", key="suggestions"):
+        for question in story(view.place).questions:
+            if question.text not in asked:
+                st.button(question.text, size="small", on_click=composer.send, args=(view, question.text))
+
+
+def _exchange(view: View, turn: Turn, *, selected: bool) -> None:
+    select = partial(view.desk.select, turn.id)
+    message = markup.tag("button", "said typed", turn.message, data_cites="0", title="Inspect this turn")
+    markup.linked(message, key=f"said-{turn.id}", on_cite=select)
+    with st.container(key=f"reply-{'selected-' * selected}{turn.id}", gap="xxsmall"):
+        if turn.problem:
+            markup.show(markup.callout(turn.problem, palette.BAD))
+        if turn.verdict is None:
+            markup.show(div("muted", "This turn has not finished. Its message is saved."))
+            return
+        markup.linked(div("typed", _with_citations(turn)), key=f"text-{turn.id}", on_cite=select)
+        remembered.show(view, turn)
+        if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW):
+            _footer(view, turn, selected=selected)
+
+
+def _with_citations(turn: Turn) -> Iterator[str]:
+    citations = {citation.number: citation for citation in turn.citations}
+    for position, part in enumerate(MARKER.split(turn.reply)):
+        if position % 2 == 0:
+            yield part
+            continue
+        for number in map(int, part.split(",")):
+            citation = citations.get(number)
+            if citation and citation.memory_id is None:
+                yield markup.tag(
+                    "span", "cite flagged", str(number), colour=palette.BAD, title="Names no evidence"
+                )
+                continue
+            doubtful = citation is not None and not citation.supported
+            yield markup.tag(
+                "button",
+                "cite",
+                str(number),
+                colour=palette.UNSURE if doubtful else None,
+                data_cites=str(number),
+                title="This evidence does not seem to say so" if doubtful else f"Show evidence {number}",
+            )
+
+
+def _footer(view: View, turn: Turn, *, selected: bool) -> None:
+    key = f"thumbs-{turn.id}"
+
+    def rate() -> None:
+        thumb = st.session_state[key]
+        with notices.reporting(view):
+            view.workspace.agent.rate(turn.id, view.scope, helpful=None if thumb is None else bool(thumb))
+
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small"):
+        st.feedback(key=key, default=None if turn.helpful is None else int(turn.helpful), on_change=rate)
+        if not selected:
+            st.button(
+                "Inspect",
+                key=f"inspect-{turn.id}",
+                type="tertiary",
+                size="small",
+                on_click=view.desk.select,
+                args=(turn.id,),
+            )
+        if turn.citations:
+            markup.show(div("muted one-line", turn.model or "Quoted from memory"))

@@ -1,0 +1,67 @@
+"""Which models are in use, and how far their first download has come."""
+
+import streamlit as st
+
+from memory.models.registry import Models, ModelState, ModelStatus
+from memory.ui import markup, palette
+from memory.ui.markup import div, span
+
+_COLOURS = {
+    ModelState.IDLE: palette.UNSURE,
+    ModelState.LOADING: palette.UNSURE,
+    ModelState.READY: palette.GOOD,
+    ModelState.FAILED: palette.BAD,
+}
+
+
+def show(models: Models) -> None:
+    if any(status.state is ModelState.IDLE for status in models.status()):
+        models.start_loading()
+    states = _states(models)
+
+    @st.fragment(run_every=1 if ModelState.LOADING in states else None)
+    def watch() -> None:
+        if ModelState.LOADING in states and ModelState.LOADING not in _states(models):
+            st.rerun()
+        chat = models.chat.name if models.chat else "none, so answers quote memory"
+        lines = [_line("Chat", chat, palette.GOOD if models.chat else palette.EXPIRED)]
+        markup.show(div("section", div("heading", "Models"), lines, map(_status, models.status())))
+
+    watch()
+    if ModelState.FAILED in states:
+        st.button("Try loading again", on_click=models.start_loading, width="stretch")
+
+
+def warning(models: Models) -> str | None:
+    """What a search has to do without just now."""
+    for status in models.status():
+        if status.state is not ModelState.READY:
+            effect = (
+                "Searching by keyword only" if status.role == "embedder" else "Searching without reranking"
+            )
+            if status.state is ModelState.FAILED:
+                return f"{effect}. {status.detail}"
+            return f"{effect} until the {status.role} has loaded."
+    return None
+
+
+def is_nearly_ready(models: Models) -> bool:
+    """Whether a model is being read from disk, which takes seconds, and none is being downloaded."""
+    loading = [status for status in models.status() if status.state is ModelState.LOADING]
+    return bool(loading) and all(status.progress is None for status in loading)
+
+
+def _states(models: Models) -> set[ModelState]:
+    return {status.state for status in models.status()}
+
+
+def _status(status: ModelStatus) -> str:
+    line = _line(status.role.capitalize(), status.name.rsplit("/", 1)[-1], _COLOURS[status.state])
+    if status.state is not ModelState.LOADING:
+        return line
+    return div("", line, div("muted", status.detail), markup.bar(status.progress or 0))
+
+
+def _line(role: str, name: str, colour: str) -> str:
+    named = markup.tag("span", "one-line muted", name, title=name)
+    return div("row model", span("dot", colour=colour), span("", role), named)

@@ -1,0 +1,67 @@
+"""The outcome of the last action, with Undo where it can be undone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from memory.core.errors import MemloupeError
+from memory.core.plan import Receipt
+from memory.ui import markup, palette, words
+from memory.ui.markup import div
+from memory.ui.session import Notice, View
+
+_MOST_DETAILS = 100
+
+
+@contextmanager
+def reporting(view: View) -> Iterator[None]:
+    """Run an action in place of the last one's notices, and turn an expected failure into one."""
+    view.desk.notices.clear()
+    try:
+        yield
+    except MemloupeError as error:
+        view.desk.notices.append(Notice(str(error), failed=True))
+
+
+def announce(view: View, text: str, receipt: Receipt, *, undoable: bool = True) -> None:
+    if receipt.skipped:
+        text = f"{text} Some of it was left alone." if receipt.id else "Nothing was changed."
+    details = tuple(skipped.reason for skipped in receipt.skipped)
+    view.desk.notices.append(Notice(text, receipt_id=receipt.id if undoable else None, details=details))
+
+
+def show(view: View) -> None:
+    for number, notice in enumerate(view.desk.notices):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+            markup.show(div("callout", *_body(notice), colour=palette.BAD if notice.failed else palette.GOOD))
+            if notice.receipt_id:
+                st.button("Undo", key=f"undo-{number}", on_click=_undo, args=(view, notice))
+            st.button(
+                "Dismiss", key=f"dismiss-{number}", type="tertiary", on_click=_dismiss, args=(view, notice)
+            )
+
+
+def _body(notice: Notice) -> Iterator[str]:
+    yield notice.text
+    if notice.details:
+        lines = list(notice.details[:_MOST_DETAILS])
+        if more := len(notice.details) - len(lines):
+            lines.append(f"…and {more:,} more.")
+        reasons = div("preview stack", (div("muted", line) for line in lines))
+        yield markup.tag("details", "", markup.tag("summary", "muted", "Why"), reasons)
+
+
+def _dismiss(view: View, notice: Notice) -> None:
+    view.desk.notices[:] = [other for other in view.desk.notices if other is not notice]
+
+
+def _undo(view: View, notice: Notice) -> None:
+    others = [other for other in view.desk.notices if other is not notice]
+    with reporting(view):
+        view.desk.notices += others
+        receipt = view.workspace.applier.undo(notice.receipt_id, view.scope)
+        restored = receipt.created + receipt.changed
+        effects = [f"{words.memories(restored)} put back"] if restored else []
+        effects += [f"{words.memories(receipt.removed)} removed"] if receipt.removed else []
+        announce(view, f"Undone: {', '.join(effects)}.", receipt, undoable=False)

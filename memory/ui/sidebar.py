@@ -1,0 +1,133 @@
+"""Chooses the workspace and the scope, which live in the address so that a reload or a link keeps them."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+
+import streamlit as st
+
+from memory.core.errors import InvalidInputError
+from memory.core.record import new_id
+from memory.core.scope import Scope
+from memory.runtime import Place, runtime
+from memory.sandbox.story import story
+from memory.store.clock import SandboxClock
+from memory.ui import markup, model_status, session, uploads, words
+from memory.ui.markup import div, span
+from memory.ui.session import Desk, View
+from memory.workspace import Workspace
+
+_PLACES: dict[Place, str] = {"own": "My workspace", "en": "Demo (English)", "ko": "데모 (한국어)"}
+_STEPS = {"+1 h": timedelta(hours=1), "+1 d": timedelta(days=1), "+30 d": timedelta(days=30)}
+
+
+def show(icon: Path) -> View:
+    logo = markup.tag(
+        "img", "", src=f"data:image/svg+xml;base64,{b64encode(icon.read_bytes()).decode()}", alt=""
+    )
+    markup.show(div("brand", logo, "Memloupe"))
+    place = _choose_place()
+    with st.spinner("Replaying the demo's four weeks…" if place != "own" else "Opening…"):
+        workspace = runtime().workspace(place)
+    scope = _choose_scope(workspace, place)
+    view = View(place, workspace, scope, workspace.clock.now(), _desk(workspace, place, scope))
+    if isinstance(workspace.clock, SandboxClock):
+        _clock(view, workspace.clock)
+    uploads.show(view)
+    model_status.show(workspace.models)
+    return view
+
+
+def _choose_place() -> Place:
+    if "workspace" not in st.query_params:
+        st.query_params["workspace"] = "own" if _scopes(runtime().workspace("own")) else "en"
+    named = st.query_params["workspace"]
+    if named not in _PLACES:
+        raise InvalidInputError(f"The address names a workspace {named!r}. Use one of: {', '.join(_PLACES)}.")
+
+    def switch() -> None:
+        st.query_params.from_dict({"workspace": st.session_state["place"]})
+
+    st.session_state["place"] = named
+    return st.selectbox(
+        "Workspace", list(_PLACES), format_func=_PLACES.__getitem__, key="place", on_change=switch
+    )
+
+
+def _choose_scope(workspace: Workspace, place: Place) -> Scope:
+    known = _scopes(workspace)
+    usual = Scope() if place == "own" else story(place).scope
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        tenant = _choose_name("tenant", (s.tenant for s in known), usual.tenant, resets=("user", "task"))
+        users = (s.user for s in known if s.tenant == tenant)
+        user = _choose_name("user", users, usual.user, resets=("task",))
+    assert tenant is not None
+    assert user is not None
+    tasks = (s.task for s in known if s.task and (s.tenant, s.user) == (tenant, user))
+    return Scope(tenant=tenant, user=user, task=_choose_name("task", tasks, None))
+
+
+def _choose_name(
+    field: str, known: Iterable[str], usual: str | None, resets: tuple[str, ...] = ()
+) -> str | None:
+    names = list(dict.fromkeys(known))
+    default = names[0] if usual and names and usual not in names else usual
+    current = st.query_params.get(field) or default
+
+    def switch() -> None:
+        for stale in (field, *resets):
+            st.query_params.pop(stale, None)
+        if typed := (st.session_state[field] or "").strip():
+            st.query_params[field] = typed
+
+    st.session_state[field] = current
+    st.selectbox(
+        field.capitalize(),
+        list(dict.fromkeys(filter(None, (*names, current)))),
+        index=0 if usual else None,
+        key=field,
+        on_change=switch,
+        accept_new_options=True,
+        placeholder="None (type to add one)",
+    )
+    return current
+
+
+def _scopes(workspace: Workspace) -> list[Scope]:
+    with workspace.store.read() as tx:
+        return tx.settings.scopes()
+
+
+def _desk(workspace: Workspace, place: Place, scope: Scope) -> Desk:
+    if (place, scope) not in session.desks():
+        with workspace.store.read() as tx:
+            # A demo opens on its suggested questions, and anything else where it was left.
+            latest = tx.turns(scope).conversations()[:1] if place == "own" else []
+        session.desks()[place, scope] = Desk(latest[0].id if latest else new_id())
+    return session.desks()[place, scope]
+
+
+def _clock(view: View, clock: SandboxClock) -> None:
+    ahead = span("end muted", f"{words.duration(clock.offset)} ahead") if clock.offset else None
+    markup.show(
+        div("section", div("row", span("heading", "Sandbox clock"), ahead), words.day_and_time(view.now))
+    )
+    with st.container(horizontal=True, gap="xxsmall", key="clock"):
+        for label, step in _STEPS.items():
+            st.button(label, on_click=clock.advance, args=(step,), width="stretch")
+        st.button("Reset", on_click=clock.reset, disabled=not clock.offset, width="stretch")
+    st.button(
+        "Start the demo again",
+        type="tertiary",
+        icon=":material/restart_alt:",
+        help="Discards what was said and imported in this demo.",
+        on_click=_restart_demo,
+        args=(view,),
+    )
+
+
+def _restart_demo(view: View) -> None:
+    if view.place != "own":
+        runtime().restart_demo(view.place)
+        session.desks().clear()

@@ -1,0 +1,22 @@
+"""Chat with the agent, and watch its memory work."""
+
+import streamlit as st
+
+from memory.ui import session
+from memory.ui.chat import composer, health, inspector, transcript
+
+view = session.view()
+
+health.headline(view)
+talk, this_turn, memory = st.columns([36, 35, 29])
+
+with talk, st.container(key="talk", gap="xsmall"):
+    answer_slot = transcript.show(view)
+    composer.show(view)
+with this_turn, st.container(key="inspector", border=True, gap="xsmall"):
+    inspector.show(view)
+with memory, st.container(key="health", gap="xsmall"):
+    health.show(view)
+
+# Last, so that the whole page is there while an answer streams.
+composer.follow(answer_slot)
