@@ -58,6 +58,16 @@ def callout(text: str, colour: str) -> Markup:
     return div("callout typed", text, colour=colour)
 
 
+def caution(text: str) -> Markup:
+    """A callout that opens with the effect, and folds away the cause."""
+    effect, stop, cause = text.partition(". ")
+    if not cause:
+        return callout(text, palette.UNSURE)
+    return tag(
+        "details", "callout", tag("summary", "", effect + stop), div("muted", cause), colour=palette.UNSURE
+    )
+
+
 def badge(text: str, colour: str) -> Markup:
     return span("badge", text, colour=colour)
 

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.core.turn import Turn
 from memory.runtime import runtime
-from memory.ui import markup, model_status, notices, palette, session
+from memory.ui import markup, model_status, notices, session
 from memory.ui.markup import div
 from memory.ui.session import Answering, View
 
@@ -20,7 +20,7 @@ def show(view: View) -> None:
     desk = view.desk
     notices.show(view)
     if warning := model_status.warning(view.workspace.models):
-        markup.show(markup.callout(warning, palette.UNSURE))
+        markup.show(markup.caution(warning))
     if desk.unsent:
         st.session_state["message"], desk.unsent = desk.unsent, None
     st.chat_input(

@@ -72,7 +72,7 @@ def _latest_memories(view: View) -> None:
 def _gate(trace: Trace) -> None:
     colour = palette.VERDICTS[trace.verdict]
     verdict = markup.tag("b", "", f"Gate: {_VERDICTS[trace.verdict]}. ", title=trace.verdict)
-    notes = (markup.callout(note, palette.UNSURE) for note in trace.degraded)
+    notes = map(markup.caution, trace.degraded)
     markup.show(div("stack", div("callout", verdict, trace.gate.reason, colour=colour), notes))
 
 

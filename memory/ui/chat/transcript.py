@@ -51,7 +51,7 @@ def show(view: View) -> DeltaGenerator:
 
 def _picker(view: View, conversations: list[Conversation]) -> None:
     desk = view.desk
-    names = {c.id: f"{shorten(c.opening, 28)} · {words.day_and_time(c.last_at)}" for c in conversations}
+    names = {c.id: f"{shorten(c.opening, 30)} · {words.day(c.last_at)}" for c in conversations}
     is_new = desk.conversation not in names
     names = {desk.conversation: _NEW} | names if is_new else names
 
