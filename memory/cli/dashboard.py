@@ -1,0 +1,58 @@
+"""Starts the dashboard, by becoming Streamlit so that signals and the exit code are its own."""
+
+import errno
+import os
+import socket
+import sys
+from ipaddress import ip_address
+from pathlib import Path
+
+from memory.cli.browser import open_when_listening
+from memory.cli.output import say
+from memory.core.errors import InvalidInputError
+from memory.workspace import DATA_DIR_VARIABLE, Workspace
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8501
+
+_BESIDE_THE_PACKAGE = Path(__file__).parents[2]
+_WHEEL_FOLDER = "memloupe_dashboard"  # As pyproject.toml names it.
+
+
+def start(folder: Path, host: str, port: int) -> None:
+    _check_loopback(host)
+    _check_free(host, port)
+    Workspace.open(folder).close()  # A folder or a setting that cannot be used is better named here.
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    say(f"Memloupe is starting at {url} with its data in {folder}")
+    if sys.stdout.isatty():
+        open_when_listening(url)
+    flags = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
+    # -P keeps a folder called "memory" in the current directory from shadowing this package.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(_script()), *flags]
+    os.execve(sys.executable, command, os.environ | {DATA_DIR_VARIABLE: str(folder)})
+
+
+def _script() -> Path:
+    installed = _BESIDE_THE_PACKAGE / _WHEEL_FOLDER
+    return (installed if installed.is_dir() else _BESIDE_THE_PACKAGE) / "app.py"
+
+
+def _check_loopback(host: str) -> None:
+    try:
+        is_loopback = host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        is_loopback = False
+    if not is_loopback:
+        raise InvalidInputError(
+            f"The dashboard has no access control, so it listens only on this machine, and not on {host!r}. "
+            f"Use --host {DEFAULT_HOST}, and reach it from elsewhere through an SSH tunnel."
+        )
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
+        raise InvalidInputError(f"Port {port} on {host} {cause}. Choose another with --port.") from error

@@ -1,0 +1,120 @@
+"""What `--json` prints. Scripts rely on it, so a field may be added but never renamed or removed."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from memory.core.draft import Written
+from memory.core.plan import Plan, Receipt
+from memory.core.reading import ImportReport, Skip
+from memory.core.stats import Stats
+from memory.core.trace import Evidence, Trace
+from memory.core.turn import Turn
+
+Document = dict[str, object]
+
+_COUNTS = ("stored", "duplicates", "refused", "skipped")
+
+
+def written(result: Written) -> Document:
+    return {
+        "outcome": result.outcome,
+        "memory_id": result.memory_id,
+        "memory_ids": result.memory_ids,
+        "reason": result.reason,
+    }
+
+
+def recalled(trace: Trace) -> Document:
+    return {
+        "verdict": trace.verdict,
+        "reason": trace.gate.reason,
+        "evidence": [_evidence(item) for item in trace.evidence],
+        "degraded": trace.degraded,
+    }
+
+
+def answered(turn: Turn, trace: Trace) -> Document:
+    return {
+        "text": turn.text,
+        "problem": turn.problem,
+        "model": turn.model,
+        "citations": [
+            {"number": citation.number, "memory_id": citation.memory_id, "supported": citation.supported}
+            for citation in turn.citations
+        ],
+        "written": [written(result) for result in turn.written],
+        **recalled(trace),
+    }
+
+
+def imported(reports: Iterable[tuple[Path, ImportReport]], failures: Iterable[tuple[Path, str]]) -> Document:
+    reports = list(reports)
+    return {
+        **{count: sum(getattr(report, count) for _, report in reports) for count in _COUNTS},
+        "files": [_file(path, report) for path, report in reports],
+        "failures": [{"path": str(path), "reason": reason} for path, reason in failures],
+    }
+
+
+def applied(receipt: Receipt) -> Document:
+    return {
+        "job": receipt.job,
+        "receipt_id": receipt.id,
+        "created": receipt.created,
+        "changed": receipt.changed,
+        "removed": receipt.removed,
+        "skipped": [{"memory_ids": group.memory_ids, "reason": group.reason} for group in receipt.skipped],
+    }
+
+
+def planned(plan: Plan, receipt: Receipt, *, dry_run: bool) -> Document:
+    groups = [
+        {"reason": group.reason, "memory_ids": [change.memory.id for change in group.changes]}
+        for group in plan.groups
+    ]
+    return {**applied(receipt), "dry_run": dry_run, "plan": groups}
+
+
+def counted(stats: Stats) -> Document:
+    return {
+        "live": stats.live,
+        "expired": stats.expired,
+        "superseded": stats.superseded,
+        "archived": stats.archived,
+        "trashed": stats.trashed,
+        "tokens": stats.tokens,
+        "tiers": {tier: {"live": size.count, "tokens": size.tokens} for tier, size in stats.tiers.items()},
+    }
+
+
+def reembedded(preset: str, embedder: str) -> Document:
+    return {"models": preset, "embedder": embedder}
+
+
+def _evidence(item: Evidence) -> Document:
+    memory, source = item.memory, item.memory.source
+    return {
+        "number": item.number,
+        "memory_id": item.memory_id,
+        "text": item.text,
+        "score": item.score,
+        "kind": memory.kind,
+        "tier": memory.tier,
+        "occurred_at": memory.occurred_at,
+        "expires_at": memory.expires_at,
+        "source": {"type": source.type, "uri": source.uri, "title": source.title, "speaker": source.speaker},
+    }
+
+
+def _file(path: Path, report: ImportReport) -> Document:
+    return {
+        "path": str(path),
+        "receipt_id": report.receipt_id,
+        **{count: getattr(report, count) for count in _COUNTS},
+        "refusals": [_skip(skip) for skip in report.refusals],
+        "skips": [_skip(skip) for skip in report.skips],
+    }
+
+
+def _skip(skip: Skip) -> Document:
+    return {"where": skip.where, "reason": skip.reason}

@@ -1,0 +1,78 @@
+"""The options that commands have in common, each declared once."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from memory.cli.downloads import announcing_downloads
+from memory.core.scope import Scope
+from memory.workspace import DATA_DIR_VARIABLE, Workspace, data_folder
+
+DataDir = Annotated[
+    Path | None,
+    Option(
+        "--data-dir",
+        metavar="FOLDER",
+        help=f"The workspace. By default ${DATA_DIR_VARIABLE}, or else your user-data folder.",
+    ),
+]
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DURATION = re.compile(r"(\d{1,8}(?:\.\d+)?)([smhdw])")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkspaceOptions:
+    data_dir: DataDir = None
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False
+
+    @contextmanager
+    def workspace(self) -> Iterator[Workspace]:
+        with Workspace.open(data_folder(self.data_dir)) as workspace, announcing_downloads(workspace.models):
+            yield workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnerOptions(WorkspaceOptions):
+    tenant: Annotated[str, Option(metavar="NAME", help="The tenant that the user belongs to.")] = "default"
+    user: Annotated[str, Option(metavar="NAME", help="Whose memory it is.")] = "default"
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(tenant=self.tenant, user=self.user)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScopeOptions(OwnerOptions):
+    task: Annotated[str | None, Option(metavar="NAME", help="Work within one of the user's tasks.")] = None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(tenant=self.tenant, user=self.user, task=self.task)
+
+
+def with_common_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's first parameter as options, since it has no option groups."""
+    group, *own = inspect.signature(command).parameters.values()
+    common = inspect.signature(group.annotation).parameters
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> None:
+        command(group.annotation(**{name: arguments.pop(name) for name in common}), **arguments)
+
+    gathered.__signature__ = inspect.Signature([*own, *common.values()])  # type: ignore[attr-defined]
+    return gathered
+
+
+def duration(text: str) -> timedelta:
+    if not (match := _DURATION.fullmatch(text)):
+        raise BadParameter(f"{text!r} is not a duration. Give a positive one, such as 90m, 6h or 2d.")
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})

@@ -1,0 +1,57 @@
+import os
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """Records each command and environment that would have replaced this process."""
+    recorded = []
+    monkeypatch.setattr(os, "execve", lambda _, command, environment: recorded.append((command, environment)))
+    return recorded
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def test_no_command_starts_the_checkouts_app(memloupe, launches, free_port, tmp_path):
+    ran = memloupe("--port", free_port, "--data-dir", tmp_path / "mine")
+
+    [(command, environment)] = launches
+    assert command[2:6] == ["-m", "streamlit", "run", str(Path(__file__).parents[2] / "app.py")]
+    assert {f"--server.port={free_port}", "--server.address=127.0.0.1"} <= set(command)
+    assert environment["MEMLOUPE_DATA_DIR"] == str(tmp_path / "mine")
+    assert f"http://127.0.0.1:{free_port}" in ran.out
+
+
+@pytest.mark.parametrize("on_a_terminal", [True, False])
+def test_the_browser_opens_only_from_a_terminal(memloupe, launches, free_port, monkeypatch, on_a_terminal):
+    opened = []
+    monkeypatch.setattr("memory.cli.dashboard.open_when_listening", opened.append)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: on_a_terminal)
+
+    memloupe("--port", free_port)
+
+    assert opened == ([f"http://127.0.0.1:{free_port}"] if on_a_terminal else [])
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "dashboard.invalid"])
+def test_a_host_that_is_not_loopback_is_refused(memloupe, launches, host):
+    ran = memloupe("--host", host)
+
+    assert (ran.code, launches) == (1, [])
+    assert "no access control" in ran.err
+
+
+def test_a_port_in_use_is_refused(memloupe, launches):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        ran = memloupe("--port", server.getsockname()[1])
+
+    assert (ran.code, launches) == (1, [])
+    assert "is in use. Choose another with --port." in ran.err
