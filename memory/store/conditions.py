@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Table, and_, case, func, or_, select, true
+from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
 
 from memory.core.record import Status
 from memory.core.scope import Scope
@@ -64,7 +64,7 @@ def labelled(field: LabelField, values: Collection[str]) -> Condition:
 def matches(filters: Filters, at: datetime) -> Condition:
     allowed = {"kind": filters.kinds, "tier": filters.tiers, "factuality": filters.factualities}
     conditions: list[Condition] = [memories.c[name].in_(values) for name, values in allowed.items() if values]
-    conditions += [labelled("tags", [tag]) for tag in filters.tags]
+    conditions += [_tagged(tag) for tag in filters.tags]
     if filters.max_age is not None:
         conditions.append(memories.c.occurred_at >= at - filters.max_age)
     return and_(true(), *conditions)
@@ -83,6 +83,13 @@ def fate_before_ranking(scope: Scope, filters: Filters, at: datetime) -> ColumnE
 
 def recallable(scope: Scope, filters: Filters, at: datetime) -> Condition:
     return fate_before_ranking(scope, filters, at).is_(None)
+
+
+def _tagged(tag: str) -> Condition:
+    # Asked of each memory in turn, where `labelled` would first list all that have the tag.
+    return exists().where(
+        labels.c.memory_id == memories.c.id, labels.c.field == "tags", labels.c.value == tag
+    )
 
 
 def _own_or_none(field: Literal["task", "agent"], value: str | None) -> Condition:

@@ -12,6 +12,8 @@ from memory.store.conditions import Condition
 from memory.store.rows import from_row
 from memory.store.schema import changes, memories, vectors, workspace
 
+_CHANGE = (changes.c.memory_id, changes.c.journal_id)
+
 
 @dataclass(frozen=True, slots=True)
 class Cursor:
@@ -20,7 +22,9 @@ class Cursor:
     store_id: str
     epoch: int
     number: int
-    memory_id: str | None  # Of that change. It differs in a restored backup that has been written to since.
+    # Of that change. They differ in a restored backup that has been written to since.
+    memory_id: str | None
+    journal_id: str | None
 
 
 class Feed:
@@ -29,15 +33,14 @@ class Feed:
 
     def end(self) -> Cursor:
         last = workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
-        query = select(workspace.c["store_id", "index_epoch", "last_change"], changes.c.memory_id)
+        query = select(workspace.c.store_id, workspace.c.index_epoch, workspace.c.last_change, *_CHANGE)
         return Cursor(*self._connection.execute(query.select_from(last)).one())
 
     def continues_from(self, cursor: Cursor) -> bool:
         """Whether an index at this cursor holds a past of this store, and so can catch up."""
-        memory_id = self._connection.scalar(
-            select(changes.c.memory_id).where(changes.c.number == cursor.number)
-        )
-        return cursor == replace(self.end(), number=cursor.number, memory_id=memory_id)
+        change = self._connection.execute(select(*_CHANGE).where(changes.c.number == cursor.number)).first()
+        memory_id, journal_id = change or (None, None)
+        return cursor == replace(self.end(), number=cursor.number, memory_id=memory_id, journal_id=journal_id)
 
     def changed_since(self, cursor: Cursor) -> list[str]:
         query = select(changes.c.memory_id).where(changes.c.number > cursor.number, changes.c.reindex)

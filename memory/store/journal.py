@@ -10,8 +10,8 @@ from memory.core.errors import NotFoundError
 from memory.core.plan import Job
 from memory.core.record import new_id
 from memory.core.scope import Scope
-from memory.store.conditions import owned
-from memory.store.rows import scope_columns
+from memory.store.conditions import Condition, owned
+from memory.store.rows import could_be_id, scope_columns
 from memory.store.schema import journal, refusals
 
 
@@ -42,17 +42,20 @@ class Journal:
         return entry_id
 
     def get(self, entry_id: str) -> Entry:
-        query = select(journal).where(owned(journal, self._scope), journal.c.id == entry_id)
-        row = self._connection.execute(query).one_or_none()
-        if row is None:
+        found = self._entries(journal.c.id == entry_id) if could_be_id(entry_id) else []
+        if not found:
             raise NotFoundError("receipt", entry_id)
-        return Entry(row.id, Job(row.job), row.at, row.finished, row.undone_at)
+        return found[0]
+
+    def unfinished(self) -> list[Entry]:
+        """Imports that are running or were interrupted, to rerun or undo. The latest first."""
+        return self._entries(~journal.c.finished, journal.c.undone_at.is_(None))
 
     def finish(self, entry_id: str) -> None:
-        self._connection.execute(update(journal).where(journal.c.id == entry_id).values(finished=True))
+        self._update(entry_id, finished=True)
 
     def mark_undone(self, entry_id: str, at: datetime) -> None:
-        self._connection.execute(update(journal).where(journal.c.id == entry_id).values(undone_at=at))
+        self._update(entry_id, undone_at=at)
 
     def refuse(self, refused: Sequence[Refusal], at: datetime) -> None:
         common = {"at": at, **scope_columns(self._scope)}
@@ -64,3 +67,12 @@ class Journal:
         query = select(refusals.c.text, refusals.c.reason).where(owned(refusals, self._scope))
         rows = self._connection.execute(query.order_by(refusals.c.number.desc()).limit(limit))
         return [Refusal(*row) for row in rows]
+
+    def _entries(self, *conditions: Condition) -> list[Entry]:
+        query = select(journal).where(owned(journal, self._scope), *conditions)
+        rows = self._connection.execute(query.order_by(journal.c.number.desc()))
+        return [Entry(row.id, Job(row.job), row.at, row.finished, row.undone_at) for row in rows]
+
+    def _update(self, entry_id: str, **values: object) -> None:
+        query = update(journal).where(owned(journal, self._scope), journal.c.id == entry_id)
+        self._connection.execute(query.values(values))

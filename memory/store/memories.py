@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, func, or_, select
 
 from memory.core.errors import NotFoundError
 from memory.core.policy import Policy
@@ -13,7 +13,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters
 from memory.store import conditions as where
 from memory.store.conditions import Condition, LabelField
-from memory.store.rows import from_row, in_batches
+from memory.store.rows import could_be_id, from_row, in_batches
 from memory.store.schema import labels, memories
 
 Period = tuple[datetime, datetime]
@@ -21,6 +21,7 @@ Period = tuple[datetime, datetime]
 _OLDEST_FIRST = (memories.c.occurred_at, memories.c.id)
 _NEWEST_FIRST = (memories.c.occurred_at.desc(), memories.c.id.desc())
 _CURRENT = memories.c.state == Status.LIVE.value  # Live, or expired and not yet collected.
+_NOT_REPLACED = memories.c.state != Status.SUPERSEDED.value
 
 
 class Memories:
@@ -30,7 +31,7 @@ class Memories:
         self._at = at
 
     def get(self, memory_id: str) -> MemoryRecord:
-        found = self.by_id([memory_id]) if isinstance(memory_id, str) and memory_id.isprintable() else {}
+        found = self.by_id([memory_id]) if could_be_id(memory_id) else {}
         if not found:
             raise NotFoundError("memory", memory_id)
         return found[memory_id]
@@ -93,13 +94,17 @@ class Memories:
     # For a write, which concerns only the scope's own agent and task
 
     def same_text(self, text_hash: str) -> list[MemoryRecord]:
-        return self._here(memories.c.text_hash == text_hash, memories.c.state != Status.SUPERSEDED)
+        return self._here(memories.c.text_hash == text_hash)
 
     def current_under_key(self, key: str) -> list[MemoryRecord]:
-        return self._here(memories.c.key == key, _CURRENT)
+        """What has not been replaced yet. That includes the trash, which a card may still quote."""
+        return self._here(memories.c.key == key)
 
     def current_from_uri(self, uri: str) -> list[MemoryRecord]:
-        return self._here(memories.c.source_uri == uri, memories.c.key.is_(None), _CURRENT)
+        """The same for a document. A card that names its uri is not a part of it."""
+        # Not "key IS NULL", which SQLite would look up in the index of keys, and so read nearly every row.
+        no_key = func.coalesce(memories.c.key, "") == ""
+        return self._here(memories.c.source_uri == uri, no_key, memories.c.kind != Kind.SUMMARY)
 
     def imported(self, records: Sequence[str]) -> set[str]:
         """Which of these source records are here already."""
@@ -109,7 +114,8 @@ class Memories:
             or_(memories.c.task == self._scope.task, memories.c.kind == Kind.PREFERENCE),
             memories.c.agent == self._scope.agent,
             memories.c.source_record.in_(records),
-            memories.c.state != Status.SUPERSEDED,
+            # A document may go back to earlier words, but a message that was replaced stays replaced.
+            or_(_NOT_REPLACED, memories.c.source_type == SourceType.CHAT),
         )
         return set(self._connection.scalars(query))
 
@@ -168,7 +174,7 @@ class Memories:
         return self._load(query.order_by(*_OLDEST_FIRST))
 
     def _here(self, *conditions: Condition) -> list[MemoryRecord]:
-        return self._few(where.exactly(memories, self._scope), *conditions)
+        return self._few(where.exactly(memories, self._scope), _NOT_REPLACED, *conditions)
 
     def _load(self, query: Select[Any]) -> list[MemoryRecord]:
         return [from_row(row) for row in self._connection.execute(query).mappings()]

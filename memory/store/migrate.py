@@ -1,5 +1,6 @@
 """Brings a store up to this release's schema."""
 
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -7,11 +8,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from memory.core.errors import StoreError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+_UPGRADE_LOCK = 0x6D656D6C  # Any number, as long as every release uses the same.
+_ALEMBIC_IN_USE = threading.Lock()  # It keeps the running migration's connection in a global.
 
 
 def is_current(connection: Connection, name: str) -> bool:
@@ -25,9 +28,13 @@ def is_current(connection: Connection, name: str) -> bool:
 
 
 def upgrade(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        # The row that writers take turns on may not exist yet.
+        connection.execute(select(func.pg_advisory_xact_lock(_UPGRADE_LOCK)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _ALEMBIC_IN_USE:
+        command.upgrade(config, "head")
 
 
 @cache

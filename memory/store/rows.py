@@ -56,5 +56,10 @@ def from_row(row: RowMapping) -> MemoryRecord:
     )
 
 
+def could_be_id(value: object) -> bool:
+    """Whether a caller's id can be sent to the database, which fails on a NUL or a lone surrogate."""
+    return isinstance(value, str) and value.isprintable()
+
+
 def in_batches(items: Sequence[T], size: int = _MOST_PARAMETERS) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))

@@ -130,7 +130,7 @@ memories = Table(
     Index("memories_by_references", "tenant", "user", "references"),
     Index("memories_by_text", "text_hash"),
     Index("memories_by_key", "key"),
-    Index("memories_by_uri", "source_uri"),
+    Index("memories_by_uri", "source_uri", postgresql_using="hash"),  # A long uri would not fit its B-tree.
     Index("memories_by_record", "source_record"),
     Index("memories_by_position", "conversation", "position"),
 )

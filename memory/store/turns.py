@@ -11,7 +11,7 @@ from memory.core.errors import NotFoundError
 from memory.core.scope import Scope
 from memory.core.turn import Turn
 from memory.store.conditions import exactly, owned
-from memory.store.rows import scope_columns
+from memory.store.rows import could_be_id, scope_columns
 from memory.store.schema import turns
 from memory.store.traces import Traces
 
@@ -39,11 +39,13 @@ class Turns:
         self._connection.execute(insert(turns), fixed | scope_columns(turn.scope) | _outcome(turn))
 
     def save(self, turn: Turn) -> None:
-        self._connection.execute(update(turns).where(turns.c.id == turn.id).values(_outcome(turn)))
+        query = update(turns).where(self._in_scope, turns.c.id == turn.id)
+        self._connection.execute(query.values(_outcome(turn)))
 
     def get(self, turn_id: str) -> Turn:
         """The turn with its trace."""
-        row = self._connection.execute(select(turns).where(self._in_scope, turns.c.id == turn_id)).first()
+        query = select(turns).where(self._in_scope, turns.c.id == turn_id)
+        row = self._connection.execute(query).first() if could_be_id(turn_id) else None
         if row is None:
             raise NotFoundError("turn", turn_id)
         trace = Traces(self._connection, self._scope).by_id([row.trace_id]).get(row.trace_id)

@@ -106,7 +106,7 @@ def upgrade() -> None:
     op.create_index("memories_by_references", "memories", ["tenant", "user", "references"])
     op.create_index("memories_by_text", "memories", ["text_hash"])
     op.create_index("memories_by_time", "memories", ["tenant", "user", "occurred_at"])
-    op.create_index("memories_by_uri", "memories", ["source_uri"])
+    op.create_index("memories_by_uri", "memories", ["source_uri"], postgresql_using="hash")
     op.create_table(
         "refusals",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), nullable=False),
