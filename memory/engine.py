@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from memory.answering.rewrite import Focus
 from memory.core.arguments import listed, optional
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
+from memory.core.errors import InvalidInputError
 from memory.core.plan import Plan, Receipt
 from memory.core.reading import ImportReport
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
@@ -22,9 +23,11 @@ from memory.lifecycle.jobs import planner
 from memory.retrieval.request import Request
 from memory.workspace import Workspace, data_folder
 from memory.writing.editing import Edit, plan_edit
+from memory.writing.validation import check_type, checked_tags, checked_time
 
 _DEFAULT_SCOPE = Scope()
 
+T = TypeVar("T")
 Names = str | Iterable[str]
 
 
@@ -92,12 +95,12 @@ class Engine:
             pinned=pinned,
             occurred_at=occurred_at,
             rationale=rationale,
-            tags=listed(str, tags),
+            tags=_tags(tags),
             key=key,
             supersedes=supersedes,
             goal=goal,
         )
-        return self._workspace.writer.remember(draft, scope)
+        return self._workspace.writer.remember(draft, _checked(scope))
 
     def update(
         self,
@@ -118,19 +121,21 @@ class Engine:
             ttl=ttl,
             pinned=pinned,
             importance=importance,
-            tags=None if tags is None else listed(str, tags),
+            tags=None if tags is None else _tags(tags),
         )
-        return self._workspace.run(partial(plan_edit, memory_id=memory_id, edit=edit), scope)
+        return self._workspace.run(partial(plan_edit, memory_id=memory_id, edit=edit), _checked(scope))
 
     def import_file(self, path: str | os.PathLike[str], *, scope: Scope = _DEFAULT_SCOPE) -> ImportReport:
         """Store a file of chat messages, Markdown or text. A broken file writes nothing."""
-        return self._workspace.import_file(Path(path), scope)
+        if not isinstance(path, str):
+            check_type("path", path, os.PathLike)
+        return self._workspace.import_file(Path(path), _checked(scope))
 
     def get(
         self, memory_id: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None
     ) -> MemoryRecord:
         """One of this user's memories, whatever its status."""
-        return self._workspace.get(memory_id, scope, at)
+        return self._workspace.get(memory_id, _checked(scope), at)
 
     def find(
         self,
@@ -146,14 +151,17 @@ class Engine:
     ) -> tuple[MemoryRecord, ...]:
         """List memories, newest first."""
         filters = Filters(
-            kinds=listed(Kind, kinds), tiers=listed(Tier, tiers), factualities=(), tags=listed(str, tags)
+            kinds=_listed("kinds", Kind, kinds),
+            tiers=_listed("tiers", Tier, tiers),
+            factualities=(),
+            tags=_tags(tags),
         )
         return self._workspace.find(
-            listed(Status, statuses), filters, scope, limit=limit, offset=offset, at=at
+            _listed("statuses", Status, statuses), filters, _checked(scope), limit=limit, offset=offset, at=at
         )
 
     def stats(self, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Stats:
-        return self._workspace.stats(scope, at)
+        return self._workspace.stats(_checked(scope), at)
 
     def recall(
         self,
@@ -173,15 +181,16 @@ class Engine:
     ) -> Trace:
         """Search without renewing anything. With `at`, look ahead, and store no trace either."""
         filters = Filters(
-            kinds=listed(Kind, kinds),
-            tiers=listed(Tier, tiers),
-            factualities=listed(Factuality, factualities),
-            tags=listed(str, tags),
+            kinds=_listed("kinds", Kind, kinds),
+            tiers=_listed("tiers", Tier, tiers),
+            factualities=_listed("factualities", Factuality, factualities),
+            tags=_tags(tags),
             max_age=max_age,
             all_tasks=all_tasks,
         )
+        at = checked_time("at", at)
         request = Request(query=query, filters=filters, k=k, token_budget=token_budget, rerank=rerank, at=at)
-        return self._workspace.retriever.recall_and_log(request, scope)
+        return self._workspace.retriever.recall_and_log(request, _checked(scope))
 
     def ask(
         self,
@@ -195,19 +204,35 @@ class Engine:
         on_text: Callable[[str], object] | None = None,
     ) -> Turn:
         """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
-        focus = Focus.admitted(goal, subtask, listed(str, constraints))
+        focus = Focus.admitted(goal, subtask, _listed("constraints", str, constraints))
         return self._workspace.agent.ask(
-            message, scope, conversation=conversation, focus=focus, on_text=on_text
+            message, _checked(scope), conversation=conversation, focus=focus, on_text=on_text
         )
 
     def plan(self, job: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Plan:
         """What "gc", "summarize" or "promote" would change. Planning changes nothing."""
-        return self._workspace.plan(planner(job), scope, at)
+        return self._workspace.plan(planner(job), _checked(scope), at)
 
     def apply(self, plan: Plan, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Write a plan. A group whose memories have changed since is skipped, and reported."""
-        return self._workspace.applier.apply(plan, scope)
+        return self._workspace.applier.apply(plan, _checked(scope))
 
     def undo(self, receipt_id: str | None, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Reverse an apply, update or import, skipping what has changed since."""
-        return self._workspace.applier.undo(receipt_id, scope)
+        return self._workspace.applier.undo(receipt_id, _checked(scope))
+
+
+def _checked(scope: Scope) -> Scope:
+    check_type("scope", scope, Scope)
+    return scope
+
+
+def _listed(name: str, convert: Callable[[str], T], values: Names) -> tuple[T, ...]:
+    if not isinstance(values, Iterable):
+        raise InvalidInputError(f"{name} must be a string or a list of strings, not {values!r}.")
+    return listed(convert, values)
+
+
+def _tags(tags: Names) -> tuple[str, ...]:
+    """As they are stored, so that a filter finds a tag however it was typed."""
+    return checked_tags(_listed("tags", str, tags))

@@ -12,7 +12,7 @@ import platformdirs
 
 from memory.answering.agent import Agent
 from memory.core.arguments import check_count
-from memory.core.clock import Clock, SystemClock, as_utc
+from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
 from memory.core.plan import Plan, Receipt
 from memory.core.reading import ImportReport
@@ -32,6 +32,7 @@ from memory.store.store import Store
 from memory.writing.apply import Applier
 from memory.writing.bulk import BulkWriter, Progress
 from memory.writing.embedding import Embedding
+from memory.writing.validation import checked_time
 from memory.writing.writer import Writer
 
 DATA_DIR_VARIABLE = "MEMLOUPE_DATA_DIR"
@@ -40,7 +41,10 @@ _DEFAULT_PRESET = "local"
 
 def data_folder(chosen: str | os.PathLike[str] | None = None) -> Path:
     folder = chosen or os.environ.get(DATA_DIR_VARIABLE) or platformdirs.user_data_path("memloupe", False)
-    return Path(folder).expanduser().resolve()
+    try:
+        return Path(folder).expanduser().resolve()
+    except (TypeError, ValueError, RuntimeError) as error:  # Not a path, a NUL in it, an unknown ~user.
+        raise InvalidInputError(f"{folder!r} cannot be a data folder. Give the path of a folder.") from error
 
 
 class Workspace:
@@ -75,6 +79,8 @@ class Workspace:
     ) -> Self:
         """With `reembed`, a different embedder replaces the recorded one instead of being refused."""
         settings = load_settings()
+        if preset is not None:
+            choose_models(preset, settings)  # A misspelt name must not leave a new folder behind.
         store = Store.in_folder(folder)
         try:
             choice = _settle_models(store, folder, preset or settings.models, settings, reembed=reembed)
@@ -142,7 +148,7 @@ class Workspace:
         return self._bulk.write(reading, scope, progress)
 
     def moment(self, at: datetime | None) -> datetime:
-        return self.clock.now() if at is None else as_utc(at)
+        return checked_time("at", at) or self.clock.now()
 
 
 def _settle_models(

@@ -17,6 +17,6 @@ _PLANNERS: dict[str, Planner] = {Job.GC: plan_gc, Job.SUMMARIZE: plan_summarize,
 
 
 def planner(job: str) -> Planner:
-    if job not in _PLANNERS:
+    if not isinstance(job, str) or job not in _PLANNERS:
         raise InvalidInputError(f"There is no job called {job!r}. Use one of: {', '.join(_PLANNERS)}.")
     return _PLANNERS[job]

@@ -13,6 +13,7 @@ from memory.store.changes import LoggedChange, Vector
 from memory.store.memories import Memories
 from memory.store.store import Store, Transaction
 from memory.writing.embedding import Embedding
+from memory.writing.validation import check_type
 
 # Counting a large store after each of many small writes would take longer than the writes.
 _SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT)
@@ -57,6 +58,7 @@ class Applier:
         return _receipt(entry.id if inverses else None, entry.job, inverses, skipped)
 
     def _check(self, plan: Plan, scope: Scope) -> None:
+        check_type("plan", plan, Plan)
         with self._store.read() as tx:
             store_id = tx.settings.read().store_id
         if plan.store_id != store_id:

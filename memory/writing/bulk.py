@@ -10,7 +10,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.language.speech import is_bare_question
 from memory.core.plan import Change, Group, Job
 from memory.core.reading import ImportReport, Reading, Skip
-from memory.core.record import MemoryRecord, SourceType, Status
+from memory.core.record import Factuality, MemoryRecord, SourceType, Status
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.store.changes import Vector
@@ -54,8 +54,11 @@ class BulkWriter:
                 progress(done, len(passed))
         with self._store.write() as tx:
             self._write(tx, _outdated_chunks(passed, tx, scope, now), tally, scope, now)
-            if tally.entry:
+            if (
+                tally.entry or not passed
+            ):  # Otherwise the file was imported before, and they were logged then.
                 tx.journal(scope).refuse(tally.refused, now)
+            if tally.entry:
                 tx.journal(scope).finish(tally.entry)
                 tx.sizes(scope, now).sample(Job.IMPORT)
         return ImportReport(
@@ -74,9 +77,8 @@ class BulkWriter:
             try:
                 draft = validated(unchecked)
             except InvalidInputError as error:
-                tally.skips.append(
-                    Skip(f"record {unchecked.position} of {unchecked.conversation}", str(error))
-                )
+                tally.skips.append(Skip(_place_of(unchecked), str(error)))
+                question = None
                 continue
             if question and question.conversation == draft.conversation:
                 draft = replace(draft, context=shorten(question.text, _CONTEXT_LENGTH))
@@ -128,6 +130,12 @@ class BulkWriter:
         tx.changes.write(groups, vectors_by_text=vectors or {}, at=now, journal_id=tally.entry)
 
 
+def _place_of(draft: Draft) -> str:
+    if draft.position is None:
+        return f"chunk {draft.source.chunk}"
+    return f"message {draft.position + 1} of {draft.conversation}"
+
+
 def _outdated_chunks(drafts: Sequence[Draft], tx: Transaction, scope: Scope, now: datetime) -> list[Group]:
     """A document that is imported again supersedes the chunks that it no longer has."""
     memories = tx.memories(scope, now)
@@ -137,7 +145,7 @@ def _outdated_chunks(drafts: Sequence[Draft], tx: Transaction, scope: Scope, now
         memory
         for uri in uris
         for memory in memories.current_from_uri(uri)
-        if memory.source.record not in records
+        if memory.source.record not in records and memory.factuality is not Factuality.GENERATED
     ]
     return (
         [Group("The document changed", tuple(withdraw(old, Status.SUPERSEDED, memories, now)))] if old else []

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from memory.core.chunking import chunk_markdown
+from memory.core.chunking import chunk_markdown, markdown_title
 from memory.core.draft import Draft
 from memory.core.language.attributes import stated_attributes
 from memory.core.language.signals import Signals, assess
@@ -25,16 +25,15 @@ def _parts(draft: Draft, policy: Policy) -> list[Draft]:
     if count_tokens(draft.text) <= policy.chunk_tokens * (1 if "\n" in draft.text else 2):
         return [draft]
     chunks = chunk_markdown(draft.text, policy.chunk_tokens)
-    return [
-        replace(
-            draft,
-            text=chunk.text,
-            source=replace(
-                draft.source, section=chunk.section or draft.source.section, chunk=number, chunks=len(chunks)
-            ),
-        )
-        for number, chunk in enumerate(chunks, start=1)
-    ] or [draft]
+    # The chunks leave out the text's own title, which would be lost if the source has another, or none.
+    own_title = markdown_title(draft.text)
+    above = (draft.source.section, None if own_title == draft.source.title else own_title)
+    parts = []
+    for number, chunk in enumerate(chunks, start=1):
+        section = " › ".join(filter(None, (*above, chunk.section))) or None
+        source = replace(draft.source, section=section, chunk=number, chunks=len(chunks))
+        parts.append(replace(draft, text=chunk.text, source=source))
+    return parts or [draft]
 
 
 def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> MemoryRecord:

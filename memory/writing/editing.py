@@ -6,14 +6,17 @@ from datetime import datetime, timedelta
 from memory.core.arguments import check_period, check_share
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
-from memory.core.lifetime import expiry
+from memory.core.language.attributes import contradicts
+from memory.core.lifetime import expiry, restarted
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Status, Tier
 from memory.core.scope import Scope
+from memory.core.text import shorten
+from memory.store.memories import Memories
 from memory.store.store import Transaction
 from memory.writing.compose import compose
-from memory.writing.validation import checked_tags, validated
+from memory.writing.validation import check_type, checked_tags, validated
 from memory.writing.withdrawal import card_corrections, withdraw
 
 
@@ -32,6 +35,8 @@ class Edit:
 def plan_edit(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str, edit: Edit) -> Plan:
     check_period("lifetime (ttl)", edit.ttl)
     check_share("importance", edit.importance)
+    if edit.pinned is not None:
+        check_type("pinned", edit.pinned, bool)
     memories = tx.memories(scope, now)
     old = memories.get(memory_id)
     new = old if edit.text is None else _reworded(old, edit.text, tx.policy)
@@ -40,7 +45,10 @@ def plan_edit(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str, e
         importance=old.importance if edit.importance is None else edit.importance,
         tags=old.tags if edit.tags is None else checked_tags(edit.tags),
     )
-    corrections = card_corrections({old.id}, memories, now) if new.text != old.text else []
+    corrections: list[Change] = []
+    if new.text != old.text:
+        new, corrections = _without_settled_conflicts(new, memories)
+        corrections += card_corrections({old.id}, memories, now)
     groups = [Group("Edited", (Change(old, new), *corrections))] if new != old else []
     return tx.plan(Job.EDIT, groups, scope, now)
 
@@ -54,7 +62,10 @@ def plan_trash(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str) 
 def plan_replace(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, new_id: str) -> Plan:
     """Accept a possible update: the old memory becomes the new one's history."""
     memories = tx.memories(scope, now)
-    old, new = memories.get(old_id), memories.get(new_id)
+    old, new = _pair(old_id, new_id, memories)
+    if new.status is not Status.LIVE or old.status is Status.SUPERSEDED:
+        gone = old if new.status is Status.LIVE else new
+        raise InvalidInputError(f"“{shorten(gone.text, 60)}” is {gone.status}, so nothing was replaced.")
     successor = Change.edit(new, supersedes=(*new.supersedes, old.id))
     changes = (successor, *withdraw([old], Status.SUPERSEDED, memories, now))
     return tx.plan(Job.SUPERSEDE, [Group("Replaced by a newer memory", changes)], scope, now)
@@ -65,9 +76,27 @@ def plan_keep_both(tx: Transaction, scope: Scope, now: datetime, *, old_id: str,
     pair = (old_id, new_id)
     changes = tuple(
         Change.edit(memory, conflicts_with=tuple(id_ for id_ in memory.conflicts_with if id_ not in pair))
-        for memory in map(tx.memories(scope, now).get, pair)
+        for memory in _pair(old_id, new_id, tx.memories(scope, now))
     )
     return tx.plan(Job.EDIT, [Group("Both are true", changes)], scope, now)
+
+
+def _pair(old_id: str, new_id: str, memories: Memories) -> tuple[MemoryRecord, MemoryRecord]:
+    if old_id == new_id:
+        raise InvalidInputError("A memory cannot update itself. Give two different ids.")
+    return memories.get(old_id), memories.get(new_id)
+
+
+def _without_settled_conflicts(memory: MemoryRecord, memories: Memories) -> tuple[MemoryRecord, list[Change]]:
+    """The reworded memory, and the changes to later ones that no longer disagree with it."""
+    earlier = memories.by_id(memory.conflicts_with).values()
+    standing = tuple(other.id for other in earlier if contradicts(other.text, memory.text))
+    settled = [
+        Change.edit(later, conflicts_with=tuple(id_ for id_ in later.conflicts_with if id_ != memory.id))
+        for later in memories.current_with_label("conflicts_with", [memory.id])
+        if not contradicts(memory.text, later.text)
+    ]
+    return replace(memory, conflicts_with=standing), settled
 
 
 def _reworded(memory: MemoryRecord, text: str, policy: Policy) -> MemoryRecord:
@@ -84,9 +113,11 @@ def _reworded(memory: MemoryRecord, text: str, policy: Policy) -> MemoryRecord:
         raise InvalidInputError(
             "The new text is too long for one memory. Remember it with supersedes= instead."
         )
-    return replace(
+    reworded = replace(
         memory, text=draft.text, quality=fresh.quality, event_at=fresh.event_at, attributes=fresh.attributes
     )
+    # An event that was put off must still outlive its date.
+    return restarted(reworded, policy, memory.stored_at) if fresh.event_at != memory.event_at else reworded
 
 
 def _with_lifetime(memory: MemoryRecord, edit: Edit, policy: Policy, now: datetime) -> MemoryRecord:
@@ -94,9 +125,13 @@ def _with_lifetime(memory: MemoryRecord, edit: Edit, policy: Policy, now: dateti
     tier = edit.tier or memory.tier
     if (pinned, tier, edit.ttl) == (memory.pinned, memory.tier, None):
         return memory
+    if memory.retired_at:
+        raise InvalidInputError(
+            f"That memory is {memory.status}, so it has no lifetime to change. Remember its text again."
+        )
     # A lifetime chosen by hand starts now, and so does any cap on it.
     ttl = edit.ttl or (memory.ttl if tier is memory.tier else None)
-    memory = replace(memory, tier=tier, ttl=ttl)
+    memory = replace(memory, tier=tier, ttl=ttl, queued_at=None if tier is Tier.LONG else memory.queued_at)
     return replace(
         memory, expires_at=None if pinned else expiry(replace(memory, stored_at=now), policy, start=now)
     )

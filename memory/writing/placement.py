@@ -6,8 +6,10 @@ from datetime import datetime
 
 from memory.core.draft import Outcome, Written
 from memory.core.language.attributes import contradicts
+from memory.core.lifetime import restarted
 from memory.core.plan import Change, Group
-from memory.core.record import MemoryRecord, SourceType, Status
+from memory.core.policy import Policy
+from memory.core.record import Kind, MemoryRecord, SourceType, Status
 from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.store.memories import Memories
@@ -22,19 +24,19 @@ def place(
 ) -> tuple[Group, Written]:
     """The changes that store one text, which is several memories if it was chunked."""
     memories = tx.memories(scope, now)
-    distinct = {memory.text_hash: memory for memory in new}.values()
+    distinct = {(memory.source.section, memory.text_hash): memory for memory in new}.values()
     pairs = [(_duplicate_of(memory, tx.memories(memory.scope, now)), memory) for memory in distinct]
     kept = {twin.id for twin, _ in pairs if twin}
 
     replaced = {old.id: old for old in _replaced_by(new[0], tx, scope, now)}
     if supersedes:
         replaced[supersedes] = memories.get(supersedes)
-    old = [memory for memory in replaced.values() if memory.id not in kept]
+    old = [m for m in replaced.values() if m.id not in kept and m.status is not Status.SUPERSEDED]
 
     changes = []
     for twin, memory in pairs:
-        placed = _restated(twin, memory) if twin else memory
-        history = (*placed.supersedes, *(memory.id for memory in old))
+        placed = _restated(twin, memory, tx.policy) if twin else memory
+        history = tuple(dict.fromkeys([*placed.supersedes, *(memory.id for memory in old)]))
         conflicts = [other for other in _conflicts(placed, memories) if other not in replaced]
         changes.append(Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(conflicts))))
 
@@ -50,14 +52,16 @@ def place(
 
 def _duplicate_of(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
     def identity(of: MemoryRecord) -> tuple[object, ...]:
-        return of.source.speaker, of.factuality, of.source.uri, of.key, of.card
+        return of.source.speaker, of.factuality, of.source.uri, of.source.section, of.key, of.card
 
     twins = (other for other in memories.same_text(memory.text_hash) if identity(other) == identity(memory))
     return next(twins, None)
 
 
-def _restated(old: MemoryRecord, new: MemoryRecord) -> MemoryRecord:
+def _restated(old: MemoryRecord, new: MemoryRecord, policy: Policy) -> MemoryRecord:
     """The old memory, live again, with the higher tier and the later expiry."""
+    tier = max(old.tier, new.tier, key=lambda tier: tier.rank)
+    new = restarted(replace(new, tier=tier), policy, new.stored_at)
     old_lasts_longer = old.status is Status.LIVE and (
         old.expires_at is None or (new.expires_at is not None and old.expires_at > new.expires_at)
     )
@@ -66,7 +70,10 @@ def _restated(old: MemoryRecord, new: MemoryRecord) -> MemoryRecord:
         old,
         status=Status.LIVE,
         retired_at=None,
-        tier=max(old.tier, new.tier, key=lambda tier: tier.rank),
+        kind=new.kind if old.kind is Kind.NOTE else old.kind,
+        tier=tier,
+        source=replace(old.source, chunk=new.source.chunk, chunks=new.source.chunks),
+        rationale=new.rationale or old.rationale,
         occurred_at=max(old.occurred_at, new.occurred_at),
         stored_at=new.stored_at,
         expires_at=lasting.expires_at,
@@ -78,12 +85,18 @@ def _restated(old: MemoryRecord, new: MemoryRecord) -> MemoryRecord:
 
 
 def _replaced_by(memory: MemoryRecord, tx: Transaction, scope: Scope, now: datetime) -> list[MemoryRecord]:
-    # A preference is stored with no task, yet replaces what its task had under the same key.
-    places = [tx.memories(where, now) for where in {scope, memory.scope}]
     if memory.key:
-        return [old for place in places for old in place.current_under_key(memory.key)]
+        # A preference is stored with no task, yet it shares its key with the task that stated it.
+        return [
+            old
+            for where in {scope, replace(scope, task=None)}
+            for old in tx.memories(where, now).current_under_key(memory.key)
+            if where == scope or Kind.PREFERENCE in (old.kind, memory.kind)
+        ]
     if memory.source.uri and memory.source.type in (SourceType.WEB, SourceType.FILE):
-        return [old for place in places for old in place.current_from_uri(memory.source.uri)]
+        # An agent's note about a page is not a new copy of the page.
+        fetched = tx.memories(memory.scope, now).current_from_uri(memory.source.uri)
+        return [old for old in fetched if old.factuality is memory.factuality]
     return []
 
 

@@ -9,6 +9,7 @@ from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted
 from memory.core.record import Kind
+from memory.core.text import shorten
 
 _MAX_FIELD_LENGTH = 2_000
 _MAX_NAME_LENGTH = 200
@@ -23,6 +24,7 @@ def validated(draft: Draft) -> Draft:
     check_period("lifetime (ttl)", draft.ttl)
     check_share("importance", draft.importance)
     check_share("confidence", draft.confidence)
+    check_type("pinned", draft.pinned, bool)
     source = replace(
         draft.source,
         uri=_field("uri", draft.source.uri),
@@ -34,7 +36,7 @@ def validated(draft: Draft) -> Draft:
         draft,
         text=admitted(draft.text, what="text"),
         source=source,
-        occurred_at=_time(draft.occurred_at),
+        occurred_at=checked_time("occurred_at", draft.occurred_at),
         conversation=_field("conversation", draft.conversation, _MAX_NAME_LENGTH),
         context=_field("context", draft.context),
         rationale=_field("rationale", draft.rationale),
@@ -42,6 +44,11 @@ def validated(draft: Draft) -> Draft:
         goal=_field("goal", draft.goal),
         tags=checked_tags(draft.tags),
     )
+
+
+def check_type(name: str, value: object, expected: type) -> None:
+    if not isinstance(value, expected):
+        raise InvalidInputError(f"{name} must be a {expected.__name__}, not {shorten(repr(value), 60)}.")
 
 
 def checked_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
@@ -54,9 +61,9 @@ def _field(what: str, value: str | None, limit: int = _MAX_FIELD_LENGTH) -> str 
     return None if value is None else admitted(value, what=what, limit=limit) or None
 
 
-def _time(moment: object) -> datetime | None:
+def checked_time(name: str, moment: object) -> datetime | None:
     if moment is None:
         return None
     if not isinstance(moment, datetime) or not 1 < moment.year < _LATEST_TIME.year:
-        raise InvalidInputError(f"occurred_at is {moment!r}. Give a datetime between the years 2 and 8999.")
+        raise InvalidInputError(f"{name} is {moment!r}. Give a datetime between the years 2 and 8999.")
     return as_utc(moment)
