@@ -51,22 +51,25 @@ class Index:
         with self._lock:
             if self._slot is None:
                 return
-            if self._shard and self._slot.folder.exists():
+            if self._shard and self._slot.is_intact():
                 self._shard.close()
                 if self._cursor:
                     self._slot.seal(self._cursor, has_dense=self._shard.has_dense)
-            self._slot.release()
-            self._slot = self._shard = self._cursor = None
+            self._let_go(self._slot)
+
+    def _let_go(self, slot: Slot) -> None:
+        self._slot = self._shard = self._cursor = None
+        slot.release()
 
     def _catch_up(self, feed: Feed) -> None:
-        if self._slot and not self._slot.folder.exists():  # Deleted while in use, perhaps with its lock.
-            self._slot.release()
-            self._slot = self._shard = self._cursor = None
+        if self._slot and not self._slot.is_intact():  # Deleted while in use, perhaps with its lock.
+            self._let_go(self._slot)
         if self._slot is None:
             self._slot = Slot(self._root)
             if seal := self._slot.unseal():
                 self._shard = Shard.load(self._slot.folder, has_dense=seal.has_dense)
                 self._cursor = seal.cursor
+                self._slot.note_files()
 
         end = feed.end()
         if self._cursor == end:
@@ -81,6 +84,7 @@ class Index:
             self._shard = Shard.create(self._slot.folder)
             _copy(feed, feed.all_ids(), self._shard)
         self._cursor = end
+        self._slot.note_files()
 
 
 def _copy(feed: Feed, ids: Sequence[str], shard: Shard) -> None:

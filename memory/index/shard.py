@@ -20,9 +20,8 @@ Hits = list[tuple[str, float]]
 class Shard:
     def __init__(self, shard: edge.EdgeShard, *, has_dense: bool) -> None:
         self._shard = shard
-        self.has_dense = (
-            has_dense  # The dense vector is added with the first one stored, which gives its size.
-        )
+        # The dense vector is added with the first one stored, which gives its size.
+        self.has_dense = has_dense
 
     @classmethod
     def create(cls, folder: Path) -> Self:

@@ -42,6 +42,18 @@ class Slot:
                 break
         self.folder = root / str(number)
         self._seal_file = root / f"{number}.seal"
+        self._files: dict[Path, int] = {}
+
+    def note_files(self) -> None:
+        """Remember the files as this process left them, for `is_intact`."""
+        self._files = {path: path.stat().st_ino for path in self.folder.rglob("*")}
+
+    def is_intact(self) -> bool:
+        """False if a file was deleted or replaced since, which Edge itself would not notice."""
+        try:
+            return all(path.stat().st_ino == inode for path, inode in self._files.items())
+        except (FileNotFoundError, NotADirectoryError):
+            return False
 
     def unseal(self) -> Seal | None:
         """The seal, if the files are as they were left."""
@@ -56,6 +68,7 @@ class Slot:
         self._seal_file.write_bytes(_SEAL.dump_json(Seal(cursor, has_dense, FORMAT, self._checksum())))
 
     def clear(self) -> None:
+        self._files = {}
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
