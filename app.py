@@ -11,7 +11,12 @@ from memory.ui import frame
 
 def main() -> None:
     st.set_page_config(page_title="Memloupe", page_icon=frame.ICON, layout="wide")
-    frame.show(st.navigation([st.Page("pages/chat.py", title="Chat", default=True)], position="hidden").run)
+    pages = [
+        st.Page("pages/chat.py", title="Chat", icon=":material/forum:", default=True),
+        st.Page("pages/lifecycle.py", title="Lifecycle", icon=":material/hourglass_top:"),
+        st.Page("pages/review.py", title="Review", icon=":material/rule:"),
+    ]
+    frame.show(pages)
 
 
 @asynccontextmanager

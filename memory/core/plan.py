@@ -19,6 +19,12 @@ class Job(Choice):
     GC = "gc"
     SUMMARIZE = "summarize"
     PROMOTE = "promote"
+    DEMOTE = "demote"
+    MERGE = "merge"
+    BUDGET = "budget"
+    END_TASK = "end_task"
+    RESTORE = "restore"
+    PURGE = "purge"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +78,7 @@ class Plan:
     groups: tuple[Group, ...]
     store_id: str
     made_for: datetime
+    left_out: tuple["Skipped", ...] = ()  # What the job could not plan for, and why.
 
     def __len__(self) -> int:
         return len(self.groups)

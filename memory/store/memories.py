@@ -1,35 +1,26 @@
-"""Reading memories. Every query names a tenant and a user, and the time that statuses are as of."""
+"""Reading memories for a listing, a recall, a write or a job."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, exists, false, func, or_, select
+from sqlalchemy import and_, exists, false, func, or_, select
 
 from memory.core.errors import NotFoundError
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Status, Tier
-from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters
 from memory.store import conditions as where
 from memory.store.conditions import Condition, LabelField
-from memory.store.rows import could_be_id, from_row, in_batches
+from memory.store.queries import CURRENT, NEWEST_FIRST, OLDEST_FIRST, MemoryQueries
+from memory.store.rows import could_be_id, in_batches
 from memory.store.schema import labels, memories
 
 Period = tuple[datetime, datetime]
 
-_OLDEST_FIRST = (memories.c.occurred_at, memories.c.id)
-_NEWEST_FIRST = (memories.c.occurred_at.desc(), memories.c.id.desc())
-_CURRENT = memories.c.state == Status.LIVE.value  # Live, or expired and not yet collected.
 _NOT_REPLACED = memories.c.state != Status.SUPERSEDED.value
 
 
-class Memories:
-    def __init__(self, connection: Connection, scope: Scope, at: datetime) -> None:
-        self._connection = connection
-        self._scope = scope
-        self._at = at
-
+class Memories(MemoryQueries):
     def get(self, memory_id: str) -> MemoryRecord:
         found = self.by_id([memory_id]) if could_be_id(memory_id) else {}
         if not found:
@@ -45,7 +36,7 @@ class Memories:
     ) -> list[MemoryRecord]:
         in_status = or_(false(), *(where.has_status(status, self._at) for status in statuses))
         query = self._covered(in_status, where.matches(filters, self._at))
-        return self._load(query.order_by(*_NEWEST_FIRST).limit(limit).offset(offset))
+        return self._load(query.order_by(*NEWEST_FIRST).limit(limit).offset(offset))
 
     # For a recall
 
@@ -71,7 +62,7 @@ class Memories:
             query = query.where(~memories.c.done, or_(memories.c.event_at.between(*due), undated_plan))
         own_words = and_(memories.c.source_type == SourceType.CHAT, memories.c.source_speaker.is_(None))
         in_chat = and_(own_words, memories.c.conversation.is_not(None), memories.c.source_record.is_(None))
-        order = (in_chat.desc(), own_words.desc(), memories.c.importance.desc(), *_NEWEST_FIRST)
+        order = (in_chat.desc(), own_words.desc(), memories.c.importance.desc(), *NEWEST_FIRST)
         return self._load(query.order_by(*order).limit(limit))
 
     def at_positions(self, places: Collection[tuple[str, int]], filters: Filters) -> list[MemoryRecord]:
@@ -120,7 +111,7 @@ class Memories:
         return set(self._connection.scalars(query))
 
     def current_with_label(self, field: LabelField, values: Collection[str]) -> list[MemoryRecord]:
-        return self._few(where.labelled(field, values), _CURRENT)
+        return self._few(where.labelled(field, values), CURRENT)
 
     # For lifecycle jobs
 
@@ -144,7 +135,7 @@ class Memories:
             memories.c.importance >= min_importance,
             ~on_a_card,
         )
-        return self._load(query.order_by(*_OLDEST_FIRST))
+        return self._load(query.order_by(*OLDEST_FIRST))
 
     def often_cited(self, policy: Policy) -> list[MemoryRecord]:
         """Live memories below the long tier with enough references for promotion, most cited first."""
@@ -156,25 +147,11 @@ class Memories:
         return self._load(query.order_by(memories.c.references.desc(), memories.c.id))
 
     def next_to_expire(self, limit: int) -> list[MemoryRecord]:
-        query = self._covered(_CURRENT, memories.c.expires_at > self._at)
+        query = self._covered(CURRENT, memories.c.expires_at > self._at)
         return self._load(query.order_by(memories.c.expires_at).limit(limit))
 
     def _recallable(self, filters: Filters) -> Condition:
         return where.recallable(self._scope, filters, self._at)
 
-    def _select(self, *conditions: Condition) -> Select[Any]:
-        status: ColumnElement[str] = where.status_at(self._at).label("status")
-        return select(memories, status).where(*conditions)
-
-    def _covered(self, *conditions: Condition) -> Select[Any]:
-        return self._select(where.covered(self._scope), *conditions)
-
-    def _few(self, *conditions: Condition) -> list[MemoryRecord]:
-        query = self._select(where.owned_among_few(self._scope), *conditions)
-        return self._load(query.order_by(*_OLDEST_FIRST))
-
     def _here(self, *conditions: Condition) -> list[MemoryRecord]:
         return self._few(where.exactly(memories, self._scope), _NOT_REPLACED, *conditions)
-
-    def _load(self, query: Select[Any]) -> list[MemoryRecord]:
-        return [from_row(row) for row in self._connection.execute(query).mappings()]

@@ -1,6 +1,6 @@
 """What surrounds every page: the style sheet, the sidebar, and a sentence in place of a traceback."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -10,12 +10,18 @@ from memory.ui import markup, palette, session, sidebar
 ICON = markup.ASSETS / "icon.svg"
 
 
-def show(page: Callable[[], None]) -> None:
-    st.html(markup.ASSETS / "style.css")
+def show(pages: Sequence[st.Page]) -> None:
+    page = st.navigation(pages, position="hidden")
+    for sheet in sorted(markup.ASSETS.glob("*.css")):
+        st.html(sheet)
     try:
         with st.sidebar, st.container(gap="xsmall"):
-            session.set_view(sidebar.show(ICON))
-        page()
+            sidebar.brand(ICON)
+            links = st.container(gap=None)
+            session.set_view(sidebar.show())
+            for other in pages:
+                links.page_link(other, query_params=sidebar.address(), width="stretch")
+        page.run()
     except MemloupeError as error:
         markup.show(markup.callout(str(error), palette.BAD))
         if st.button("Start over"):

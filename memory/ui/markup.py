@@ -54,6 +54,21 @@ def linked(html: Markup, *, key: str, on_cite: Callable[[int], None] | None = No
     )
 
 
+def figures(*entries: tuple[int, str, str]) -> Markup:
+    """A page's headline: each entry is a number, its name, and its unit or comparison."""
+    return div(
+        "figures",
+        (
+            div("figure", tag("b", "", f"{number:,}"), span("heading", name), div("muted", unit))
+            for number, name, unit in entries
+        ),
+    )
+
+
+def title(text: str, note: str = "") -> Markup:
+    return div("row", span("heading", text), span("end muted", note))
+
+
 def callout(text: str, colour: str) -> Markup:
     return div("callout typed", text, colour=colour)
 

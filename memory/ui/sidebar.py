@@ -22,11 +22,23 @@ _PLACES: dict[Place, str] = {"own": "My workspace", "en": "Demo (English)", "ko"
 _STEPS = {"+1 h": timedelta(hours=1), "+1 d": timedelta(days=1), "+30 d": timedelta(days=30)}
 
 
-def show(icon: Path) -> View:
+def brand(icon: Path) -> None:
     logo = markup.tag(
         "img", "", src=f"data:image/svg+xml;base64,{b64encode(icon.read_bytes()).decode()}", alt=""
     )
     markup.show(div("brand", logo, "Memloupe"))
+
+
+def address() -> dict[str, str]:
+    """What a link to another page carries along."""
+    return {
+        name: st.query_params[name]
+        for name in ("workspace", "tenant", "user", "task")
+        if name in st.query_params
+    }
+
+
+def show() -> View:
     place = _choose_place()
     with st.spinner("Replaying the demo's four weeks…" if place != "own" else "Opening…"):
         workspace = runtime().workspace(place)

@@ -147,3 +147,14 @@ def test_an_interrupted_import_is_listed_to_undo_or_rerun(engine, workspace, sco
     assert engine.undo(interrupted_import().id, scope=scope).removed == BATCH
     interrupted_import()
     assert counts(workspace.import_upload("chat.jsonl", data, scope)) == (5, BATCH, 0, 0)
+
+
+def test_a_private_key_longer_than_a_chunk_is_masked_whole(engine, scope, tmp_path):
+    body = "\n".join(f"MIIE{line:03d}" + "Qx7/" * 14 for line in range(120))
+    fence = "-----{} RSA PRIVATE " + "KEY-----"
+    path = tmp_path / "deploy.md"
+    path.write_text(f"# Deploy\n\nUse this key.\n\n{fence.format('BEGIN')}\n{body}\n{fence.format('END')}\n")
+
+    engine.import_file(path, scope=scope)
+
+    assert [memory.text for memory in engine.find(scope=scope)] == ["Use this key.\n\n[secret]"]

@@ -26,14 +26,14 @@ def headline(view: View) -> None:
         sizes = tx.sizes(view.scope, view.now)
         stats, counts = sizes.stats(), sizes.expiring([view.now, view.now + timedelta(days=1)])
     expiring = sum(count for (bucket, _), count in counts.items() if bucket == 1)
-    figures = [
-        _figure(stats.live, "live", f"{stats.tokens:,} tokens"),
-        _figure(expiring, "expiring", "in the next 24 h"),
-        _figure(stats.expired, "expired", "awaiting GC"),
-        _figure(stats.trashed, "trashed", "no longer recalled"),
-    ]
+    figures = markup.figures(
+        (stats.live, "live", f"{stats.tokens:,} tokens"),
+        (expiring, "expiring", "in the next 24 h"),
+        (stats.expired, "expired", "awaiting GC"),
+        (stats.trashed, "trashed", "no longer recalled"),
+    )
     with st.container(key="headline", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        markup.show(div("figures", figures))
+        markup.show(figures)
         if st.button("Summarize", icon=":material/compress:"):
             jobs.summarize(view)
         if st.button("Run GC", icon=":material/delete_sweep:"):
@@ -49,7 +49,7 @@ def show(view: View) -> None:
         queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
 
     with st.container(border=True, gap="xxsmall", key="expiry"):
-        _title("Expiry timeline", "memories by time left")
+        markup.show(markup.title("Expiry timeline", "memories by time left"))
         if counts:
             _chart(charts.expiry_timeline(counts), "How many memories of each tier expire when")
         lines = [
@@ -63,14 +63,14 @@ def show(view: View) -> None:
         )
 
     with st.container(border=True, gap="xxsmall", key="size"):
-        _title("Collection size", "all tasks" if view.scope.task else "▾ GC  ◆ summary")
+        markup.show(markup.title("Collection size", "all tasks" if view.scope.task else "▾ GC  ◆ summary"))
         samples = [*history, SizeSample(view.now, None, size)]
         if history:
             _chart(charts.size_over_time(samples, words.viewer_zone()), "Memories in each tier over time")
         markup.show(_legend(size))
 
     with st.container(border=True, gap="xsmall", key="queue", height="stretch"):
-        _title("Promotion queue", f"{len(queue)} ready" if queue else "")
+        markup.show(markup.title("Promotion queue", f"{len(queue)} ready" if queue else ""))
         for group in queue.groups[:_QUEUE_SHOWN]:
             _candidate(view, queue, group)
         if not queue:
@@ -92,14 +92,6 @@ def _candidate(view: View, queue: Plan, group: Group) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         markup.show(div("candidate", text, reason))
         st.button("Approve", key=f"approve-{memory.id}", on_click=approve, size="small")
-
-
-def _figure(number: int, name: str, unit: str) -> str:
-    return div("figure", markup.tag("b", "", f"{number:,}"), span("heading", name), div("muted", unit))
-
-
-def _title(title: str, note: str) -> None:
-    markup.show(div("row", span("heading", title), span("end muted", note)))
 
 
 def _legend(size: Stats) -> str:

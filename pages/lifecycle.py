@@ -1,0 +1,1 @@
+"""Watch what will be forgotten, and take it back."""

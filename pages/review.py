@@ -1,0 +1,1 @@
+"""Decide on what the engine proposes."""
