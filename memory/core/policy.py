@@ -38,7 +38,7 @@ class Policy(BaseModel):
     k: Depth = 5
     token_budget: Count = 2500
     keyword_weight: Share = 0.6
-    neighbour_weight: Share = 0.3
+    neighbour_weight: Share = 0.5
     rerank_weight: Share = 0.5
 
     # Score: each factor runs from 1 minus its weight up to 1
@@ -58,9 +58,22 @@ class Policy(BaseModel):
     promotion_quality: Share = 0.75
     promotion_references: Count = 3
     promotion_hold: Period = timedelta(days=14)
+    promote_at_once: bool = False
+    demotion_idle: Period = timedelta(days=30)
+    demotion_quality: Share = 0.4
+    summary_turns: Count = 12
+    summary_tokens: Count = 2000
+    gc_interval: Period = timedelta(minutes=10)
+    trash_kept: Period = timedelta(days=14)
+    expiry_warning: Period = timedelta(days=7)
+    size_budget: Annotated[int, Field(ge=1)] | None = None  # Live tokens for each user.
+    model_importance: bool = False
+    model_labels: bool = True
 
     # Logs
     traces_kept: Count = 2000
+    journal_kept: Period = timedelta(days=14)
+    history_kept: Period = timedelta(days=90)
 
     def lifetime(self, tier: Tier) -> timedelta:
         return {

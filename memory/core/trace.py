@@ -75,6 +75,20 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Signals:
+    """What a candidate's support is worked out from. None depends on how well another candidate did."""
+
+    cosine: float | None = None  # None without an embedder.
+    logit: float | None = None  # None without a reranker.
+    coverage: float  # The share of the question's words that it has, rare words counting for more.
+    other_language: bool  # So few words can be shared.
+    states_attribute: bool  # It states the very thing asked for, such as the user's home.
+    lacks_answer: bool  # The question wants a time, an amount or a name, and it has none.
+    lacks_topic: bool  # It never mentions the thing that the question is about.
+    wrong_subject: bool  # It is about someone or something else: the dog, and not the cat.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Candidate:
     """One memory's way through the stages. It holds no memory text, so a stored trace holds none."""
 
@@ -87,6 +101,7 @@ class Candidate:
     reranked: Hit | None = None
     score: Score | None = None
     support: float | None = None  # From 0 to 1, and comparable between queries: what the gate reads.
+    signals: Signals | None = None
     excerpt: tuple[Span, ...] = ()  # The parts of a long text that match. Empty means all of it.
 
 

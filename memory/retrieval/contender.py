@@ -1,11 +1,14 @@
 """A memory on its way through a recall. Each stage fills in its own fields."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from memory.core.language.attributes import stated_attributes
 from memory.core.record import MemoryRecord
 from memory.core.text import Span
-from memory.core.trace import Candidate, Fate, Hit, Score
+from memory.core.trace import Candidate, Evidence, Fate, Hit, Score, Signals, excerpt_of
+
+NEIGHBOURS = (-2, -1, 1, 2)  # The other speaker's messages on either side, and the same speaker's.
 
 
 @dataclass(slots=True, eq=False)
@@ -19,8 +22,25 @@ class Contender:
     fused: Hit | None = None
     excerpt: tuple[Span, ...] = ()
     reranked: Hit | None = None
+    signals: Signals | None = None
     support: float | None = None
     score: Score | None = None
+
+    @property
+    def passage(self) -> MemoryRecord:
+        """What is judged: the memory's excerpt, or a card's best item as its speaker said it."""
+        memory = self.memory
+        if memory.card is None:
+            return replace(memory, text=excerpt_of(memory.text, self.excerpt)) if self.excerpt else memory
+        quote = Evidence(0, memory, self.candidate()).quotes[0]
+        return replace(
+            memory,
+            text=quote.text,
+            source=replace(memory.source, speaker=quote.speaker),
+            occurred_at=quote.occurred_at,
+            attributes=tuple(stated_attributes(quote.text)),
+            card=None,
+        )
 
     @property
     def total(self) -> float:
@@ -37,6 +57,7 @@ class Contender:
             reranked=self.reranked,
             score=self.score,
             support=self.support,
+            signals=self.signals,
             excerpt=self.excerpt,
         )
 

@@ -1,4 +1,4 @@
-"""Stage 7: keep what fits in k and in the token budget."""
+"""Stage 9: keep what fits in k and in the token budget."""
 
 from collections.abc import Sequence
 
@@ -8,16 +8,13 @@ from memory.retrieval.contender import Contender, best_first
 
 
 def cut(finalists: Sequence[Contender], *, k: int, token_budget: int) -> list[Contender]:
-    """Set `fate`, and return the finalists in their final order."""
-    ordered: list[Contender] = []
+    """From `score`, set `fate`, and return the finalists best first."""
     ranked = best_first(finalists, lambda contender: contender.total)
-    for leader in ranked:
-        # What a memory may have replaced comes right behind it, so that a reader gets both.
-        group = [c for c in ranked if c is leader or leader.memory.disagrees_with(c.memory)]
-        ordered += [] if leader in ordered else [c for c in group if c not in ordered]
+    # What a memory may have replaced is admitted right after it, so that a reader gets both.
+    queue = (c for leader in ranked for c in ranked if c is leader or leader.memory.disagrees_with(c.memory))
 
     taken = 0
-    for contender in ordered:
+    for contender in dict.fromkeys(queue):
         tokens = count_tokens(Evidence(0, contender.memory, contender.candidate()).text)
         if taken == k:
             contender.fate = Fate.CUT_BY_K
@@ -27,4 +24,4 @@ def cut(finalists: Sequence[Contender], *, k: int, token_budget: int) -> list[Co
             contender.fate = Fate.EVIDENCE
             taken += 1
             token_budget -= tokens
-    return ordered
+    return ranked

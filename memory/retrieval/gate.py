@@ -1,10 +1,10 @@
-"""Stage 8, the evidence gate: is there enough here to answer?"""
+"""Stage 10, the evidence gate: is there enough here to answer?"""
 
 from collections.abc import Sequence
 
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind
-from memory.core.trace import Gate, Verdict
+from memory.core.trace import Gate, Signals, Verdict
 from memory.retrieval.contender import Contender
 
 
@@ -15,8 +15,11 @@ def decide(evidence: Sequence[Contender], needs: Kind | None, policy: Policy) ->
     if not trusted:
         return Gate(Verdict.ASK_USER, "Only a model's own words match, and they are not evidence.")
 
-    support = max(contender.support or 0.0 for contender in trusted)
+    strongest = max(trusted, key=lambda contender: contender.support or 0.0)
+    support = strongest.support or 0.0
     best = f"The best evidence has {support:.0%} support"
+    if support < policy.answer_support:
+        best += _shortcoming(strongest.signals)
     if support < policy.unsure_support:
         return Gate(Verdict.ASK_USER, f"{best}; under {policy.unsure_support:.0%} nothing is close.", support)
     if support < policy.answer_support:
@@ -25,3 +28,11 @@ def decide(evidence: Sequence[Contender], needs: Kind | None, policy: Policy) ->
         reason = f"{best}, but the question needs a {needs.replace('_', ' ')}, and none was found."
         return Gate(Verdict.SEARCH_MORE, reason, support)
     return Gate(Verdict.ANSWER, f"{best}; an answer needs {policy.answer_support:.0%}.", support)
+
+
+def _shortcoming(signals: Signals | None) -> str:
+    if signals and signals.wrong_subject:
+        return ", and is about someone or something else"
+    if signals and signals.lacks_answer:
+        return ", and lacks the time, amount or name that was asked for"
+    return ""

@@ -1,20 +1,30 @@
-"""Stage 4: a cross-encoder reads the query beside each finalist."""
+"""Stage 5: a cross-encoder reads the query beside each finalist."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory.core.trace import Hit, excerpt_of
+from memory.core.language.third_person import in_third_person, stand_in_for
+from memory.core.record import MemoryRecord, SourceType
+from memory.core.trace import Hit
 from memory.models.interfaces import Reranker
 from memory.retrieval.contender import Contender, best_first
+from memory.retrieval.query import Query
 
 
-def rerank(query: str, finalists: Sequence[Contender], reranker: Reranker) -> None:
-    """Set `reranked` to the model's logit."""
-    logits = dict(zip(finalists, reranker.score(query, [_passage(c) for c in finalists]), strict=True))
+def rerank(query: Query, finalists: Sequence[Contender], reranker: Reranker) -> None:
+    """From `passage`, set `reranked` to the model's logit."""
+    name = stand_in_for(query.text)
+    question = in_third_person(query.text, name)
+    passages = [_attributed(contender.passage, query, name).search_text for contender in finalists]
+    logits = dict(zip(finalists, reranker.score(question, passages), strict=True))
     for rank, contender in enumerate(best_first(finalists, logits.__getitem__), start=1):
         contender.reranked = Hit(rank, logits[contender])
 
 
-def _passage(contender: Contender) -> str:
-    memory = contender.memory
-    return replace(memory, text=excerpt_of(memory.text, contender.excerpt), card=None).search_text
+def _attributed(passage: MemoryRecord, query: Query, name: str) -> MemoryRecord:
+    """The user's own words go under the name that stands for "I" in the question."""
+    source = passage.source
+    goes_by_name = source.speaker is not None and not (query.subjects.asker and query.is_user(source.speaker))
+    if source.type is not SourceType.CHAT or goes_by_name:
+        return passage
+    return replace(passage, source=replace(source, speaker=name))

@@ -1,6 +1,5 @@
-"""Stage 6: weigh relevance by freshness, confidence and importance."""
+"""Stage 8: weigh relevance by freshness, confidence and importance."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -9,12 +8,15 @@ from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Sensitivity
 from memory.core.trace import Score
 from memory.retrieval.contender import Contender
+from memory.retrieval.support import sigmoid
 
 _OUTDATED = 0.8
+_LOGIT_SCALE = 3  # Logits run from about -10 to 10, and a plain sigmoid would flatten most of that.
+_SUPPORT_WEIGHT = 0.5
 
 
 def weigh(finalists: Sequence[Contender], policy: Policy, at: datetime) -> None:
-    """Set `score`."""
+    """From `fused`, `reranked` and `support`, set `score`."""
     for contender in finalists:
         contender.score = score(contender.memory, _relevance(contender, policy), policy, at)
     _put_updates_first(finalists)
@@ -38,11 +40,11 @@ def _factor(signal: float, weight: float) -> float:
 
 
 def _relevance(contender: Contender, policy: Policy) -> float:
-    fused = contender.fused.score if contender.fused else 0.0
-    if contender.reranked is None:
-        return fused
-    reranked = 1 / (1 + math.exp(-contender.reranked.score / 3))
-    return policy.rerank_weight * reranked + (1 - policy.rerank_weight) * fused
+    match = contender.fused.score if contender.fused else 0.0
+    if contender.reranked:
+        match += policy.rerank_weight * (sigmoid(contender.reranked.score / _LOGIT_SCALE) - match)
+    # Of two memories on the subject, the one that answers the question leads.
+    return match * _factor(contender.support or 0.0, _SUPPORT_WEIGHT)
 
 
 def _put_updates_first(finalists: Sequence[Contender]) -> None:

@@ -13,9 +13,10 @@ from memory.core.trace import Fate, Filters, Hit
 from memory.index.index import Index
 from memory.index.shard import Hits
 from memory.index.sparse import Sparse
-from memory.retrieval.contender import Contender
+from memory.retrieval.contender import NEIGHBOURS, Contender
 from memory.store.changes import Vector
 from memory.store.memories import Memories
+from memory.store.rows import in_batches
 
 _REMOVED_SHOWN = 10
 
@@ -69,15 +70,22 @@ class Search:
             (memory.conversation, memory.position + step)
             for memory in (leader.memory for leader in leaders)
             if memory.conversation and memory.position is not None
-            for step in (-1, 1)
+            for step in NEIGHBOURS
         }
         brought = self.memories.at_positions(places, self.filters)
         brought += self.memories.in_conflict_with([leader.memory for leader in leaders], self.filters)
         ids = {contender.memory.id for contender in known}
         return [Contender(memory) for memory in {m.id: m for m in brought if m.id not in ids}.values()]
 
+    def live_originals(self, contenders: Sequence[Contender]) -> set[str]:
+        """The memories that these contenders' cards quote, and that this search could return."""
+        cards = (contender.memory.card for contender in contenders)
+        quoted = [source for card in cards if card for item in card.items for source in item.sources]
+        fates = (self.memories.fates(batch, self.filters) for batch in in_batches(quoted))
+        return {memory_id for batch in fates for memory_id, fate in batch.items() if fate is None}
+
     def measure(self, contenders: Sequence[Contender], query: Vector) -> None:
-        """Give each contender its cosine to the query."""
+        """Set `cosine`, also for what the dense search did not find."""
         ids = [contender.memory.id for contender in contenders]
         cosines = dict(self.index.nearest(self.scope, query, limit=len(ids), among=ids)) if ids else {}
         for contender in contenders:

@@ -1,0 +1,1 @@
+"""Measurements of retrieval and of the evidence gate, taken through the public engine."""

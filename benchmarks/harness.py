@@ -1,0 +1,95 @@
+"""What every benchmark needs: a scratch engine in a chosen setup, questions, and their results."""
+
+import random
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+from uuid import uuid4
+
+from memory import Engine, ManualClock, Scope
+from memory.core.trace import Trace, Verdict
+from memory.models.registry import Models
+from memory.models.settings import ModelSettings
+from memory.workspace import Workspace
+
+SETUPS = ("local", "no-reranker", "light", "keywords")
+_START = datetime(2020, 1, 6, 9, tzinfo=UTC)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    scope: Scope
+    answers: frozenset[str | None] = frozenset()  # Memory ids, or labels that match none. Empty: decline it.
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    question: Question
+    trace: Trace
+
+    @property
+    def answered(self) -> bool:
+        return self.trace.verdict is Verdict.ANSWER
+
+    @property
+    def right_first(self) -> bool:
+        return self.recall_at(1) > 0
+
+    def recall_at(self, k: int) -> float:
+        found = {evidence.memory_id for evidence in self.trace.evidence[:k]}
+        return len(found & self.question.answers) / len(self.question.answers)
+
+
+@dataclass(frozen=True, slots=True)
+class Bench:
+    engine: Engine
+    clock: ManualClock
+
+    def recall(self, question: Question, k: int | None = None) -> Result:
+        return Result(question, self.engine.recall(question.text, scope=question.scope, k=k))
+
+    def ask(self, question: Question) -> Result:
+        # A conversation of its own, so that no question is read as following up the one before.
+        turn = self.engine.ask(question.text, scope=question.scope, conversation=uuid4().hex)
+        assert turn.trace is not None
+        return Result(question, turn.trace)
+
+
+@contextmanager
+def open_bench(setup: str) -> Iterator[Bench]:
+    clock = ManualClock(_START)
+    preset = "light" if setup == "light" else "local"
+    with TemporaryDirectory() as folder, Workspace.open(Path(folder), preset=preset) as blank:
+        choice = (
+            replace(blank.models.choice, reranker=None) if setup == "no-reranker" else blank.models.choice
+        )
+        # No endpoint is set, so whatever the environment says, no chat model takes part.
+        models = (
+            Models.off(choice) if setup == "keywords" else Models(choice, ModelSettings.model_construct())
+        )
+        with Workspace(Path(folder), blank.store, models, clock) as workspace:
+            yield Bench(Engine(workspace), clock)
+
+
+def parser_for(description: str | None) -> ArgumentParser:
+    parser = ArgumentParser(description=description)
+    parser.add_argument("--setup", choices=SETUPS, default="local", help="which models take part")
+    return parser
+
+
+def sample(items: Sequence[T], size: int | None, seed: int = 0) -> list[T]:
+    """A larger sample with the same seed begins with the smaller one."""
+    return random.Random(seed).sample(items, len(items))[:size]
+
+
+def report(name: str, outcomes: Iterable[float]) -> None:
+    values = list(outcomes)
+    print(f"{name:<44}{100 * sum(values) / len(values):5.1f}  (n = {len(values)})", flush=True)

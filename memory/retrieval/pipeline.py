@@ -1,0 +1,154 @@
+"""Runs the stages of one recall in order, and returns what each did as a trace."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+from memory.core.errors import ModelError
+from memory.core.intake import admitted_query
+from memory.core.policy import Policy
+from memory.core.record import new_id
+from memory.core.scope import Scope
+from memory.core.trace import Fate, Trace
+from memory.index.index import Index
+from memory.index.sparse import query_vector
+from memory.models.registry import Models
+from memory.retrieval.cards import narrow_cards, weigh_items
+from memory.retrieval.contender import Contender
+from memory.retrieval.cut import cut
+from memory.retrieval.excerpts import choose_excerpts
+from memory.retrieval.fusion import fuse
+from memory.retrieval.gate import decide
+from memory.retrieval.matching import Matcher, match
+from memory.retrieval.query import Query
+from memory.retrieval.request import Request
+from memory.retrieval.rerank import rerank
+from memory.retrieval.scoring import weigh
+from memory.retrieval.search import Search
+from memory.retrieval.signals import observe
+from memory.retrieval.stopwatch import Stopwatch
+from memory.retrieval.support import judge
+from memory.store.changes import Vector
+from memory.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class _Pool:
+    """What the search gathered."""
+
+    query: Query
+    matcher: Matcher
+    running: list[Contender]  # In fused order.
+    removed: list[Contender]
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    store: Store
+    index: Index
+    models: Models
+    embed_pending: Callable[[], bool]
+    request: Request
+    scope: Scope
+    policy: Policy
+    at: datetime
+    _watch: Stopwatch = field(default_factory=Stopwatch, init=False)
+    _degraded: list[str] = field(default_factory=list, init=False)
+
+    def run(self) -> Trace:
+        query = admitted_query(self.request.query, what="query")
+        rewordings = tuple(admitted_query(text, what="rewording") for text in self.request.rewordings)
+        with self._watch.stage("embed"):
+            vectors = self._embed((query, *rewordings))
+        with self._watch.stage("index"):
+            self.index.catch_up()
+        pool = self._gather((query, *rewordings), vectors)
+        ranked = self._rank(pool, vectors)
+
+        evidence = [contender for contender in ranked if contender.fate is Fate.EVIDENCE]
+        everyone = dict.fromkeys([*ranked, *pool.running, *pool.removed])
+        return Trace(
+            id=new_id(),
+            scope=self.scope,
+            at=self.at,
+            query=query,
+            rewordings=rewordings,
+            filters=self.request.filters,
+            gate=decide(evidence, self.request.needs, self.policy),
+            candidates=tuple(contender.candidate() for contender in everyone),
+            stage_ms=self._watch.stage_ms,
+            degraded=tuple(self._degraded),
+            memories={contender.memory.id: contender.memory for contender in everyone},
+        )
+
+    def _gather(self, texts: Sequence[str], vectors: Sequence[Vector]) -> _Pool:
+        """Stages 1 to 3, in one reading of the store, and with no call to a model."""
+        policy, stage = self.policy, self._watch.stage
+        with self.store.read() as tx:
+            memories, wanted = tx.memories(self.scope, self.at), max(policy.candidates, policy.k)
+            search = Search(self.index, memories, self.scope, self.request.filters, wanted)
+            with stage("dense"):
+                dense = search.run(vectors)
+            with stage("keyword"):
+                keyword = search.run([query_vector(text) for text in texts])
+            with stage("fusion"):
+                found = search.contenders(dense, keyword)
+                query = Query.read(texts[0], self.scope.user, [c.memory for c in _running(found)])
+                matcher = match(query.text, _running(found))
+                narrow_cards(_running(found), search.live_originals(found), matcher)
+                found += search.companions(fuse(_running(found), query, policy)[: self._depth], found)
+                if vectors:
+                    search.measure(_running(found), vectors[0])
+                running = fuse(_running(found), query, policy)
+        return _Pool(query, matcher, running, [contender for contender in found if contender.fate])
+
+    def _rank(self, pool: _Pool, vectors: Sequence[Vector]) -> list[Contender]:
+        """Stages 4 to 9, for the leaders and for whatever may have replaced one of them."""
+        leaders, rest = pool.running[: self._depth], pool.running[self._depth :]
+        finalists = leaders + [c for c in rest if any(c.memory.disagrees_with(o.memory) for o in leaders)]
+        with self._watch.stage("rerank"):
+            choose_excerpts(finalists, pool.matcher)
+            if vectors:
+                weigh_items(finalists, partial(self._cosines, vectors[0]))
+            self._rerank(pool.query, finalists)
+        with self._watch.stage("score"):
+            observe(finalists, pool.query, pool.matcher)
+            judge(finalists, self.models.choice, pool.query.language)
+            weigh(finalists, self.policy, self.at)
+            return cut(finalists, k=self.policy.k, token_budget=self.policy.token_budget)
+
+    def _embed(self, texts: Sequence[str]) -> list[Vector]:
+        try:
+            embedder = self.models.embedder()
+            vectors = [embedder.embed([text])[0] for text in texts]
+        except ModelError as error:
+            self._degraded.append(f"Searched by keyword only. {error}")
+            return []
+        if not self.embed_pending():
+            self._degraded.append("Some memories are not embedded yet, so only their words can find them.")
+        return vectors
+
+    def _cosines(self, query: Vector, texts: list[str]) -> list[float]:
+        try:
+            return [float(vector @ query) for vector in self.models.embedder().embed(texts)] if texts else []
+        except ModelError as error:
+            self._degraded.append(f"The items of cards were matched by their words only. {error}")
+            return []
+
+    def _rerank(self, query: Query, finalists: Sequence[Contender]) -> None:
+        if self.request.rerank is False or not finalists:
+            return
+        try:
+            if reranker := self.models.reranker():
+                rerank(query, finalists, reranker)
+        except ModelError as error:
+            self._degraded.append(f"Not reranked. {error}")
+
+    @property
+    def _depth(self) -> int:
+        return max(self.policy.rerank_depth, self.policy.k)
+
+
+def _running(contenders: Sequence[Contender]) -> list[Contender]:
+    return [contender for contender in contenders if contender.fate is None]
