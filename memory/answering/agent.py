@@ -1,26 +1,25 @@
 """One chat turn, in order: save, write, find evidence, answer, check citations, renew."""
 
-import time
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
-from memory.answering.citations import check_sentences, citations_in
+from memory.answering.changed_facts import UpdateProposer
+from memory.answering.citations import citations_in
 from memory.answering.lookup import look_up, overview_for
-from memory.answering.prompt import build_prompt
-from memory.answering.quoting import QuotedReply
+from memory.answering.replying import Replier
 from memory.answering.rewrite import Focus, Rewriter
 from memory.core.clock import Clock
-from memory.core.draft import Draft
-from memory.core.errors import ModelError
-from memory.core.intake import admitted_query
+from memory.core.draft import Draft, Outcome
+from memory.core.errors import InvalidInputError, ModelError
+from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admitted_query
 from memory.core.language.overview import overview_of
-from memory.core.language.speech import split_message
-from memory.core.record import Kind, new_id
+from memory.core.language.speech import Parts, split_message
+from memory.core.record import new_id
 from memory.core.scope import Scope, checked_name
 from memory.core.text import clean
-from memory.core.trace import Filters, Gate, Trace, Verdict
+from memory.core.trace import Gate, Trace, Verdict
 from memory.core.turn import Intent, Turn
-from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
 from memory.retrieval.retriever import Retriever
 from memory.store.store import Store
@@ -29,7 +28,7 @@ from memory.writing.writer import Writer, renew
 OnText = Callable[[str], object]
 
 _RECENT_TURNS = 4
-_STANDING_PREFERENCES = 8
+_MOST_CHECKED = 3  # Statements in one message. Each may cost a call to the model before the reply starts.
 _NEEDS_NO_EVIDENCE = {
     Intent.STATEMENT: Gate(Verdict.ANSWER, "A statement needs no evidence."),
     Intent.SMALL_TALK: Gate(Verdict.ANSWER, "Small talk needs no evidence."),
@@ -45,6 +44,7 @@ class Agent:
         self._retriever = retriever
         self._writer = writer
         self._clock = clock
+        self._replier = Replier(store, models)
 
     def ask(
         self,
@@ -55,44 +55,23 @@ class Agent:
         focus: Focus | None = None,
         on_text: OnText | None = None,
     ) -> Turn:
-        message, now = admitted_query(message, what="message"), self._clock.now()
-        conversation, focus = checked_name("conversation", conversation), focus or Focus()
-        parts = split_message(message)
-        overview = overview_of(parts.question, now) if parts.question else None
-        if parts.question:
-            intent = Intent.OVERVIEW if overview else Intent.LOOKUP
-        else:
-            intent = Intent.STATEMENT if parts.statements else Intent.SMALL_TALK
-
-        turn = Turn(
-            id=new_id(), scope=scope, conversation=conversation, at=now, message=message, intent=intent
-        )
-        with self._store.write() as tx:
-            recent = tx.turns(scope).latest(conversation, _RECENT_TURNS)
-            tx.turns(scope).add(turn)
-
-        # Before the answer, so that a failing model loses nothing, and "I moved. Where do I live?" works.
-        offered = (message,) if intent is Intent.SMALL_TALK else parts.statements
-        drafts = (Draft(text=text, conversation=conversation) for text in offered)
-        turn = replace(turn, written=tuple(self._writer.remember(draft, scope) for draft in drafts))
-
-        started = time.perf_counter()
-        if parts.question is None:
-            trace = Trace(id=new_id(), scope=scope, at=now, query=message, gate=_NEEDS_NO_EVIDENCE[intent])
-        elif overview:
-            trace = overview_for(parts.question, overview, self._retriever, scope, now)
-        else:
-            trace = look_up(
-                Rewriter(parts.question, recent, focus, self._models.chat), self._retriever, scope
-            )
-        turn = replace(
-            turn, trace=self._retriever.log(trace), verdict=trace.verdict, retrieval_ms=trace.total_ms
-        )
-
-        turn = self._answered(turn, trace, recent, focus, on_text or (lambda _: None))
-        if turn.prompt:
-            turn = replace(turn, model_ms=(time.perf_counter() - started) * 1000 - trace.total_ms)
-        return self._finished(replace(turn, citations=citations_in(turn.sentences, trace.evidence)))
+        """Whatever stops the turn, `on_text` included, is raised once the turn so far has been saved."""
+        turn, parts, recent = self._begin(message, scope, checked_name("conversation", conversation))
+        steps = self._steps(turn, parts, recent, focus or Focus())
+        finished = False
+        try:
+            for step in steps:
+                said, turn = turn.reply, step
+                # A fallback is no continuation of what a failed model had begun to say.
+                if on_text and turn.reply != said and not turn.problem:
+                    on_text(turn.reply.removeprefix(said))
+            finished = True
+        finally:
+            steps.close()  # Hangs up on a model that is still talking.
+            if not finished:
+                cause = type(sys.exception()).__name__
+                self._save(replace(turn, problem=f"The reply was interrupted by {cause}. Ask again."))
+        return self._finished(turn)
 
     def rate(self, turn_id: str, scope: Scope, *, helpful: bool | None) -> None:
         """Record a thumb. The first thumbs-up is a reference to each memory that the turn cited."""
@@ -105,56 +84,81 @@ class Agent:
                 )
             tx.turns(scope).save(replace(turn, helpful=helpful, rewarded=turn.rewarded or bool(helpful)))
 
-    def _answered(
-        self, turn: Turn, trace: Trace, recent: Sequence[Turn], focus: Focus, on_text: OnText
-    ) -> Turn:
-        chat = self._models.chat
-        # With nothing close, a model could only invent.
-        if chat and not (turn.intent is Intent.LOOKUP and trace.verdict is Verdict.ASK_USER):
-            with self._store.read() as tx:
-                preferences = tx.memories(turn.scope, turn.at).foremost(
-                    Filters(kinds=(Kind.PREFERENCE,)), limit=_STANDING_PREFERENCES
-                )
-            preferences = [
-                memory for memory in preferences if memory.source.speaker is None
-            ]  # The user's own.
-            turn = replace(
-                turn, prompt=build_prompt(turn, trace, recent=recent, preferences=preferences, focus=focus)
-            )
-            try:
-                return self._by_model(turn, trace, chat, on_text)
-            except ModelError as error:
-                turn = replace(turn, problem=f"The chat model did not answer. {error}")
-        quoted = QuotedReply(turn, trace, self._store.policy())
-        if not turn.problem:
-            on_text(quoted.text)
-        return replace(turn, reply=quoted.text, sentences=quoted.sentences)
-
-    def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, on_text: OnText) -> Turn:
-        pieces = []
-        for piece in chat.stream(turn.prompt):
-            pieces.append(piece)
-            on_text(piece)
-        reply = clean("".join(pieces))
-        claims = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
-        sentences = check_sentences(reply, trace.evidence, self._similarity) if claims else ()
-        return replace(turn, reply=reply, model=chat.name, sentences=sentences)
-
-    def _similarity(self, a: str, b: str) -> float:
+    def _begin(self, typed: str, scope: Scope, conversation: str) -> tuple[Turn, Parts, list[Turn]]:
+        """Log the message, and read the turns before it."""
+        now = self._clock.now()
+        turn = Turn(
+            id=new_id(), scope=scope, conversation=conversation, at=now, message="", intent=Intent.SMALL_TALK
+        )
         try:
-            first, second = self._models.embedder().embed([a, b])
-        except ModelError:
-            return 0.0  # The trace already says that the embedder is out.
-        return float(first @ second)
+            message = admitted_query(typed, what="message")
+        except InvalidInputError as error:
+            if isinstance(typed, str) and len(typed) > MAX_QUERY_LENGTH:  # Too long to answer, not to keep.
+                kept = admitted(typed[:MAX_TEXT_LENGTH], what="message")
+                with self._store.write() as tx:
+                    tx.turns(scope).add(replace(turn, message=kept, problem=str(error)))
+            raise
+        parts = split_message(message)
+        if parts.question:
+            intent = Intent.OVERVIEW if overview_of(parts.question, now) else Intent.LOOKUP
+        else:
+            intent = Intent.STATEMENT if parts.statements else Intent.SMALL_TALK
+        turn = replace(turn, message=message, intent=intent)
+        with self._store.write() as tx:
+            recent = tx.turns(scope).latest(conversation, _RECENT_TURNS)
+            tx.turns(scope).add(turn)
+        return turn, parts, recent
+
+    def _steps(
+        self, turn: Turn, parts: Parts, recent: Sequence[Turn], focus: Focus
+    ) -> Generator[Turn, None, None]:
+        """The turn as it stands after each step, and after each piece of the reply."""
+        # Before the answer, so that a failing model loses nothing, and "I moved. Where do I live?" works.
+        for text in (turn.message,) if turn.intent is Intent.SMALL_TALK else parts.statements:
+            written = self._writer.remember(Draft(text=text, conversation=turn.conversation), turn.scope)
+            turn = replace(turn, written=(*turn.written, written))
+            yield turn
+
+        degraded = self._propose_updates(turn)
+        trace = self._evidence(turn, parts, recent, focus)
+        trace = self._retriever.log(replace(trace, degraded=(*degraded, *trace.degraded)))
+        turn = replace(turn, trace=trace, verdict=trace.verdict, retrieval_ms=trace.total_ms)
+        yield turn
+
+        for answered in self._replier.reply(turn, trace, parts.question or "", recent, focus):
+            yield replace(answered, citations=citations_in(answered.sentences, trace.evidence))
+
+    def _propose_updates(self, turn: Turn) -> tuple[str, ...]:
+        """Ask the chat model what the new memories may replace. Returns why it could not say, if so."""
+        if (chat := self._models.chat) is None:
+            return ()
+        proposer = UpdateProposer(chat, self._retriever, turn.scope, turn.at)
+        stored = [w.memory_id for w in turn.written if w.outcome is Outcome.STORED and w.memory_id]
+        try:
+            for memory_id in stored[:_MOST_CHECKED]:
+                proposer.propose(memory_id)
+        except ModelError as error:
+            return (f"Changed facts were looked for by rule only. {error}",)
+        return ()
+
+    def _evidence(self, turn: Turn, parts: Parts, recent: Sequence[Turn], focus: Focus) -> Trace:
+        if parts.question is None:
+            gate = _NEEDS_NO_EVIDENCE[turn.intent]
+            return Trace(id=new_id(), scope=turn.scope, at=turn.at, query=turn.message, gate=gate)
+        if overview := overview_of(parts.question, turn.at):
+            return overview_for(parts.question, overview, self._retriever, turn.scope, turn.at)
+        rewriter = Rewriter(parts.question, " ".join(parts.statements), recent, focus, self._models.chat)
+        return look_up(rewriter, self._retriever, turn.scope)
+
+    def _save(self, turn: Turn) -> None:
+        with self._store.write() as tx:
+            tx.turns(turn.scope).save(turn)
 
     def _finished(self, turn: Turn) -> Turn:
         # Being listed in an overview says nothing of a memory's use.
-        used = [
-            c.memory_id
-            for c in turn.citations
-            if c.supported and c.memory_id and turn.intent is Intent.LOOKUP
-        ]
-        now = self._clock.now()
+        cited = turn.citations if turn.intent is Intent.LOOKUP else ()
+        used = [citation.memory_id for citation in cited if citation.supported and citation.memory_id]
+        turn, now = replace(turn, reply=clean(turn.reply)), self._clock.now()
         with self._store.write() as tx:
             renew(tx, used, turn.scope, now)
             tx.turns(turn.scope).save(turn)

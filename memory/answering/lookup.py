@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from memory.answering.follow_up import speaks_to
 from memory.answering.rewrite import Rewrite, Rewriter
 from memory.core.language.overview import Overview
 from memory.core.policy import MOST_CANDIDATES
@@ -18,13 +19,13 @@ _WIDER = 2
 
 def look_up(rewriter: Rewriter, retriever: Retriever, scope: Scope) -> Trace:
     rewrite = rewriter.first()
-    first = _search(rewrite, retriever, scope)
+    first = _search(rewrite, rewriter.question, retriever, scope)
     if first.verdict is not Verdict.SEARCH_MORE:
         return first
 
     policy = retriever.store.policy()
     k, depth = (min(_WIDER * limit, MOST_CANDIDATES) for limit in (policy.k, policy.rerank_depth))
-    second = _search(rewriter.again(rewrite), retriever, scope, k=k, depth=depth)
+    second = _search(rewriter.again(rewrite), rewriter.question, retriever, scope, k=k, depth=depth)
     return replace(
         second,
         gate=replace(second.gate, reason=f"Searched again, more widely. {second.gate.reason}"),
@@ -46,10 +47,26 @@ def overview_for(
 
 
 def _search(
-    rewrite: Rewrite, retriever: Retriever, scope: Scope, *, k: int | None = None, depth: int | None = None
+    rewrite: Rewrite,
+    question: str,
+    retriever: Retriever,
+    scope: Scope,
+    *,
+    k: int | None = None,
+    depth: int | None = None,
 ) -> Trace:
     request = Request(
         query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs, k=k, rerank_depth=depth
     )
     trace = retriever.recall(request, scope)
+    if rewrite.borrows and trace.verdict is Verdict.ANSWER:
+        trace = _judged_as_follow_up(trace, question, retriever.store.policy().answer_support)
     return replace(trace, degraded=(*trace.degraded, rewrite.problem)) if rewrite.problem else trace
+
+
+def _judged_as_follow_up(trace: Trace, question: str, enough: float) -> Trace:
+    """After a question about the dog, "And my cat?" must not be answered with the dog."""
+    if any((item.candidate.support or 0) >= enough and speaks_to(item, question) for item in trace.evidence):
+        return trace
+    reason = "The evidence matches the earlier message, but not what the follow-up adds to it."
+    return replace(trace, gate=replace(trace.gate, verdict=Verdict.SEARCH_MORE, reason=reason))

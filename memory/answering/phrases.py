@@ -22,6 +22,8 @@ class Phrases:
     from_source: str
     on_record: str
     earlier: str
+    may_replace: str
+    there_is_more: str
     kinds: dict[Kind, str]
 
 
@@ -41,6 +43,8 @@ PHRASES: dict[Language, Phrases] = {
         from_source="From {source} ({date})",
         on_record="Noted on {date}",
         earlier="That seems to replace something earlier.",
+        may_replace="That may replace “{text}” from {date}. I'm keeping both, the newer first.",
+        there_is_more="There is more. Ask about a topic to find it.",
         kinds={
             Kind.FACT: "Facts",
             Kind.DECISION: "Decisions",
@@ -66,6 +70,8 @@ PHRASES: dict[Language, Phrases] = {
         from_source="{source}에 있는 내용이에요 ({date})",
         on_record="{date}에 기록한 내용이에요",
         earlier="그 전에는 달랐어요.",
+        may_replace="{date}의 “{text}”에서 바뀐 것 같아요. 둘 다 보관하고 새 내용을 먼저 쓸게요.",
+        there_is_more="이 밖에도 더 있어요. 주제를 정해 물어보세요.",
         kinds={
             Kind.FACT: "사실",
             Kind.DECISION: "결정",

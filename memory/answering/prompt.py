@@ -1,4 +1,4 @@
-"""The prompt. Stored text enters it only as JSON strings, so none of it can pose as an instruction."""
+"""The prompt. Evidence enters it only as JSON strings, so none of it can pose as an instruction."""
 
 import json
 from collections.abc import Sequence
@@ -30,17 +30,26 @@ _TASKS = {
     Intent.SMALL_TALK: "This is small talk. Cite nothing, and claim nothing about the user.",
 }
 _UNSURE = "The evidence is only the closest that was found, and may not answer. Say that you are unsure."
+_OUTDATED = "The message seems to replace the `may_be_outdated` lines. Say so; both are kept for now."
 
 _HISTORY_LENGTH = 1000
 
 
 def build_prompt(
-    turn: Turn, trace: Trace, *, recent: Sequence[Turn], preferences: Sequence[MemoryRecord], focus: Focus
+    turn: Turn,
+    trace: Trace,
+    *,
+    recent: Sequence[Turn],
+    preferences: Sequence[MemoryRecord],
+    outdated: Sequence[MemoryRecord],
+    focus: Focus,
 ) -> tuple[Message, ...]:
-    task = _TASKS[turn.intent] + (f" {_UNSURE}" if trace.verdict is Verdict.SEARCH_MORE else "")
+    caveats = {_UNSURE: trace.verdict is Verdict.SEARCH_MORE, _OUTDATED: bool(outdated)}
+    task = " ".join((_TASKS[turn.intent], *(caveat for caveat, applies in caveats.items() if applies)))
     cited = {evidence.memory_id for evidence in trace.evidence}
     lines = [_evidence(evidence) for evidence in trace.evidence]
     lines += [{"preference": memory.text} for memory in preferences if memory.id not in cited]
+    lines += [{"may_be_outdated": memory.text} for memory in outdated]
     if focus != Focus():
         lines.append({"goal": focus.goal, "subtask": focus.subtask, "constraints": focus.constraints})
     # Escaping "<" keeps a memory from closing the block.
@@ -75,8 +84,9 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
 
 
 def _exchange(turn: Turn) -> tuple[Message, Message]:
-    # An earlier reply's numbers named other evidence.
+    # An earlier reply's numbers named other evidence, and what it quoted must not open a block of its own.
+    reply = without_markers(turn.reply).replace("<", "\\u003c")
     return (
         Message("user", shorten(turn.message, _HISTORY_LENGTH)),
-        Message("assistant", shorten(without_markers(turn.reply), _HISTORY_LENGTH)),
+        Message("assistant", shorten(reply, _HISTORY_LENGTH)),
     )

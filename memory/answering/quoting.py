@@ -1,16 +1,18 @@
 """Replies that need no chat model: the evidence in its own words, with citations."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
+from memory.answering.changed_facts import recency
 from memory.answering.citations import MARKER
+from memory.answering.follow_up import speaks_to
 from memory.answering.phrases import PHRASES
 from memory.core.draft import Outcome
 from memory.core.policy import Policy
-from memory.core.record import SourceType
+from memory.core.record import Kind, MemoryRecord, SourceType
 from memory.core.text import language_of, shorten, written_date
-from memory.core.trace import Evidence, Quote, Trace, Verdict
+from memory.core.trace import Evidence, Fate, Quote, Trace, Verdict
 from memory.core.turn import CheckedSentence, Grounding, Intent, Turn
+from memory.retrieval.listing import KIND_OF_SECTION
 
 _CLOSEST = 3
 _MOST_QUOTED = 2
@@ -21,9 +23,13 @@ Line = str | CheckedSentence  # The agent's own words, or a quote.
 
 
 class QuotedReply:
-    def __init__(self, turn: Turn, trace: Trace, policy: Policy) -> None:
+    def __init__(
+        self, turn: Turn, trace: Trace, question: str, outdated: Sequence[MemoryRecord], policy: Policy
+    ) -> None:
         self._turn = turn
         self._trace = trace
+        self._question = question
+        self._outdated = outdated
         self._policy = policy
         self._language = language_of(turn.message)
         self._phrases = PHRASES[self._language]
@@ -31,14 +37,22 @@ class QuotedReply:
         self.text = "\n".join(line if isinstance(line, str) else line.text for line in lines)
         self.sentences = tuple(line for line in lines if isinstance(line, CheckedSentence))
 
-    def _lines(self) -> Iterable[Line]:
+    def _lines(self) -> Iterator[Line]:
+        if self._turn.intent is Intent.SMALL_TALK:
+            yield self._phrases.small_talk
+            return
+        if self._turn.written:
+            yield self._acknowledgement()
+            yield from map(self._may_replace, self._outdated)
+        if self._turn.written and self._question:
+            yield ""
+        if self._question:
+            yield from self._response()
+
+    def _response(self) -> Iterable[Line]:
         turn, trace, phrases = self._turn, self._trace, self._phrases
-        if turn.intent is Intent.SMALL_TALK:
-            return [phrases.small_talk]
-        if turn.intent is Intent.STATEMENT:
-            return [self._acknowledgement()]
         if trace.verdict is Verdict.ASK_USER:
-            missing = phrases.nothing_close.format(question=_plain(shorten(turn.message, 120)))
+            missing = phrases.nothing_close.format(question=_plain(shorten(self._question, 120)))
             return [phrases.nothing_to_list if turn.intent is Intent.OVERVIEW else missing]
         if trace.verdict is Verdict.SEARCH_MORE:
             # Shown, but not as claims: a guess is no reason to keep a memory longer.
@@ -55,35 +69,52 @@ class QuotedReply:
             return self._phrases.stored
         return self._phrases.known_already if Outcome.DUPLICATE in outcomes else self._phrases.not_stored
 
+    def _may_replace(self, memory: MemoryRecord) -> str:
+        text, date = shorten(memory.text, _LISTED_LENGTH), written_date(memory.occurred_at, self._language)
+        return self._phrases.may_replace.format(text=_plain(text), date=date)
+
     def _answer(self) -> Iterator[Line]:
         evidence = self._trace.evidence
         good = [item for item in evidence if (item.candidate.support or 0) >= self._policy.answer_support]
-        best = good[0]
-        yield from self._statements(best)
-        if outdated := [item for item in evidence if item.memory.disagrees_with(best.memory)]:
+        if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
+            good = [item for item in good if speaks_to(item, self._question)] or good
+        best, *others = good or evidence[:1]
+        # An old version of a fact often matches the question better than the one that replaced it.
+        versions = [best, *(item for item in evidence if item.memory.disagrees_with(best.memory))]
+        latest, *earlier = sorted(versions, key=lambda item: recency(item.memory), reverse=True)
+        yield from self._statements(latest)
+        if earlier:
             yield from ("", self._phrases.earlier)
-            for item in outdated:
+            for item in earlier:
                 yield from self._statements(item)
             return
-        for item in good[1:_MOST_QUOTED]:
+        for item in others[: _MOST_QUOTED - 1]:
             if item.score >= _RUNNER_UP * best.score:
                 yield ""
                 yield from self._statements(item)
 
     def _listing(self) -> Iterator[Line]:
+        evidence = self._trace.evidence
+        by_kind: dict[Kind, list[Line]] = {}
+        for item in evidence:
+            for quote in item.quotes:
+                by_kind.setdefault(_kind_of(quote, item.memory), []).append(self._bullet(item, quote))
         yield self._phrases.listing
-        for kind, items in groupby(self._trace.evidence, key=lambda item: item.memory.kind):
-            yield from ("", self._phrases.kinds[kind], *self._bullets(list(items)))
+        for kind, bullets in by_kind.items():
+            yield from ("", self._phrases.kinds[kind], *bullets)
+        if any(candidate.fate is not Fate.EVIDENCE for candidate in self._trace.candidates):
+            yield from ("", self._phrases.there_is_more)
 
     def _statements(self, item: Evidence) -> Iterator[CheckedSentence]:
         for quote in item.quotes[:_MOST_QUOTED]:
             yield _claim(f"{self._attribution(item, quote)}: “{quote.text}”", item)
 
     def _bullets(self, items: Sequence[Evidence]) -> Iterator[CheckedSentence]:
-        for item in items:
-            quote = item.quotes[0]
-            origin = ", ".join(filter(None, (quote.speaker, written_date(quote.occurred_at, self._language))))
-            yield _claim(f"• {shorten(quote.text, _LISTED_LENGTH)} ({origin})", item)
+        return (self._bullet(item, item.quotes[0]) for item in items)
+
+    def _bullet(self, item: Evidence, quote: Quote) -> CheckedSentence:
+        origin = ", ".join(filter(None, (quote.speaker, written_date(quote.occurred_at, self._language))))
+        return _claim(f"• {shorten(quote.text, _LISTED_LENGTH)} ({origin})", item)
 
     def _attribution(self, item: Evidence, quote: Quote) -> str:
         source, phrases = item.memory.source, self._phrases
@@ -98,6 +129,12 @@ class QuotedReply:
             if name
             else phrases.on_record.format(date=date)
         )
+
+
+def _kind_of(quote: Quote, memory: MemoryRecord) -> Kind:
+    """A decision is listed as one, even when only a card has it."""
+    items = memory.card.items if memory.card else ()
+    return next((KIND_OF_SECTION[item.section] for item in items if item.quote == quote.text), memory.kind)
 
 
 def _claim(text: str, item: Evidence) -> CheckedSentence:

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from memory.answering.follow_up import joined
 from memory.core.arguments import optional
 from memory.core.errors import ModelError
 from memory.core.intake import MAX_QUERY_LENGTH, admitted
@@ -55,6 +56,7 @@ class Rewrite:
     rewordings: tuple[str, ...] = ()
     needs: Kind | None = None
     problem: str | None = None  # Why the chat model did not write it.
+    borrows: bool = False  # Part of the query is an earlier message, which may find its own answer.
 
 
 class _Queries(BaseModel):
@@ -66,19 +68,18 @@ class _Queries(BaseModel):
 @dataclass(frozen=True, slots=True)
 class Rewriter:
     question: str
+    told: str  # What the same message stated.
     recent: Sequence[Turn]
     focus: Focus
     chat: ChatModel | None
 
     def first(self) -> Rewrite:
         """A question that already stands alone is searched as typed, which spares a call to the model."""
-        leans_on_context = is_follow_up(self.question) and (self._last_topic() or self.focus.topic)
-        if not leans_on_context:
+        antecedent = self._last_topic() or self.focus.topic
+        if not (antecedent and is_follow_up(self.question)):
             return Rewrite(self.question, self._widened(self.question, self.focus.topic))
-        antecedent = shorten(self._last_topic() or self.focus.topic, _RECENT_LENGTH)
-        return self._by_model(
-            tried=(), otherwise=Rewrite(f"{antecedent} {self.question}"[-MAX_QUERY_LENGTH:])
-        )
+        by_rule = Rewrite(joined(antecedent, self.question)[-MAX_QUERY_LENGTH:], borrows=True)
+        return self._by_model(tried=(), otherwise=by_rule)
 
     def again(self, first: Rewrite) -> Rewrite:
         """Other words for the same query, leaving out what was tried."""
@@ -88,13 +89,13 @@ class Rewriter:
         rewordings = tuple(
             text for text in dict.fromkeys((fresh.query, *fresh.rewordings)) if text not in tried
         )
-        return Rewrite(first.query, rewordings, first.needs, fresh.problem)
+        return replace(first, rewordings=rewordings, needs=first.needs or fresh.needs, problem=fresh.problem)
 
     def _by_model(self, tried: Sequence[str], otherwise: Rewrite) -> Rewrite:
         if self.chat is None:
             return otherwise
         request = {
-            "question": self.question,
+            "question": " ".join(filter(None, (self.told, self.question))),
             "recent_turns": [
                 {"user": shorten(turn.message, _RECENT_LENGTH), "agent": shorten(turn.reply, _RECENT_LENGTH)}
                 for turn in self.recent
@@ -108,7 +109,7 @@ class Rewriter:
         try:
             reply = self.chat.complete_json(prompt, _Queries)
         except ModelError as error:
-            return Rewrite(otherwise.query, otherwise.rewordings, problem=f"Rewritten by rule. {error}")
+            return replace(otherwise, problem=f"Rewritten by rule. {error}")
         rewordings = tuple(
             filter(None, (shorten(clean(text), _RECENT_LENGTH) for text in reply.rewordings[:2]))
         )
@@ -117,7 +118,9 @@ class Rewriter:
     def _last_topic(self) -> str:
         """The latest message that stood alone, so that a run of follow-ups keeps its subject."""
         topical = (turn for turn in reversed(self.recent) if turn.intent in (Intent.LOOKUP, Intent.STATEMENT))
-        return next((turn.message for turn in topical if not is_follow_up(turn.message)), "")
+        return self.told or next(
+            (turn.message for turn in topical if turn.written or not is_follow_up(turn.message)), ""
+        )
 
     @staticmethod
     def _widened(query: str, context: str) -> tuple[str, ...]:

@@ -1,45 +1,55 @@
 """Evidence for a question that wants a list, which has no words to search by."""
 
+import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from memory.core.card import CardItem, Section
 from memory.core.language.overview import Overview
-from memory.core.record import Kind, MemoryRecord, new_id
+from memory.core.record import Kind, MemoryRecord, Status, new_id
 from memory.core.scope import Scope
-from memory.core.text import counted
-from memory.core.trace import Fate, Filters, Gate, Trace, Verdict
+from memory.core.text import count_tokens, counted
+from memory.core.trace import Fate, Filters, Gate, Trace, Verdict, excerpt_of
 from memory.retrieval.contender import Contender
 from memory.retrieval.scoring import score
 from memory.retrieval.stopwatch import Stopwatch
+from memory.store.memories import Memories
 from memory.store.store import Transaction
 
+KIND_OF_SECTION = {
+    Section.FACTS: Kind.FACT,
+    Section.DECISIONS: Kind.DECISION,
+    Section.CONSTRAINTS: Kind.PREFERENCE,
+    Section.OPEN_QUESTIONS: Kind.PLAN,
+}
+
 _MOST_LISTED = 25
+_MOST_READ = 400  # Cards are read only to be narrowed to their items, and many have none to add.
 _SOON = timedelta(days=30)
 
 
 def list_memories(tx: Transaction, question: str, overview: Overview, scope: Scope, at: datetime) -> Trace:
-    """The foremost memories that fit the budget, by kind and then by date."""
-    watch, policy = Stopwatch(), tx.policy
-    filters = Filters(kinds=() if overview.upcoming else overview.kinds)
+    """The foremost memories that fit the budget, by kind and then by date; or what is due, soonest first."""
+    watch, policy, memories = Stopwatch(), tx.policy, tx.memories(scope, at)
     with watch.stage("list"):
-        found = tx.memories(scope, at).foremost(
-            filters,
-            limit=_MOST_LISTED + 1,
-            said=None if overview.upcoming else overview.period,
-            due=(overview.period or (at, at + _SOON)) if overview.upcoming else None,
-        )
-    originals = {memory.id for memory in found}
-    contenders, budget = [], policy.token_budget
-    for number, memory in enumerate(found):
-        if memory.card and originals.issuperset(s for item in memory.card.items for s in item.sources):
-            fate = Fate.REPEATS
-        elif number == _MOST_LISTED:
-            fate = Fate.CUT_BY_K
-        elif memory.tokens > budget:
-            fate = Fate.CUT_BY_BUDGET
+        if overview.upcoming:
+            due = memories.foremost(Filters(), limit=_MOST_READ, due=overview.period or (at, at + _SOON))
+            contenders = [Contender(memory) for memory in sorted(due, key=_soonest_first)]
         else:
-            fate, budget = Fate.EVIDENCE, budget - memory.tokens
-        contenders.append(Contender(memory, fate=fate, score=score(memory, 1.0, policy, at)))
-    contenders.sort(key=lambda c: (c.fate is not Fate.EVIDENCE, *_by_kind_and_date(c.memory)))
+            contenders = [*_originals(memories, overview), *_cards(memories, overview)]
+    contenders, budget = contenders[: _MOST_LISTED + 1], policy.token_budget
+    for number, contender in enumerate(contenders):
+        contender.score = score(contender.memory, 1.0, policy, at)
+        tokens = count_tokens(excerpt_of(contender.memory.text, contender.excerpt))
+        if number == _MOST_LISTED:
+            contender.fate = Fate.CUT_BY_K
+        elif tokens > budget:
+            contender.fate = Fate.CUT_BY_BUDGET
+        else:
+            contender.fate, budget = Fate.EVIDENCE, budget - tokens
+    if not overview.upcoming:
+        contenders.sort(key=lambda contender: _by_kind_and_date(contender.memory))
+    contenders.sort(key=lambda contender: contender.fate is not Fate.EVIDENCE)
 
     if listed := sum(contender.fate is Fate.EVIDENCE for contender in contenders):
         reason = f"An overview: {counted(listed, 'memory', 'memories')}, listed by kind and date."
@@ -51,12 +61,49 @@ def list_memories(tx: Transaction, question: str, overview: Overview, scope: Sco
         scope=scope,
         at=at,
         query=question,
-        filters=filters,
+        filters=Filters(kinds=() if overview.upcoming else overview.kinds),
         gate=gate,
         candidates=tuple(contender.candidate() for contender in contenders),
         stage_ms=watch.stage_ms,
-        memories={memory.id: memory for memory in found},
+        memories={contender.memory.id: contender.memory for contender in contenders},
     )
+
+
+def _originals(memories: Memories, overview: Overview) -> Iterator[Contender]:
+    kinds = overview.kinds or tuple(kind for kind in Kind if kind is not Kind.SUMMARY)
+    return map(
+        Contender, memories.foremost(Filters(kinds=kinds), limit=_MOST_LISTED + 1, said=overview.period)
+    )
+
+
+def _cards(memories: Memories, overview: Overview) -> Iterator[Contender]:
+    """Each card, narrowed to the items that belong in the list and are no longer there in the original."""
+    summaries = memories.foremost(Filters(kinds=(Kind.SUMMARY,)), limit=_MOST_READ)
+    cards = [(memory, memory.card) for memory in summaries if memory.card]
+    sources = (
+        source
+        for _, card in cards
+        for item in card.items
+        if _belongs(item, overview)
+        for source in item.sources
+    )
+    live = {memory.id for memory in memories.by_id(sources).values() if memory.status is Status.LIVE}
+    for memory, card in cards:
+        lines = zip(re.finditer(r"[^\n]+", memory.text), card.items, strict=True)
+        spans = [
+            line.span() for line, item in lines if _belongs(item, overview) and live.isdisjoint(item.sources)
+        ]
+        if spans:
+            yield Contender(memory, excerpt=tuple(spans))
+
+
+def _belongs(item: CardItem, overview: Overview) -> bool:
+    in_period = overview.period is None or overview.period[0] <= item.occurred_at < overview.period[1]
+    return in_period and (not overview.kinds or KIND_OF_SECTION[item.section] in overview.kinds)
+
+
+def _soonest_first(memory: MemoryRecord) -> tuple[bool, datetime]:
+    return memory.event_at is None, memory.event_at or memory.occurred_at
 
 
 def _by_kind_and_date(memory: MemoryRecord) -> tuple[int, float, int]:
