@@ -33,24 +33,26 @@ WEIGHED = tuple(field.name for field in fields(Weights) if field.name != "bias")
 
 WEIGHTS = {
     "local": Weights(
-        bias=-0.8,
-        cosine=2.4,
-        logit=0.39,
-        coverage=2.4,
-        other_language=-0.4,
-        lacks_answer=-2.5,
-        lacks_topic=-1.4,
+        bias=0.06,
+        cosine=2.06,
+        logit=0.42,
+        coverage=2.66,
+        other_language=-0.93,
+        lacks_answer=-2.76,
+        lacks_topic=-0.8,
     ),
     "reranker-only": Weights(
-        bias=-0.0, logit=0.39, coverage=2.7, other_language=-0.4, lacks_answer=-2.5, lacks_topic=-1.4
+        bias=0.72, logit=0.45, coverage=2.99, other_language=-1.05, lacks_answer=-2.75, lacks_topic=-0.8
     ),
     "no-reranker": Weights(
-        bias=-2.5, cosine=4, coverage=3, other_language=-0.4, lacks_answer=-2.5, lacks_topic=-1.4
+        bias=-2.67, cosine=4.3, coverage=3.65, other_language=-0.35, lacks_answer=-3.63, lacks_topic=-0.97
     ),
     "light": Weights(
-        bias=-2.5, cosine=4, coverage=3, other_language=-0.4, lacks_answer=-2.5, lacks_topic=-1.4
+        bias=-2.06, cosine=4.23, coverage=3.22, other_language=-2.88, lacks_answer=-2.99, lacks_topic=-0.68
     ),
-    "keywords": Weights(bias=-1.3, coverage=4.4, other_language=-0.4, lacks_answer=-2.5, lacks_topic=-1.0),
+    "keywords": Weights(
+        bias=-1.04, coverage=4.61, other_language=-0.57, lacks_answer=-3.57, lacks_topic=-1.04
+    ),
 }
 
 

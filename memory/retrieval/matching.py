@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Sequence
 
-from memory.core.language.terms import content_words, terms, terms_of
-from memory.core.language.topics import meanings, senses_of
+from memory.core.language.terms import content_words, terms_of
+from memory.core.language.topics import meanings_of, senses_of
 from memory.index.sparse import keyword_text
 from memory.retrieval.contender import Contender
 
@@ -12,7 +12,7 @@ Vocabulary = Collection[str]
 
 
 def vocabulary(text: str) -> set[str]:
-    return {*terms(text), *meanings(text)}
+    return {term for word in set(content_words(text)) for term in (*terms_of(word), *meanings_of(word))}
 
 
 def share_found(word: str, text: Vocabulary) -> float:
@@ -22,6 +22,10 @@ def share_found(word: str, text: Vocabulary) -> float:
     its_terms = terms_of(word)
     # Squared, since half of a word is mostly another word: 학번 and 학기.
     return (sum(term in text for term in its_terms) / len(its_terms)) ** 2
+
+
+def mentions(text: Vocabulary, word: str) -> bool:
+    return share_found(word, text) >= 0.5
 
 
 class Matcher:

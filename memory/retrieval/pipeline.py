@@ -11,7 +11,7 @@ from memory.core.policy import Policy
 from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Trace
-from memory.index.index import Index
+from memory.index.assumed import Searchable
 from memory.index.sparse import query_vector
 from memory.models.registry import Models
 from memory.retrieval.cards import narrow_cards, weigh_items
@@ -29,8 +29,8 @@ from memory.retrieval.search import Search
 from memory.retrieval.signals import observe
 from memory.retrieval.stopwatch import Stopwatch
 from memory.retrieval.support import judge
+from memory.store.assumed import Readable
 from memory.store.changes import Vector
-from memory.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +45,8 @@ class _Pool:
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
-    store: Store
-    index: Index
+    store: Readable
+    index: Searchable
     models: Models
     embed_pending: Callable[[], bool]
     request: Request

@@ -9,6 +9,7 @@ from memory.core.language.attributes import asked_attributes, stated_attributes
 from memory.core.language.subjects import Subjects, subjects_asked
 from memory.core.language.terms import content_words, stem
 from memory.core.language.third_person import in_first_person
+from memory.core.language.topics import meanings_of, senses_of
 from memory.core.record import MemoryRecord
 from memory.core.text import Language, language_of
 
@@ -17,7 +18,7 @@ from memory.core.text import Language, language_of
 class Query:
     text: str
     language: Language
-    stems: frozenset[str]
+    words: frozenset[str]
     attributes: frozenset[str]
     shape: Shape | None
     subjects: Subjects
@@ -32,7 +33,7 @@ class Query:
         return cls(
             text=text,
             language=language_of(text),
-            stems=frozenset(map(stem, content_words(text))),
+            words=frozenset(content_words(text)),
             attributes=frozenset(asked_attributes(in_first_person(text, user_names))),
             shape=shape_asked(text),
             subjects=subjects_asked(text),
@@ -41,7 +42,11 @@ class Query:
         )
 
     def names(self, speaker: str) -> bool:
-        return not self.stems.isdisjoint(map(stem, content_words(speaker)))
+        return not set(map(stem, self.words)).isdisjoint(map(stem, content_words(speaker)))
+
+    def asks_of(self, word: str) -> bool:
+        """Whether the query has this word, a synonym, or a word for its topic."""
+        return any(stem(own) == stem(word) or senses_of(own) & meanings_of(word) for own in self.words)
 
     def is_user(self, speaker: str | None) -> bool:
         """In a log with one named speaker, that is the user. Among several, it takes the user's name."""

@@ -1,16 +1,22 @@
 """Where a recall starts: it settles the policy and the time, and logs the trace."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 
 from memory.core.clock import Clock, as_utc
 from memory.core.errors import StoreError
+from memory.core.plan import Plan
 from memory.core.scope import Scope
 from memory.core.trace import Trace
+from memory.index.assumed import Searchable, index_after
 from memory.index.index import Index
 from memory.models.registry import Models
 from memory.retrieval.pipeline import Pipeline
 from memory.retrieval.request import Request
+from memory.store.assumed import Readable, store_after
+from memory.store.changes import Vector
 from memory.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -28,12 +34,15 @@ class Retriever:
 
     def recall(self, request: Request, scope: Scope) -> Trace:
         """Search, and change nothing."""
-        limits = {"k": request.k, "token_budget": request.token_budget, "rerank_depth": request.rerank_depth}
-        policy = self.store.policy().changed(**{name: n for name, n in limits.items() if n is not None})
-        at = as_utc(request.at) if request.at else self._clock.now()
-        return Pipeline(
-            self.store, self.index, self.models, self.embed_pending, request, scope, policy, at
-        ).run()
+        return self._recall(self.store, self.index, request, scope)
+
+    @contextmanager
+    def assuming(
+        self, plan: Plan, vectors: Mapping[str, Vector]
+    ) -> Iterator[Callable[[Request, Scope], Trace]]:
+        """A `recall` that sees the plan as applied. `vectors` are those of its new texts."""
+        with store_after(plan, self.store) as store, index_after(plan, self.index, vectors) as index:
+            yield partial(self._recall, store, index)
 
     def recall_and_log(self, request: Request, scope: Scope) -> Trace:
         trace = self.recall(request, scope)
@@ -47,3 +56,9 @@ class Retriever:
         except StoreError as error:
             log.warning("The trace was not stored: %s", error)
         return trace
+
+    def _recall(self, store: Readable, index: Searchable, request: Request, scope: Scope) -> Trace:
+        limits = {"k": request.k, "token_budget": request.token_budget, "rerank_depth": request.rerank_depth}
+        policy = self.store.policy().changed(**{name: n for name, n in limits.items() if n is not None})
+        at = as_utc(request.at) if request.at else self._clock.now()
+        return Pipeline(store, index, self.models, self.embed_pending, request, scope, policy, at).run()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters, Hit
-from memory.index.index import Index
+from memory.index.assumed import Searchable
 from memory.index.shard import Hits
 from memory.index.sparse import Sparse
 from memory.retrieval.contender import NEIGHBOURS, Contender
@@ -25,7 +25,7 @@ Found = dict[str, tuple[Hit, Fate | None]]
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    index: Index
+    index: Searchable
     memories: Memories
     scope: Scope
     filters: Filters

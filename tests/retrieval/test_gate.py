@@ -5,6 +5,11 @@ import pytest
 from memory import Scope
 
 ENGLISH_NEAR_MISSES = [
+    ("My sister's dog is called Rex", "What is my sister's dog called?", "What is my dog called?"),
+    ("My dentist is Dr Lee", "Who is my dentist?", "Who is my doctor?"),
+    ("My car is blue", "What colour is my car?", "What colour is my bike?"),
+    ("The staging server is in Frankfurt", "Where is the staging server?", "Where is the backup server?"),
+    ("My flight to Rome is on Friday", "When is my flight to Rome?", "When is my flight to Oslo?"),
     ("my dog is called Bori", "what's my dog called?", "what's my cat called?"),
     (
         "My daughter goes to school in Ghent",
@@ -21,6 +26,8 @@ ENGLISH_NEAR_MISSES = [
     ("ERR_DISK_17 means the volume is full", "What does ERR_DISK_17 mean?", "What does ERR_DISK_18 mean?"),
 ]
 KOREAN_NEAR_MISSES = [
+    ("광주 출장은 5월 8일이다", "광주 출장은 언제야?", "대전 출장은 언제야?"),
+    ("김민수는 여수에 살아", "김민수는 어디 살아?", "박서준은 어디 살아?"),
     ("우리 강아지 이름은 보리야", "우리 강아지 이름이 뭐야?", "우리 고양이 이름이 뭐야?"),
     ("내 생일은 6월 9일이야", "내 생일이 언제야?", "엄마 생일이 언제야?"),
     ("동생은 울산에 살아", "동생은 어디 살아?", "나 어디 살아?"),

@@ -29,7 +29,7 @@ _ASKED_BY = {
     Shape.NAME: Cue("names?, called, surname", "이름, 성함"),
     Shape.PERSON: Cue("^who", "누구, 누가"),
 }
-_KO_NUMERAL = "(?:[한두세네열]|스무|[일이삼사오육칠팔구십백천만]{1,6})"
+_KO_NUMERAL = "(?:열?[한두세네]|열|스무|[일이삼사오육칠팔구십백천만]{1,6})"
 _KO_COUNTER = "(?:[개명살번잔달시권대원년층]|마리)"
 _NUMBER = Cue(
     """one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, [a-z]{3,5}teen, twenty,

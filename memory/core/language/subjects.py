@@ -17,6 +17,15 @@ _FIRST_PERSON = rule(rf"""
 # "How do I reset it?" could be asked by anyone, and "who do I live with?" is after someone else.
 _IMPERSONAL = Cue("how (?:do|can|should) i, (?:tell|show|give|remind) me, who, whose", "누구, 누가")
 _GIVEN = rule(r"\b (?:my|our|the) \s (?= (?P<phrase> \S+ (?:\s\S+)? ) )")
+_WHICH_ONE = any_of("new, old, current, main, next, last, first, best, little, big, older, younger, own")
+_OWN = rule(rf"\b (?:my|our|the) \s (?: {_WHICH_ONE} \s )? (?P<word> [^\s']+ ) (?: 's \s (?P<owned>\w+) )?")
+_PAIR = rule(rf"""
+    \b (?:my|our|the) \s (?! {_WHICH_ONE} \s ) (?P<english> [a-z]+ \s [a-z]+ )
+  | ^ (?: (?:내|제|나|우리|저희) \s )?
+    (?P<korean> [가-힣]{{2,10}} (?<![은는을를에서로이가도한던]) \s [가-힣]{{1,12}} )
+""")
+_PLACED = rule(r"\b (?P<head> [a-z]+ ) \s (?:to|in|with|at|from) \s (?P<which> [A-Z][a-z]+ )")
+_CAPITALISED = rule(r"(?<=[a-z,]\s) [A-Z][a-z]+")
 _KO_WHICH = rule(r"(?:무슨|어떤|어느) \s \S+")  # The word after it names the kind of answer wanted.
 _NAME_ASKED = rule(r"""
     \b (?P<owner> [^\W\d]+ ) ['’]s \b
@@ -30,7 +39,7 @@ _NAME_TOLD = rule(rf"""
     (?: ['’]s | \s {
     any_of('''
         lives, moved, works, likes, loves, hates, prefers, drives, plays, speaks, studies, drinks, eats, owns,
-        has an?, is (?:allergic|afraid|scared|from|married|vegan|vegetarian), was born
+        has an?, is (?:an?|[0-9]+|allergic|afraid|scared|from|married|vegan|vegetarian), was born
     ''')
 } ) \b
 """)
@@ -57,7 +66,8 @@ class Subjects:
     names: frozenset[str]
     things: frozenset[str]  # What it takes as known: "ring" and "size" in "What is my ring size?".
     beings: frozenset[str]  # Every word for a relative, a friend or a pet.
-    own_beings: frozenset[str]  # Those that are plainly its subject: "my son", but not "as a child".
+    owned: frozenset[str]  # What is plainly its subject: "my son", but not "as a child".
+    pairs: frozenset[tuple[str, str]]
     identifiers: frozenset[str]  # Error codes and versions, for which nearly the same is something else.
 
 
@@ -66,14 +76,18 @@ def subjects_asked(question: str) -> Subjects:
     beings = frozenset(filter(is_being, words))
     if language_of(question) == "ko":  # It has no articles, and puts its topic first.
         things = content_words(_KO_WHICH.split(line)[0])[:1]
+        owned = [*things, *beings] if beings.isdisjoint(things) else things
     else:
         things = [word for match in _GIVEN.finditer(line) for word in content_words(match["phrase"])]
+        things += content_words(" ".join(_CAPITALISED.findall(question)))
+        owned = owned_things(question)
     return Subjects(
         asker=is_first_person(question) and not _IMPERSONAL.found_in(line),
         names=_names(_NAME_ASKED, question) | _names(_KO_NAME, question),
         things=frozenset(things),
         beings=beings,
-        own_beings=frozenset(word for word in beings if word in things or not word.isascii()),
+        owned=frozenset(owned),
+        pairs=noun_pairs(question),
         identifiers=frozenset(word for word in words if _IDENTIFIER.match(word[:80])),
     )
 
@@ -88,6 +102,19 @@ def other_subject(statement: str) -> str | None:
     beings = filter(is_being, content_words(f"{opening['first']} {second or ''}"))
     names = _names(_NAME_TOLD, statement) | _names(_KO_NAME, statement[: len(opening[0]) + 4])
     return next(beings, min(names, default=None))
+
+
+def owned_things(text: str) -> list[str]:
+    """What follows "my", "our" or "the": both the sister and the dog in "my little sister's dog"."""
+    found = (f"{match['word']} {match['owned'] or ''}" for match in _OWN.finditer(normalise(text)))
+    return content_words(" ".join(found))
+
+
+def noun_pairs(text: str) -> frozenset[tuple[str, str]]:
+    """Which one, and of what: "the staging database", "my flight to Oslo", "부산 출장"."""
+    phrases = [match["english"] or match["korean"] for match in _PAIR.finditer(normalise(text))]
+    phrases += [f"{match['which']} {match['head']}" for match in _PLACED.finditer(text)]
+    return frozenset((pair[0], pair[1]) for pair in map(content_words, phrases) if len(pair) == 2)
 
 
 def is_first_person(text: str) -> bool:

@@ -96,6 +96,7 @@ def stem(word: str) -> str:
     return match[1] if match else word
 
 
+@lru_cache(maxsize=50_000)
 def terms_of(word: str) -> tuple[str, ...]:
     if _IS_CJK.match(word):
         # Pairs find a noun inside a compound, or under an ending that was not recognised. The first

@@ -40,6 +40,7 @@ def _read() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
 _SENSES, _TOPICS = _read()
 
 
+@lru_cache(maxsize=50_000)
 def senses_of(word: str) -> frozenset[str]:
     """What a word asks for: "puppy" asks for a dog, and not for any pet."""
     return frozenset(_SENSES.get(_entry_for(word), ()))
@@ -58,7 +59,6 @@ def meanings(text: str) -> set[str]:
     return {meaning for word in content_words(text) for meaning in meanings_of(word)}
 
 
-@lru_cache(maxsize=50_000)
 def _entry_for(word: str) -> str:
     root = stem(word)
     if word.isascii():
