@@ -1,10 +1,12 @@
 """Keeps a shard level with the store, and searches it."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from memory.core.errors import StoreError
+from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.index.shard import Hits, Shard
 from memory.index.slot import Slot
@@ -40,12 +42,34 @@ class Index:
                 ) from error
 
     def nearest(
-        self, scope: Scope, query: Vector | Sparse, *, limit: int, among: Collection[str] | None = None
+        self,
+        scope: Scope,
+        query: Vector | Sparse,
+        *,
+        limit: int,
+        among: Collection[str] | None = None,
+        guest: Scope | None = None,
     ) -> Hits:
+        """Among the user's points, and those of a `guest` that is being hosted."""
         with self._lock:
             if self._shard is None:
                 raise StoreError("This workspace has been closed. Open it again with Engine.open.")
-            return self._shard.nearest(scope, query, limit, among)
+            return self._shard.nearest(scope, query, limit, among, guest)
+
+    @contextmanager
+    def hosting(self, entries: Sequence[tuple[MemoryRecord, Vector | None]]) -> Iterator[None]:
+        """Hold points that the store does not have, for the length of a preview."""
+        self.catch_up()
+        try:
+            for batch in in_batches(entries, _BATCH):
+                with self._lock:
+                    if self._shard:
+                        self._shard.upsert(batch)
+            yield
+        finally:
+            with self._lock:
+                if self._shard and entries:
+                    self._shard.delete([memory.id for memory, _ in entries])
 
     def close(self) -> None:
         with self._lock:

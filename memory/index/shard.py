@@ -46,10 +46,16 @@ class Shard:
         self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
 
     def nearest(
-        self, scope: Scope, query: Vector | Sparse, limit: int, among: Collection[str] | None
+        self,
+        scope: Scope,
+        query: Vector | Sparse,
+        limit: int,
+        among: Collection[str] | None,
+        guest: Scope | None,
     ) -> Hits:
         """Cosines for a dense query, or BM25 scores for a sparse one. Best first."""
-        owner = edge.FieldCondition(_OWNER, match=edge.MatchValue(_owner_key(scope)))
+        owners = [_owner_key(whose) for whose in (scope, guest) if whose]
+        owner = edge.FieldCondition(_OWNER, match=edge.MatchAny(owners))
         if isinstance(query, dict):
             nearest = edge.Query.Nearest(_sparse(query), using=_KEYWORD)
             # One user's words must not move another's scores.

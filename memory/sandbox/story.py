@@ -70,3 +70,8 @@ class Story(_Part):
 @cache
 def story(language: Language) -> Story:
     return Story.model_validate_json((Path(__file__).with_name("demos") / f"{language}.json").read_bytes())
+
+
+def demo_at(place: str) -> Story | None:
+    """The story of the workspace with this name, if it is a demo."""
+    return next((story(language) for language in DEMOS if language == place), None)

@@ -26,7 +26,17 @@ class LoggedChange:
     number: int
     memory_id: str
     before: MemoryRecord | None
+    version_before: int | None
     version_after: int | None
+
+    @property
+    def created(self) -> bool:
+        return self.version_before is None
+
+    @property
+    def final(self) -> bool:
+        """Whether the row that it replaced is gone from the history, so that it cannot be undone."""
+        return self.before is None and not self.created
 
 
 class Changes:
@@ -45,6 +55,7 @@ class Changes:
 
         A journalled write gives each row its change's number as version. An undo, which has no journal
         entry, puts back the old version with the old content, so earlier changes can be undone in turn.
+        A journalled removal is a purge: the memory's changes stay, for the index, but without its text.
         """
         number = self._take_numbers(sum(len(group.changes) for group in groups))
         numbered, log = [], []
@@ -59,6 +70,13 @@ class Changes:
         self._write_rows(numbered)
         self._write_vectors([c.after for c in numbered if c.after and c.changes_search_text], vectors_by_text)
         self._insert(changes, log)
+        if journal_id:
+            self.forget([change.memory.id for change in numbered if change.after is None])
+
+    def forget(self, memory_ids: Sequence[str]) -> None:
+        """Drop every earlier version of these memories."""
+        for batch in in_batches(memory_ids):
+            self._connection.execute(update(changes).where(changes.c.memory_id.in_(batch)).values(before=None))
 
     def add_vectors(self, embedded: Sequence[tuple[MemoryRecord, Vector]], at: datetime) -> None:
         """Store vectors that came late. The memories keep their versions, so no plan goes stale."""
@@ -80,13 +98,7 @@ class Changes:
     def groups_to_undo(self, journal_id: str) -> list[list[LoggedChange]]:
         query = select(changes).where(changes.c.journal_id == journal_id, ~changes.c.undone)
         rows = self._connection.execute(query.order_by(changes.c.number))
-        return [
-            [
-                LoggedChange(row.number, row.memory_id, row.before and _record(row.before), row.version_after)
-                for row in group
-            ]
-            for _, group in groupby(rows, key=lambda row: row.group)
-        ]
+        return [list(map(_logged, group)) for _, group in groupby(rows, key=lambda row: row.group)]
 
     def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
         """Which of these new memories have had nothing happen to them but being cited."""
@@ -133,9 +145,9 @@ class Changes:
                 del row["id"]
             self._connection.execute(update(memories).where(memories.c.id == bindparam("target")), edited)
 
-        relabelled = [c.after for c in numbered if c.after and _labels(c.after) != _labels(c.before)]
+        relabelled = [c.after for c in numbered if c.after and label_rows(c.after) != label_rows(c.before)]
         self._delete(labels.c.memory_id, [memory.id for memory in relabelled])
-        self._insert(labels, [label for memory in relabelled for label in _labels(memory)])
+        self._insert(labels, [label for memory in relabelled for label in label_rows(memory)])
 
     def _write_vectors(self, reworded: Sequence[MemoryRecord], by_text: Mapping[str, Vector]) -> None:
         self._delete(vectors.c.memory_id, [memory.id for memory in reworded])
@@ -165,7 +177,7 @@ def _log_row(change: Change, number: int, at: datetime) -> dict[str, Any]:
     }
 
 
-def _labels(memory: MemoryRecord | None) -> list[dict[str, str]]:
+def label_rows(memory: MemoryRecord | None) -> list[dict[str, str]]:
     if memory is None:
         return []
     return [
@@ -173,6 +185,11 @@ def _labels(memory: MemoryRecord | None) -> list[dict[str, str]]:
         for field in get_args(LabelField)
         for value in dict.fromkeys(getattr(memory, field))
     ]
+
+
+def _logged(row: Any) -> LoggedChange:
+    before = row.before and _record(row.before)
+    return LoggedChange(row.number, row.memory_id, before, row.version_before, row.version_after)
 
 
 def _record(stored: object) -> MemoryRecord:

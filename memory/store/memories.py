@@ -34,9 +34,19 @@ class Memories(MemoryQueries):
     def find(
         self, statuses: Collection[Status], filters: Filters, *, limit: int | None = None, offset: int = 0
     ) -> list[MemoryRecord]:
-        in_status = or_(false(), *(where.has_status(status, self._at) for status in statuses))
-        query = self._covered(in_status, where.matches(filters, self._at))
+        query = self._select(*self._listed(statuses, filters))
         return self._load(query.order_by(*NEWEST_FIRST).limit(limit).offset(offset))
+
+    def count(self, statuses: Collection[Status], filters: Filters) -> int:
+        return self._connection.execute(
+            select(func.count()).where(*self._listed(statuses, filters))
+        ).scalar_one()
+
+    def latest_retired(self, status: Status, *, limit: int, offset: int) -> list[MemoryRecord]:
+        query = self._covered(where.has_status(status, self._at))
+        return self._load(
+            query.order_by(memories.c.retired_at.desc(), memories.c.id).limit(limit).offset(offset)
+        )
 
     # For a recall
 
@@ -149,6 +159,10 @@ class Memories(MemoryQueries):
     def next_to_expire(self, limit: int) -> list[MemoryRecord]:
         query = self._covered(CURRENT, memories.c.expires_at > self._at)
         return self._load(query.order_by(memories.c.expires_at).limit(limit))
+
+    def _listed(self, statuses: Collection[Status], filters: Filters) -> list[Condition]:
+        in_status = or_(false(), *(where.has_status(status, self._at) for status in statuses))
+        return [where.covered(self._scope), in_status, where.matches(filters, self._at)]
 
     def _recallable(self, filters: Filters) -> Condition:
         return where.recallable(self._scope, filters, self._at)

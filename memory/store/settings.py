@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, func, select, union, update
 
 from memory.core.policy import Policy
+from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.store.schema import journal, memories, turns, vectors, workspace
 
@@ -41,6 +42,10 @@ class Settings:
 
     def set_clock_offset(self, offset: timedelta) -> None:
         self._connection.execute(update(workspace).values(clock_offset=offset))
+
+    def become_sandbox(self, clock_offset: timedelta) -> None:
+        """For a copy. With an id of its own, no plan or index of the original fits it."""
+        self._connection.execute(update(workspace).values(store_id=new_id(), clock_offset=clock_offset))
 
     def scopes(self) -> list[Scope]:
         """Every tenant, user and task that has a memory or a conversation."""

@@ -12,7 +12,8 @@ from memory.core.plan import Job
 from memory.core.record import Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Size, Stats
-from memory.store.conditions import covered, has_status, owned, status_at
+from memory.store.conditions import covered, owned, status_at
+from memory.store.queries import CURRENT
 from memory.store.rows import owner_columns
 from memory.store.schema import memories, sizes
 
@@ -54,16 +55,19 @@ class Sizes:
             trashed=by_status[Status.TRASHED].count,
         )
 
-    def expiring(self, edges: Sequence[datetime]) -> dict[tuple[int, Tier], int]:
-        """How many current memories of each tier expire by each of these times, and after the one before.
+    def expiring(self, edges: Sequence[datetime]) -> dict[tuple[int, Tier], Size]:
+        """How much of each tier expires by each of these times, and after the one before.
 
-        Those that expire after the last, or never, come under the index past the end.
+        What expires after the last, or never, comes under the index past the end.
         """
         bucket = case(*((memories.c.expires_at <= edge, n) for n, edge in enumerate(edges)), else_=len(edges))
-        current = has_status(Status.LIVE, self._at) | has_status(Status.EXPIRED, self._at)
-        held = select(bucket.label("bucket"), memories.c.tier).where(covered(self._scope), current).subquery()
-        query = select(held.c.bucket, held.c.tier, func.count()).group_by(held.c.bucket, held.c.tier)
-        return {(n, Tier(tier)): count for n, tier, count in self._connection.execute(query)}
+        rows = select(bucket.label("bucket"), memories.c.tier, memories.c.tokens, memories.c.bytes)
+        held = rows.where(covered(self._scope), CURRENT).subquery()
+        query = select(
+            held.c.bucket, held.c.tier, func.count(), func.sum(held.c.tokens), func.sum(held.c.bytes)
+        )
+        totals = self._connection.execute(query.group_by(held.c.bucket, held.c.tier))
+        return {(n, Tier(tier)): Size(*size) for n, tier, *size in totals}
 
     def sample(self, job: Job | None) -> None:
         """Record the user's size, across all their tasks."""

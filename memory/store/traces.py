@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, or_, select, true
 
 from memory.core.scope import Scope
-from memory.core.trace import Trace
+from memory.core.text import fingerprint
+from memory.core.trace import Trace, Verdict
 from memory.store.changes import Changes
 from memory.store.conditions import owned
 from memory.store.memories import Memories
@@ -16,6 +17,7 @@ from memory.store.rows import scope_columns
 from memory.store.schema import traces
 
 _TRACE = TypeAdapter(Trace)
+_REPEATS = 10  # How far past repeated queries to look.
 
 
 class Traces:
@@ -34,6 +36,22 @@ class Traces:
         query = select(traces.c.body).where(owned(traces, self._scope), traces.c.id.in_(ids))
         stored = map(_TRACE.validate_python, self._connection.scalars(query).all())
         return {trace.id: self._with_memories(trace, trace.at) for trace in stored}
+
+    def latest_answered(self, limit: int) -> list[Trace]:
+        """The last search for each recent query that passed the gate, in the tasks that the scope covers."""
+        gate, scope = traces.c.body["gate"], self._scope
+        latest = select(traces.c.id, traces.c.task, traces.c.body["query"].as_string()).where(
+            owned(traces, scope),
+            or_(traces.c.task.is_(None), traces.c.task == scope.task) if scope.task else true(),
+            gate["verdict"].as_string() == Verdict.ANSWER.value,
+            gate["support"].as_float().is_not(None),  # A greeting or an overview has none.
+        )
+        rows = self._connection.execute(latest.order_by(traces.c.number.desc()).limit(limit * _REPEATS))
+        ids: dict[tuple[str | None, str], str] = {}
+        for trace_id, task, query in rows:
+            ids.setdefault((task, fingerprint(query)), trace_id)
+        found = self.by_id(wanted := list(ids.values())[:limit])
+        return [found[trace_id] for trace_id in wanted]
 
     def _with_memories(self, trace: Trace, at: datetime) -> Trace:
         versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}

@@ -112,7 +112,8 @@ def test_sizes_are_summed_by_status_and_tier_now_and_over_time(store):
         stats = sizes.stats()
         assert stats.tiers == {"short": Size(), "work": Size(1, 2, 6), "long": Size(1, 2, 7)}
         assert (stats.expired, stats.trashed, stats.superseded) == (1, 1, 0)
-        assert sizes.expiring([START, START + DAY]) == {(0, "long"): 1, (1, "work"): 1, (2, "long"): 1}
+        expiring = sizes.expiring([START, START + DAY])
+        assert {key: size.count for key, size in expiring.items()} == {(0, "long"): 1, (1, "work"): 1, (2, "long"): 1}
         assert [(s.job, s.stats.live) for s in later.history()] == [("remember", 2), ("gc", 1)]
         assert (sizes.last_sampled(), later.last_sampled()) == (START, START + DAY)
 

@@ -1,0 +1,68 @@
+"""The store as it would be after a plan, for one reader and with nothing written."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from sqlalchemy import Column, Connection, MetaData, Table, Text, insert
+
+from memory.core.plan import Plan
+from memory.store.changes import label_rows
+from memory.store.rows import to_row
+from memory.store.schema import labels, memories
+from memory.store.store import Store, Transaction
+
+
+class Readable(Protocol):
+    def read(self) -> AbstractContextManager[Transaction]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class AssumedStore:
+    tx: Transaction
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        return nullcontext(self.tx)
+
+
+@contextmanager
+def store_after(plan: Plan, store: Store) -> Iterator[AssumedStore]:
+    """Temporary views hide the real tables from this connection alone, and no writer waits for them.
+
+    So every query runs as it is, and a preview cannot drift from the rules that it previews.
+    """
+    planned = [change.after for change in plan.changes() if change.after]
+    with store.read() as tx:
+        try:
+            touched = Table(
+                "touched", MetaData(), Column("id", Text, primary_key=True), prefixes=["TEMPORARY"]
+            )
+            _fill(tx.connection, touched, [{"id": id_} for id_ in {c.memory.id for c in plan.changes()}])
+            _shadow(tx.connection, memories, "id", [to_row(memory) for memory in planned])
+            _shadow(
+                tx.connection, labels, "memory_id", [row for memory in planned for row in label_rows(memory)]
+            )
+            yield AssumedStore(tx)
+        finally:
+            tx.connection.rollback()
+
+
+def _shadow(connection: Connection, table: Table, id_column: str, rows: list[dict[str, Any]]) -> None:
+    columns = (Column(column.name, column.type) for column in table.columns)
+    planned = Table(f"planned_{table.name}", MetaData(), *columns, prefixes=["TEMPORARY"])
+    _fill(connection, planned, rows)
+    quote = connection.dialect.identifier_preparer.quote
+    names = ", ".join(quote(column.name) for column in table.columns)
+    real = f"{quote(connection.dialect.default_schema_name or '')}.{table.name}"
+    connection.exec_driver_sql(
+        f"CREATE TEMPORARY VIEW {table.name} AS "
+        f"SELECT {names} FROM {real} WHERE {id_column} NOT IN (SELECT id FROM touched) "
+        f"UNION ALL SELECT {names} FROM {planned.name}"
+    )
+
+
+def _fill(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    table.create(connection)
+    if rows:
+        connection.execute(insert(table), rows)
