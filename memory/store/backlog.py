@@ -1,0 +1,82 @@
+"""Reading what has been said or noted since the last summary."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import and_, exists, func, or_, select
+
+from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Status, Tier
+from memory.core.scope import Scope
+from memory.store import conditions as where
+from memory.store.conditions import Condition
+from memory.store.queries import OLDEST_FIRST, MemoryQueries
+from memory.store.schema import labels, memories, turns
+
+_cards = memories.alias("cards")
+_ON_A_CARD = exists().where(
+    labels.c.field == "derived_from",
+    labels.c.value == memories.c.id,
+    _cards.c.id == labels.c.memory_id,
+    _cards.c.state == Status.LIVE.value,
+)
+_EPISODE = (memories.c.agent, memories.c.task, memories.c.conversation)
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """The memories of one conversation, or of one agent and task, that are on no card yet."""
+
+    scope: Scope
+    conversation: str | None
+    memories: int
+    tokens: int
+    first_at: datetime
+    last_at: datetime
+
+
+class Backlog(MemoryQueries):
+    def episodes(self) -> list[Episode]:
+        stored_at = memories.c.stored_at
+        totals = (func.count(), func.sum(memories.c.tokens), func.min(stored_at), func.max(stored_at))
+        query = select(*_EPISODE, *totals).where(where.covered(self._scope), self._waiting())
+        return [
+            Episode(replace(self._scope, agent=agent, task=task), *rest)
+            for agent, task, *rest in self._connection.execute(query.group_by(*_EPISODE))
+        ]
+
+    def memories_of(self, episode: Episode) -> list[MemoryRecord]:
+        query = self._covered(
+            where.exactly(memories, episode.scope),
+            memories.c.conversation == episode.conversation,
+            self._waiting(),
+        )
+        return self._load(query.order_by(*OLDEST_FIRST))
+
+    def news(self, since: datetime) -> list[MemoryRecord]:
+        """What was written lately and is on no card, whether or not a card would quote it."""
+        return self._load(self._covered(memories.c.stored_at >= since, self._unsummarised()))
+
+    def turns_since(self, since: datetime) -> dict[tuple[Scope, str | None], list[datetime]]:
+        """When each chat turn was taken, by conversation. A question is a turn that leaves no memory."""
+        query = select(turns.c.agent, turns.c.task, turns.c.conversation, turns.c.at)
+        rows = self._connection.execute(query.where(where.owned(turns, self._scope), turns.c.at >= since))
+        times: dict[tuple[Scope, str | None], list[datetime]] = {}
+        for agent, task, conversation, at in rows:
+            times.setdefault((replace(self._scope, agent=agent, task=task), conversation), []).append(at)
+        return times
+
+    def _waiting(self) -> Condition:
+        return and_(
+            self._unsummarised(),
+            or_(memories.c.tier != Tier.LONG, memories.c.conversation.is_not(None)),
+            memories.c.sensitivity != Sensitivity.HIGH,
+        )
+
+    def _unsummarised(self) -> Condition:
+        return and_(
+            where.has_status(Status.LIVE, self._at),
+            memories.c.source_record.is_(None),  # An import is summarised only when someone asks.
+            memories.c.kind != Kind.SUMMARY,
+            memories.c.factuality != Factuality.GENERATED,
+            ~_ON_A_CARD,
+        )
