@@ -209,9 +209,17 @@ class Engine:
             message, _checked(scope), conversation=conversation, focus=focus, on_text=on_text
         )
 
-    def plan(self, job: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Plan:
-        """What "gc", "summarize" or "promote" would change. Planning changes nothing."""
-        return self._workspace.plan(planner(job), _checked(scope), at)
+    def plan(
+        self,
+        job: str,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        at: datetime | None = None,
+        memory_ids: Names | None = None,
+    ) -> Plan:
+        """What a job such as "gc" would change. Planning changes nothing. "restore" takes `memory_ids`."""
+        ids = None if memory_ids is None else _listed("memory_ids", str, memory_ids)
+        return self._workspace.plan(planner(job, ids), _checked(scope), at)
 
     def apply(self, plan: Plan, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Write a plan. A group whose memories have changed since is skipped, and reported."""

@@ -92,8 +92,12 @@ class Plan:
 
     @property
     def changed(self) -> tuple[MemoryRecord, ...]:
-        """The existing memories that it changes, as they are now."""
+        """The existing memories that it changes or purges, as they are now."""
         return tuple(change.before for change in self.changes() if change.before)
+
+    @property
+    def purged(self) -> tuple[MemoryRecord, ...]:
+        return tuple(change.memory for change in self.changes() if change.after is None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,25 +1,28 @@
-"""Plans garbage collection: expired memories go to the trash, and the important ones leave a card."""
+"""Plans garbage collection: what has expired, then what is over the budget, then what is due for purging."""
 
 from datetime import datetime
 
-from memory.core.plan import Change, Group, Job, Plan
+from memory.core.plan import Job, Plan
 from memory.core.record import Status
 from memory.core.scope import Scope
+from memory.lifecycle.budget import evictions, over_budget
 from memory.lifecycle.cards import summaries
+from memory.lifecycle.purge import plan_purge
+from memory.lifecycle.retiring import lasting, to_the_trash
 from memory.store.store import Transaction
 
 
 def plan_gc(tx: Transaction, scope: Scope, at: datetime) -> Plan:
+    """Each of the three steps takes memories of another status, so no row is in two groups."""
     memories, policy = tx.memories(scope, at), tx.policy
-    trashing = {memory.id: Change.retire(memory, Status.TRASHED, at) for memory in memories.expired()}
-    important = memories.without_card(Status.EXPIRED, min_importance=policy.card_importance)
-    groups = [
-        # One group, so that a memory is never trashed without the card that was promised for it.
-        Group(
-            "Expired, and kept on a card",
-            (Change.create(summary.card), *(trashing.pop(memory.id) for memory in summary.sources)),
-        )
-        for summary in summaries(important, policy, at)
-    ]
-    groups += [Group("Expired", (change,)) for change in trashing.values()]
+    important = lasting(memories.without_card(Status.EXPIRED, min_importance=policy.card_importance))
+    offered = list(summaries(important, policy, at))
+    # A new card competes for room like any other memory, and is not made if it would be the first to go.
+    surplus = over_budget(tx, scope, at, arriving=[summary.card for summary in offered])
+    cards = [summary for summary in offered if summary.card.id not in surplus]
+    groups = (
+        *to_the_trash(memories.expired(), at, reason="Expired", cards=cards),
+        *evictions(tx, scope, at, surplus),
+        *plan_purge(tx, scope, at).groups,
+    )
     return tx.plan(Job.GC, groups, scope, at)

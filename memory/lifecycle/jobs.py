@@ -1,22 +1,41 @@
 """The jobs that can be planned by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
+from functools import partial
 
 from memory.core.errors import InvalidInputError
 from memory.core.plan import Job, Plan
 from memory.core.scope import Scope
+from memory.lifecycle.budget import plan_budget
+from memory.lifecycle.end_task import plan_end_task
 from memory.lifecycle.gc import plan_gc
 from memory.lifecycle.promote import plan_promote
+from memory.lifecycle.purge import plan_purge
+from memory.lifecycle.restore import plan_restore
 from memory.lifecycle.summarize import plan_summarize
 from memory.store.store import Transaction
 
 Planner = Callable[[Transaction, Scope, datetime], Plan]
 
-_PLANNERS: dict[str, Planner] = {Job.GC: plan_gc, Job.SUMMARIZE: plan_summarize, Job.PROMOTE: plan_promote}
+_PLANNERS: dict[str, Planner] = {
+    Job.GC: plan_gc,
+    Job.BUDGET: plan_budget,
+    Job.PURGE: plan_purge,
+    Job.END_TASK: plan_end_task,
+    Job.SUMMARIZE: plan_summarize,
+    Job.PROMOTE: plan_promote,
+}
+JOBS = (*_PLANNERS, Job.RESTORE)
 
 
-def planner(job: str) -> Planner:
-    if not isinstance(job, str) or job not in _PLANNERS:
-        raise InvalidInputError(f"There is no job called {job!r}. Use one of: {', '.join(_PLANNERS)}.")
+def planner(job: str, memory_ids: Collection[str] | None = None) -> Planner:
+    if not isinstance(job, str) or job not in JOBS:
+        raise InvalidInputError(f"There is no job called {job!r}. Use one of: {', '.join(JOBS)}.")
+    if job == Job.RESTORE:
+        if memory_ids is None:
+            raise InvalidInputError("A restore needs to know which memories. Give memory_ids.")
+        return partial(plan_restore, memory_ids=memory_ids)
+    if memory_ids is not None:
+        raise InvalidInputError(f"The {job} job chooses its own memories. Leave out memory_ids.")
     return _PLANNERS[job]

@@ -76,7 +76,9 @@ class Changes:
     def forget(self, memory_ids: Sequence[str]) -> None:
         """Drop every earlier version of these memories."""
         for batch in in_batches(memory_ids):
-            self._connection.execute(update(changes).where(changes.c.memory_id.in_(batch)).values(before=None))
+            self._connection.execute(
+                update(changes).where(changes.c.memory_id.in_(batch)).values(before=None)
+            )
 
     def add_vectors(self, embedded: Sequence[tuple[MemoryRecord, Vector]], at: datetime) -> None:
         """Store vectors that came late. The memories keep their versions, so no plan goes stale."""

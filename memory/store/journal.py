@@ -1,10 +1,10 @@
 """The list of what was applied, by which each apply can be undone, and of what the gate refused."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from memory.core.errors import NotFoundError
 from memory.core.plan import Job
@@ -12,7 +12,7 @@ from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.store.conditions import Condition, owned
 from memory.store.rows import could_be_id, scope_columns
-from memory.store.schema import journal, refusals
+from memory.store.schema import changes, journal, memories, refusals
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,10 @@ class Entry:
     at: datetime
     finished: bool
     undone_at: datetime | None
+    created: int
+    changed: int
+    removed: int  # Purged.
+    sample: str | None  # The text of one of its memories, while any is left.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,11 @@ class Journal:
             raise NotFoundError("receipt", entry_id)
         return found[0]
 
+    def entries(self, *, limit: int, offset: int = 0, jobs: Collection[Job] | None = None) -> list[Entry]:
+        """The latest first."""
+        conditions = () if jobs is None else (journal.c.job.in_(jobs),)
+        return self._entries(*conditions, limit=limit, offset=offset)
+
     def unfinished(self) -> list[Entry]:
         """Imports that are running or were interrupted, to rerun or undo. The latest first."""
         return self._entries(~journal.c.finished, journal.c.undone_at.is_(None))
@@ -68,10 +77,42 @@ class Journal:
         rows = self._connection.execute(query.order_by(refusals.c.number.desc()).limit(limit))
         return [Refusal(*row) for row in rows]
 
-    def _entries(self, *conditions: Condition) -> list[Entry]:
+    def _entries(self, *conditions: Condition, limit: int | None = None, offset: int = 0) -> list[Entry]:
         query = select(journal).where(owned(journal, self._scope), *conditions)
-        rows = self._connection.execute(query.order_by(journal.c.number.desc()))
-        return [Entry(row.id, Job(row.job), row.at, row.finished, row.undone_at) for row in rows]
+        rows = self._connection.execute(query.order_by(journal.c.number.desc()).limit(limit).offset(offset))
+        return [
+            Entry(
+                row.id,
+                Job(row.job),
+                row.at,
+                row.finished,
+                row.undone_at,
+                *self._counts(row.id),
+                self._sample(row.id),
+            )
+            for row in rows.all()
+        ]
+
+    def _counts(self, entry_id: str) -> tuple[int, int, int]:
+        """How many memories it created, changed and removed."""
+        query = select(
+            func.count(), func.count(changes.c.version_before), func.count(changes.c.version_after)
+        )
+        total, existed, remained = self._connection.execute(
+            query.where(changes.c.journal_id == entry_id)
+        ).one()
+        return total - existed, existed + remained - total, total - remained
+
+    def _sample(self, entry_id: str) -> str | None:
+        past = changes.alias("past")
+        in_a_row = select(memories.c.text).where(memories.c.id == changes.c.memory_id)
+        in_history = select(past.c.before["text"].as_string()).where(
+            past.c.memory_id == changes.c.memory_id, past.c.before.is_not(None)
+        )
+        text = func.coalesce(in_a_row.scalar_subquery(), in_history.limit(1).scalar_subquery())
+        query = select(text).select_from(changes).where(changes.c.journal_id == entry_id, text.is_not(None))
+        sample: str | None = self._connection.scalar(query.order_by(changes.c.number).limit(1))
+        return sample
 
     def _update(self, entry_id: str, **values: object) -> None:
         query = update(journal).where(owned(journal, self._scope), journal.c.id == entry_id)

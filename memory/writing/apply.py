@@ -36,7 +36,7 @@ class Applier:
         with self._store.write() as tx:
             current, skipped = _split_stale(plan.groups, tx.memories(scope, now))
             entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors)
-        return _receipt(entry, plan.job, current, skipped)
+        return _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
 
     def undo(self, receipt_id: str | None, scope: Scope) -> Receipt:
         """Put back what an apply changed, leaving alone each group that has changed since."""
@@ -48,14 +48,16 @@ class Applier:
             if entry.undone_at:
                 raise InvalidInputError(f"That {entry.job} has been undone already.")
             logged = tx.changes.groups_to_undo(entry.id)
-            inverses, numbers, skipped = _invert(logged, tx, tx.memories(scope, now))
+            final = [_beyond_undo(group) for group in logged if _is_final(group)]
+            reversible = [group for group in logged if not _is_final(group)]
+            inverses, numbers, skipped = _invert(reversible, tx, tx.memories(scope, now))
             tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
             tx.changes.mark_undone(numbers)
-            if not skipped:
+            if inverses and not skipped:
                 tx.journal(scope).mark_undone(entry.id, now)
             tx.sizes(scope, now).sample(None)
         self._embedding.catch_up()  # For text that was put back.
-        return _receipt(entry.id if inverses else None, entry.job, inverses, skipped)
+        return _receipt(entry.id if inverses else None, entry.job, inverses, [*skipped, *final])
 
     def _check(self, plan: Plan, scope: Scope) -> None:
         check_type("plan", plan, Plan)
@@ -112,17 +114,26 @@ def _split_stale(groups: Sequence[Group], memories: Memories) -> tuple[list[Grou
     return current, skipped
 
 
+def _is_final(group: Sequence[LoggedChange]) -> bool:
+    return any(change.final for change in group)
+
+
+def _beyond_undo(group: Sequence[LoggedChange]) -> Skipped:
+    ids = tuple(change.memory_id for change in group)
+    return Skipped(ids, "One of its memories has been purged or erased, which cannot be undone.")
+
+
 def _invert(
     logged: Sequence[Sequence[LoggedChange]], tx: Transaction, memories: Memories
 ) -> tuple[list[Group], list[int], list[Skipped]]:
     found = memories.by_id(change.memory_id for group in logged for change in group)
     # Trying out an import or a card must not stop anyone from taking it back.
-    untouched = tx.changes.only_cited_since([c for group in logged for c in group if c.before is None])
+    untouched = tx.changes.only_cited_since([c for group in logged for c in group if c.created])
     inverses, numbers, skipped = [], [], []
     for group in logged:
         versions = {change.memory_id: change.version_after for change in group}
         versions |= {id_: found[id_].version for id_ in versions if id_ in untouched and id_ in found}
-        created = [change.memory_id for change in group if change.before is None]
+        created = [change.memory_id for change in group if change.created]
         if reason := _moved_on(versions, found) or _summarised(created, memories):
             skipped.append(Skipped(tuple(versions), f"{reason} since, so it was left as it is."))
         else:

@@ -40,6 +40,8 @@ steps = st.tuples(st.sampled_from(JOBS), st.sampled_from([0, 1, 4, 100]))
 @given(st.lists(notes, min_size=2, max_size=5), st.lists(steps, min_size=1, max_size=4))
 def test_undoing_jobs_in_reverse_restores_every_row(engine, workspace, clock, notes, steps):
     scope = Scope(user=f"user {next(_users)}")
+    with workspace.store.write() as tx:
+        tx.settings.set_policy(tx.policy.changed(trash_kept=1000 * DAY))  # A purge is final.
     ids = [engine.remember(scope=scope, **note).memory_id for note in notes]
     for _ in range(3):
         with workspace.store.write() as tx:

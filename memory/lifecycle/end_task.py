@@ -1,0 +1,22 @@
+"""Plans the end of a task: its working memory goes to the trash, and leaves cards."""
+
+from datetime import datetime
+
+from memory.core.errors import InvalidInputError
+from memory.core.plan import Job, Plan
+from memory.core.record import Status
+from memory.core.scope import Scope
+from memory.lifecycle.cards import summaries
+from memory.lifecycle.retiring import lasting, to_the_trash
+from memory.store.retention import Retention
+from memory.store.store import Transaction
+
+
+def plan_end_task(tx: Transaction, scope: Scope, at: datetime) -> Plan:
+    if scope.task is None:
+        raise InvalidInputError("There is no task to end. Name one in the scope.")
+    working = Retention(tx.connection, scope, at).working_memory()
+    memories = tx.memories(scope, at)
+    uncarded = {m.id for status in (Status.LIVE, Status.EXPIRED) for m in memories.without_card(status)}
+    cards = summaries(lasting(memory for memory in working if memory.id in uncarded), tx.policy, at)
+    return tx.plan(Job.END_TASK, to_the_trash(working, at, reason="Its task ended", cards=cards), scope, at)

@@ -1,0 +1,87 @@
+"""Plans the return of trashed, archived or expired memories, each with a fresh lifetime."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from memory.core.lifetime import expiry
+from memory.core.plan import Change, Group, Job, Plan, Skipped
+from memory.core.policy import Policy
+from memory.core.record import Kind, MemoryRecord, Status
+from memory.core.scope import Scope
+from memory.core.text import shorten
+from memory.store.memories import Memories
+from memory.store.retention import Retention
+from memory.store.rows import could_be_id
+from memory.store.store import Transaction
+
+_QUOTED_LENGTH = 60
+
+
+def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Collection[str]) -> Plan:
+    """What cannot come back is in `left_out`, with the reason."""
+    memories, policy = tx.memories(scope, at), tx.policy
+    found = memories.by_id(filter(could_be_id, memory_ids))
+    groups: dict[str, Group] = {}
+    left_out = [
+        Skipped((id_,), f"No memory has the id {id_!r} here. It may have been purged.")
+        for id_ in memory_ids
+        if id_ not in found
+    ]
+    # Of two that exclude each other, the newer comes back.
+    for memory in sorted(found.values(), key=lambda memory: (memory.occurred_at, memory.id), reverse=True):
+        alike = Retention(tx.connection, scope, at).same_text_or_key(memory)
+        rivals = [other for other in alike if _share_a_key(memory, other) or _are_twins(memory, other)]
+        standing = [rival for rival in rivals if rival.status is Status.LIVE or rival.id in groups]
+        restored = _without_replaced_quotes(_renewed(memory, policy, at), memories)
+        if obstacle := _obstacle(memory, restored, standing):
+            quote = shorten(memory.text, _QUOTED_LENGTH)
+            left_out.append(Skipped((memory.id,), f"“{quote}” was not restored: {obstacle}."))
+        else:
+            groups[memory.id] = Group("Restored", (Change(memory, restored),), relies_on=tuple(rivals))
+    return replace(tx.plan(Job.RESTORE, groups.values(), scope, at), left_out=tuple(left_out))
+
+
+def _obstacle(memory: MemoryRecord, restored: MemoryRecord, standing: Iterable[MemoryRecord]) -> str | None:
+    if memory.status is Status.LIVE:
+        return "it is live already"
+    if memory.status is Status.SUPERSEDED:
+        return "a newer memory has replaced it"
+    if restored.card and not restored.card.items:
+        return "newer memories have replaced all that it quotes"
+    for rival in standing:
+        if _share_a_key(memory, rival):
+            return f"the key {memory.key!r} holds “{shorten(rival.text, _QUOTED_LENGTH)}”"
+        return "a live memory says the same"
+    return None
+
+
+def _renewed(memory: MemoryRecord, policy: Policy, at: datetime) -> MemoryRecord:
+    # A lifetime given by hand starts now, and so does any cap on it.
+    expires_at = None if memory.pinned else expiry(replace(memory, stored_at=at), policy, start=at)
+    return replace(memory, status=Status.LIVE, retired_at=None, queued_at=None, expires_at=expires_at)
+
+
+def _without_replaced_quotes(memory: MemoryRecord, memories: Memories) -> MemoryRecord:
+    """A card in the trash is not corrected when one of its sources is superseded."""
+    if memory.card is None:
+        return memory
+    sources = memories.by_id(memory.derived_from).values()
+    replaced = {source.id for source in sources if source.status is Status.SUPERSEDED}
+    card = memory.card.without(replaced)
+    kept = tuple(id_ for id_ in memory.derived_from if id_ not in replaced)
+    return replace(memory, card=card, text=card.text, derived_from=kept)
+
+
+def _share_a_key(one: MemoryRecord, other: MemoryRecord) -> bool:
+    # A preference is stored with no task, yet it shares its key with the task that stated it.
+    same_place = one.scope == other.scope or Kind.PREFERENCE in (one.kind, other.kind)
+    return one.key is not None and one.key == other.key and same_place
+
+
+def _are_twins(one: MemoryRecord, other: MemoryRecord) -> bool:
+    def identity(of: MemoryRecord) -> tuple[object, ...]:
+        source = of.source
+        return of.scope, of.text_hash, source.speaker, of.factuality, source.uri, source.section, of.key
+
+    return identity(one) == identity(other)
