@@ -23,6 +23,7 @@ from memory.core.trace import Filters
 from memory.importing.reader import read_bytes, read_file
 from memory.index.index import Index
 from memory.lifecycle.jobs import Planner
+from memory.lifecycle.retelling import RETOLD_JOBS, retold
 from memory.models.registry import ModelChoice, Models, choose_models
 from memory.models.settings import ModelSettings, load_settings
 from memory.retrieval.retriever import Retriever
@@ -58,7 +59,7 @@ class Workspace:
         self.index = Index(store, folder / "index")
         self.embedding = Embedding(store, models, clock)
         self.applier = Applier(store, self.embedding, clock)
-        self.writer = Writer(store, self.embedding, clock)
+        self.writer = Writer(store, models, self.embedding, clock)
         # Where nothing waits for a model to load, a recall does not wait for a long backlog either.
         embed_pending = partial(self.embedding.catch_up, None if models.waits else 2)
         self.retriever = Retriever(store, self.index, models, clock, embed_pending)
@@ -129,7 +130,11 @@ class Workspace:
     def plan(self, planner: Planner, scope: Scope, at: datetime | None = None) -> Plan:
         at = self.moment(at)
         with self.store.read() as tx:
-            return planner(tx, scope, at)
+            plan = planner(tx, scope, at)
+        # A plan for the future can never be applied, so it is not worth a model's time.
+        if plan.job in RETOLD_JOBS and at <= self.clock.now() and self.models.chat:
+            return retold(plan, self.models.chat)
+        return plan
 
     def run(self, planner: Planner, scope: Scope) -> Receipt:
         """Plan and apply at once, for a change that needs no preview."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+FEWEST_SUMMARY_LINES = 5
 MOST_SUMMARY_LINES = 10
 
 
@@ -22,6 +23,7 @@ class CardItem:
     sources: tuple[str, ...]
     speaker: str | None
     occurred_at: datetime
+    essential: bool = False  # Picked whatever it cost, so a model that rewrites the card cannot drop it.
 
     @property
     def line(self) -> str:
@@ -52,7 +54,7 @@ class Card:
     def without(self, sources: Collection[str]) -> "Card":
         """The card with nothing left of these memories, which a model's summary may have retold."""
         items = tuple(item for item in self.items if not any(source in sources for source in item.sources))
-        if items == self.items:
+        if items == self.items and not self.generated:
             return self
         left = Card.extractive(items, ())
         return replace(left, entities=tuple(name for name in self.entities if name in left.text))

@@ -22,3 +22,7 @@ class StoreError(MemloupeError):
 
 class ModelError(MemloupeError):
     """A model is not loaded, cannot be reached, or gave an unusable reply."""
+
+
+class UnusableReplyError(ModelError):
+    """A model answered, but not in a way that can be used. It may do better with the next request."""

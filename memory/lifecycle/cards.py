@@ -13,7 +13,7 @@ from memory.core.record import Factuality, Kind, MemoryRecord, Source, Tier, new
 from memory.core.scope import Scope
 from memory.lifecycle.picking import pick
 
-_MOST_ENTITIES = 12
+MOST_ENTITIES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,30 @@ class Summary:
 def summaries(memories: Iterable[MemoryRecord], policy: Policy, now: datetime) -> Iterator[Summary]:
     """Cards for memories that come oldest first. An episode with nothing worth quoting gets none."""
     for episode in _episodes(memories):
-        quotes = pick(episode, policy)
-        for sources in _card_loads(episode, quotes):
-            items = [_item(memory, quote) for memory in sources for quote in quotes.get(memory.id, ())]
+        picked = pick(episode, policy)
+        for sources in _card_loads(episode, picked.quotes):
+            items = [
+                _item(memory, quote, essential=picked.is_essential(memory.id, quote))
+                for memory in sources
+                for quote in picked.quotes.get(memory.id, ())
+            ]
             yield Summary(_card(items, sources, policy, now), tuple(sources))
+
+
+def with_card(memory: MemoryRecord, card: Card, sources: Sequence[MemoryRecord]) -> MemoryRecord:
+    """The summary holding this card, and rated by the sources that the card quotes."""
+    quoted_ids = {source for item in card.items for source in item.sources}
+    quoted = [source for source in sources if source.id in quoted_ids]
+    return replace(
+        memory,
+        card=card,
+        text=card.text,
+        occurred_at=max(item.occurred_at for item in card.items),
+        importance=max(source.importance for source in quoted),
+        confidence=min(source.confidence for source in quoted),
+        quality=sum(source.quality for source in quoted) / len(quoted),
+        tags=tuple(dict.fromkeys(tag for source in quoted for tag in source.tags)),
+    )
 
 
 def _episodes(memories: Iterable[MemoryRecord]) -> Iterable[list[MemoryRecord]]:
@@ -53,7 +73,7 @@ def _card_loads(episode: Sequence[MemoryRecord], quotes: dict[str, list[str]]) -
     return list(loads.values())
 
 
-def _item(memory: MemoryRecord, quote: str) -> CardItem:
+def _item(memory: MemoryRecord, quote: str, *, essential: bool) -> CardItem:
     if memory.kind is Kind.DECISION:
         section = Section.DECISIONS
     elif memory.kind is Kind.PREFERENCE or is_constraint(quote):
@@ -68,6 +88,7 @@ def _item(memory: MemoryRecord, quote: str) -> CardItem:
         sources=(memory.id,),
         speaker=memory.source.speaker,
         occurred_at=memory.occurred_at,
+        essential=essential,
     )
 
 
@@ -75,27 +96,24 @@ def _card(
     items: Sequence[CardItem], sources: Sequence[MemoryRecord], policy: Policy, now: datetime
 ) -> MemoryRecord:
     names = Counter(name for item in items for name in entities(item.quote))
-    card = Card.extractive(items, [name for name, _ in names.most_common(_MOST_ENTITIES)])
-    quoted_ids = {source for item in items for source in item.sources}
-    quoted = [memory for memory in sources if memory.id in quoted_ids]
+    card = Card.extractive(items, [name for name, _ in names.most_common(MOST_ENTITIES)])
     origins = {Source(type=m.source.type, uri=m.source.uri, title=m.source.title) for m in sources}
-    memory = MemoryRecord(
+    blank = MemoryRecord(
         id=new_id(),
         scope=sources[0].scope,
-        text=card.text,
+        text="",
         kind=Kind.SUMMARY,
         tier=Tier.LONG,
         factuality=Factuality.QUOTED,
         source=origins.pop() if len(origins) == 1 else Source(),
         conversation=sources[0].conversation,
-        card=card,
-        occurred_at=max(item.occurred_at for item in items),
+        occurred_at=now,
         stored_at=now,
         expires_at=None,
-        importance=max(memory.importance for memory in quoted),
-        confidence=min(memory.confidence for memory in quoted),
-        quality=sum(memory.quality for memory in quoted) / len(quoted),
-        tags=tuple(dict.fromkeys(tag for memory in quoted for tag in memory.tags)),
+        importance=0,
+        confidence=0,
+        quality=0,
         derived_from=tuple(memory.id for memory in sources),
     )
+    memory = with_card(blank, card, sources)
     return replace(memory, expires_at=expiry(memory, policy, start=now))

@@ -1,70 +1,89 @@
 """Chooses, by rule, the sentences of an episode that are worth keeping on a card."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memory.core.language.signals import assess, entities, is_first_person
-from memory.core.language.speech import Act, act_of
-from memory.core.language.terms import words
 from memory.core.policy import Policy
-from memory.core.record import MemoryRecord, Tier
-from memory.core.text import Span, count_tokens, sentence_spans
+from memory.core.record import Kind, MemoryRecord, Tier
+from memory.core.text import count_tokens
+from memory.lifecycle.merit import Sentence, judged
 
 _LEAST_TOKENS = 80  # A share of a short episode would be less than a sentence or two.
 _WHOLE_UP_TO = 80
-_NUMBER = re.compile(r"\d")
+_HANDFUL = 6
+_VITAL = 0.85  # What the rules give to someone's health, and to "remember that".
+
+Quotes = dict[str, list[str]]
+_Place = tuple[str, int]
 
 
 @dataclass(frozen=True, slots=True)
-class _Sentence:
-    memory: MemoryRecord
-    span: Span
-    tokens: int
-    merit: float
-    essential: bool
+class Picked:
+    """Quotes by memory id. Each is an unbroken stretch of that memory's text."""
+
+    quotes: Quotes
+    essential: Quotes  # The parts of them that are kept whatever they cost.
+
+    def is_essential(self, memory_id: str, quote: str) -> bool:
+        return any(part in quote for part in self.essential.get(memory_id, ()))
 
 
-def pick(episode: Sequence[MemoryRecord], policy: Policy) -> dict[str, list[str]]:
-    """The quotes to keep of each memory, by id. Each is an unbroken stretch of its text."""
+def pick(episode: Sequence[MemoryRecord], policy: Policy) -> Picked:
+    """The essential sentences, then the best of the rest until the card has its share of the tokens."""
+    sentences = list(judged(episode))
+    essential = set(_essential(sentences, policy))
     budget = max(_LEAST_TOKENS, policy.card_share * sum(memory.tokens for memory in episode))
-    chosen: dict[MemoryRecord, list[Span]] = {}
-    for sentence in sorted(_sentences(episode, policy), key=lambda s: (s.essential, s.merit), reverse=True):
-        if sentence.essential or (sentence.merit > 0 and sentence.tokens <= budget):
-            chosen.setdefault(sentence.memory, []).append(sentence.span)
-            budget -= sentence.tokens
-    return {memory.id: _stretches(memory.text, spans) for memory, spans in chosen.items()}
+    chosen: dict[_Place, Sentence] = {}
+    for sentence in sorted(sentences, key=lambda s: (s in essential, s.merit), reverse=True):
+        cost = _cost(sentence, chosen)
+        if sentence in essential or (sentence.merit > 0 and cost <= budget):
+            chosen[sentence.memory.id, sentence.number] = sentence
+            budget -= cost
+    return Picked(_quotes(chosen.values()), _quotes(essential))
 
 
-def _sentences(episode: Sequence[MemoryRecord], policy: Policy) -> Iterator[_Sentence]:
-    speakers = {memory.source.speaker for memory in episode}
-    seen: set[tuple[str, ...]] = set()
-    for memory in episode:
-        # The card may soon be all that is left of it.
-        at_risk = memory.tier is not Tier.LONG or (memory.expires_at is not None and not memory.conversation)
-        essential = at_risk and memory.importance >= policy.card_importance and memory.tokens <= _WHOLE_UP_TO
-        for start, end in sentence_spans(memory.text):
-            text = memory.text[start:end]
-            new_words = set(words(text)) - seen
-            seen |= new_words
-            names = [name for name in entities(text) if name not in speakers]
-            tokens = count_tokens(text)
-            merit = _merit(text, memory, new_words=len(new_words), names=len(names)) / (tokens + 4)
-            yield _Sentence(memory, (start, end), tokens, merit, essential)
+def _essential(sentences: Iterable[Sentence], policy: Policy) -> Iterator[Sentence]:
+    """Of the important memories: a handful whole, and of more, whatever is not just talk.
+
+    The rules call most of what people say of themselves important, so a long chat would be kept entire.
+    """
+    important: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        if sentence.memory.importance >= policy.card_importance and _is_at_risk(sentence.memory):
+            important.setdefault(sentence.memory.id, []).append(sentence)
+    for own in important.values():
+        memory = own[0].memory
+        # Its writer, or a model, gave it an importance that its words would not have had.
+        vouched_for = memory.importance != max(sentence.importance for sentence in own)
+        is_a_note = memory.source.speaker is None and (len(own) == 1 or memory.kind is not Kind.FACT)
+        if memory.tokens <= _WHOLE_UP_TO and (len(important) <= _HANDFUL or vouched_for or is_a_note):
+            yield from own
+        else:
+            yield from (sentence for sentence in own if sentence.importance >= _VITAL)
 
 
-def _merit(sentence: str, memory: MemoryRecord, *, new_words: int, names: int) -> float:
-    """What people later ask about: who did what, with whom, and when."""
-    if act_of(sentence) is not Act.STATEMENT or not new_words:
-        return 0.0
-    specific = new_words + 2 * names + 2 * bool(_NUMBER.search(sentence))
-    return specific * (1 + is_first_person(sentence)) * assess(sentence, memory.occurred_at).importance
+def _is_at_risk(memory: MemoryRecord) -> bool:
+    """Whether the card may soon be all that is left of it."""
+    return memory.tier is not Tier.LONG or (memory.expires_at is not None and not memory.conversation)
 
 
-def _stretches(text: str, spans: Sequence[Span]) -> list[str]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and not text[merged[-1][1] : start].strip():
-            start = merged.pop()[0]
-        merged.append((start, end))
-    return [text[start:end] for start, end in merged]
+def _cost(sentence: Sentence, chosen: Collection[_Place]) -> int:
+    """Each line of a card opens with its speaker, and neighbouring sentences share a line."""
+    memory = sentence.memory
+    label = count_tokens(f"{memory.source.speaker}:") if memory.source.speaker else 0
+    neighbours = sum((memory.id, sentence.number + step) in chosen for step in (-1, 1))
+    return sentence.tokens + label * (1 - neighbours)
+
+
+def _quotes(sentences: Iterable[Sentence]) -> Quotes:
+    runs: dict[str, list[list[Sentence]]] = {}
+    for sentence in sorted(sentences, key=lambda sentence: sentence.number):
+        own = runs.setdefault(sentence.memory.id, [])
+        if own and own[-1][-1].number == sentence.number - 1:
+            own[-1].append(sentence)
+        else:
+            own.append([sentence])
+    return {
+        id_: [run[0].memory.text[run[0].span[0] : run[-1].span[1]] for run in own]
+        for id_, own in runs.items()
+    }

@@ -1,27 +1,33 @@
 """Storing one text, and renewing what was used."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome, Written
+from memory.core.errors import ModelError
 from memory.core.lifetime import referenced
 from memory.core.plan import Change, Group, Job
+from memory.core.policy import Policy
 from memory.core.record import Status
 from memory.core.scope import Scope
+from memory.models.registry import Models
 from memory.store.journal import Refusal
 from memory.store.store import Store, Transaction
 from memory.writing.apply import commit
 from memory.writing.compose import compose
 from memory.writing.embedding import Embedding
 from memory.writing.gate import refusal
+from memory.writing.importance import rate_importance
 from memory.writing.placement import place
 from memory.writing.validation import validated
 
 
 class Writer:
-    def __init__(self, store: Store, embedding: Embedding, clock: Clock) -> None:
+    def __init__(self, store: Store, models: Models, embedding: Embedding, clock: Clock) -> None:
         self._store = store
+        self._models = models
         self._embedding = embedding
         self._clock = clock
 
@@ -33,13 +39,23 @@ class Writer:
                 tx.journal(scope).refuse([Refusal(draft.text, reason)], now)
             return Written(outcome=Outcome.REFUSED, reason=reason)
 
+        draft, caveat = self._rated(draft, policy)
         new = compose(draft, scope, policy, now)
         vectors = self._embedding.vectors(new)
         # Placed under the write lock, so two writers of one text or key cannot both come first.
         with self._store.write() as tx:
             group, written = place(new, supersedes=draft.supersedes, tx=tx, scope=scope, now=now)
             commit(tx, Job.REMEMBER, [group], scope=scope, now=now, vectors=vectors)
-        return written
+        return replace(written, reason=f"{written.reason} {caveat}") if caveat else written
+
+    def _rated(self, draft: Draft, policy: Policy) -> tuple[Draft, str | None]:
+        """The draft with the chat model's importance, if the policy wants it; or why it has none."""
+        if draft.importance is not None or not policy.model_importance:
+            return draft, None
+        try:
+            return replace(draft, importance=rate_importance(draft.text, self._models.chat)), None
+        except ModelError as error:
+            return draft, f"Its importance was set by rule. {error}"
 
 
 def renew(tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetime) -> None:

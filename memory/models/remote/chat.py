@@ -9,7 +9,7 @@ from openai.types.chat import ChatCompletionMessageParam
 from openai.types.shared_params import ResponseFormatJSONSchema
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from memory.core.errors import ModelError
+from memory.core.errors import ModelError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.text import clean
 from memory.models.interfaces import T
@@ -114,15 +114,15 @@ class RemoteChatModel:
     def _check_ending(self, finish_reason: str | None, refusal: str | None) -> None:
         if refusal or finish_reason == "content_filter":
             reason = self._connection.quote(refusal or "content filter")
-            raise ModelError(f"{self.name} refused to answer: {reason} Reword the request.")
+            raise UnusableReplyError(f"{self.name} refused to answer: {reason} Reword the request.")
         if finish_reason == "length":
-            raise ModelError(
+            raise UnusableReplyError(
                 f"{self.name} reached its length limit before it finished. "
                 "Ask for less, or raise the server's output or context limit."
             )
 
     def _unusable(self, problem: str) -> ModelError:
-        return ModelError(
+        return UnusableReplyError(
             f"{self.name} {problem}. Try again, or set MEMLOUPE_CHAT_MODEL to a stronger model."
         )
 
