@@ -69,7 +69,8 @@ def _other_attribute(query: Query, memory: MemoryRecord, known: Vocabulary) -> b
 
 def _other_thing(query: Query, memory: MemoryRecord, known: Vocabulary) -> bool:
     """Asked about the staging database or the bike, and it has the production database or the car."""
-    if memory.language != query.language:
+    # "I live in Porto" does answer "Do I live in Lisbon?".
+    if memory.language != query.language or not query.attributes.isdisjoint(memory.attributes):
         return False
     heads = {stem(head) for which, head in query.subjects.pairs if not mentions(known, which)}
     if heads and any(stem(head) in heads and not query.asks_of(w) for w, head in noun_pairs(memory.text)):

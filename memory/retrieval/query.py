@@ -30,15 +30,17 @@ class Query:
         introductions = (m.text for m in candidates if "name" in m.attributes and not m.source.speaker)
         names = [user, *(stated_attributes(said).get("name", "") for said in introductions)]
         user_names = frozenset(content_words(" ".join(names)))
+        speakers = [memory.source.speaker for memory in candidates]
+        speakers += [item.speaker for memory in candidates if memory.card for item in memory.card.items]
         return cls(
             text=text,
             language=language_of(text),
             words=frozenset(content_words(text)),
             attributes=frozenset(asked_attributes(in_first_person(text, user_names))),
             shape=shape_asked(text),
-            subjects=subjects_asked(text),
+            subjects=subjects_asked(in_first_person(text, ())),
             user_names=user_names,
-            speakers=frozenset(m.source.speaker for m in candidates if m.source.speaker),
+            speakers=frozenset(filter(None, speakers)),
         )
 
     def names(self, speaker: str) -> bool:

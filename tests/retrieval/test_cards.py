@@ -29,8 +29,9 @@ def test_a_card_answers_with_its_matching_item_once_the_originals_are_gone(summa
     quote = trace.evidence[0].quotes[0]
     assert (trace.verdict, quote.speaker, quote.text) == ("answer", *CHAT[3])
     assert "Seville" not in trace.evidence[0].text
-    # Both names and both subjects are on the card, but not in one item.
-    assert summarised.recall("What is Omar's cat called?", scope=scope).verdict != "answer"
+    # Omar and the greyhound are both on the card, but not in one item.
+    assert summarised.recall("What is Omar's dog called?", scope=scope).verdict != "answer"
+    assert summarised.recall("What is my dog called?", scope=scope).verdict != "answer"
 
 
 def test_a_card_does_not_repeat_its_live_originals(engine, scope, import_chat):

@@ -23,6 +23,7 @@ def test_a_changed_fact_comes_first_and_brings_the_old_one(any_engine, clock, sc
 
     assert trace.verdict == "answer"
     assert texts(trace) == ["I moved to Porto last week", "I live in Lisbon"]
+    assert texts(any_engine.recall("Do I still live in Lisbon?", scope=scope)) == texts(trace)
 
 
 def test_a_changed_fact_comes_first_in_korean_among_many(korean_engine, clock, scope, import_chat):

@@ -18,7 +18,7 @@ _FIRST_PERSON = rule(rf"""
 _IMPERSONAL = Cue("how (?:do|can|should) i, (?:tell|show|give|remind) me, who, whose", "누구, 누가")
 _GIVEN = rule(r"\b (?:my|our|the) \s (?= (?P<phrase> \S+ (?:\s\S+)? ) )")
 _WHICH_ONE = any_of("new, old, current, main, next, last, first, best, little, big, older, younger, own")
-_OWN = rule(rf"\b (?:my|our|the) \s (?: {_WHICH_ONE} \s )? (?P<word> [^\s']+ ) (?: 's \s (?P<owned>\w+) )?")
+_OWN = rule(rf"(?: \b (?:my|our|the) | 's ) \s (?: {_WHICH_ONE} \s )? (?P<word> [^\s']+ )")
 _PAIR = rule(rf"""
     \b (?:my|our|the) \s (?! {_WHICH_ONE} \s ) (?P<english> [a-z]+ \s [a-z]+ )
   | ^ (?: (?:내|제|나|우리|저희) \s )?
@@ -67,7 +67,7 @@ class Subjects:
     things: frozenset[str]  # What it takes as known: "ring" and "size" in "What is my ring size?".
     beings: frozenset[str]  # Every word for a relative, a friend or a pet.
     owned: frozenset[str]  # What is plainly its subject: "my son", but not "as a child".
-    pairs: frozenset[tuple[str, str]]
+    pairs: frozenset[tuple[str, str]]  # See `noun_pairs`.
     identifiers: frozenset[str]  # Error codes and versions, for which nearly the same is something else.
 
 
@@ -105,9 +105,8 @@ def other_subject(statement: str) -> str | None:
 
 
 def owned_things(text: str) -> list[str]:
-    """What follows "my", "our" or "the": both the sister and the dog in "my little sister's dog"."""
-    found = (f"{match['word']} {match['owned'] or ''}" for match in _OWN.finditer(normalise(text)))
-    return content_words(" ".join(found))
+    """What is said to be someone's: both the sister and the dog in "my little sister's dog"."""
+    return content_words(" ".join(_OWN.findall(normalise(text))))
 
 
 def noun_pairs(text: str) -> frozenset[tuple[str, str]]:
