@@ -21,6 +21,7 @@ class Job(Choice):
     PROMOTE = "promote"
     DEMOTE = "demote"
     MERGE = "merge"
+    REJECT = "reject"
     BUDGET = "budget"
     END_TASK = "end_task"
     RESTORE = "restore"

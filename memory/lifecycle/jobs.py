@@ -8,12 +8,15 @@ from memory.core.errors import InvalidInputError
 from memory.core.plan import Job, Plan
 from memory.core.scope import Scope
 from memory.lifecycle.budget import plan_budget
+from memory.lifecycle.demote import plan_demote
 from memory.lifecycle.end_task import plan_end_task
 from memory.lifecycle.gc import plan_gc
+from memory.lifecycle.merge import plan_merge
 from memory.lifecycle.promote import plan_promote
 from memory.lifecycle.purge import plan_purge
 from memory.lifecycle.restore import plan_restore
 from memory.lifecycle.summarize import plan_summarize
+from memory.lifecycle.supersede import plan_supersede
 from memory.store.store import Transaction
 
 Planner = Callable[[Transaction, Scope, datetime], Plan]
@@ -25,6 +28,9 @@ _PLANNERS: dict[str, Planner] = {
     Job.END_TASK: plan_end_task,
     Job.SUMMARIZE: plan_summarize,
     Job.PROMOTE: plan_promote,
+    Job.DEMOTE: plan_demote,
+    Job.MERGE: plan_merge,
+    Job.SUPERSEDE: plan_supersede,
 }
 JOBS = (*_PLANNERS, Job.RESTORE)
 

@@ -158,6 +158,42 @@ vectors = Table(
     ),
 )
 
+
+def _while_unchanged(name: str) -> Column[str]:
+    # Rewording a memory replaces its row in `vectors`, and deleting it removes that. Either ends this row.
+    return Column(name, Text, ForeignKey("vectors.memory_id", ondelete="CASCADE"), primary_key=True)
+
+
+# The memories that the similarity scan has looked up.
+scanned = Table("scanned", metadata, _while_unchanged("memory_id"))
+
+pairs = Table(
+    "pairs",
+    metadata,
+    _while_unchanged("first_id"),
+    _while_unchanged("second_id"),
+    *_owner(),
+    Column("similarity", Double),
+    Column("label", Text, nullable=False),
+    Column("basis", Text, nullable=False),
+    Index("pairs_by_second", "second_id"),
+    Index("pairs_by_label", "tenant", "user", "label"),
+    Index("pairs_by_basis", "basis", "tenant", "user"),
+)
+
+# Proposals that a person turned down. One about a single memory names it twice.
+rejections = Table(
+    "rejections",
+    metadata,
+    _while_unchanged("first_id"),
+    _while_unchanged("second_id"),
+    Column("job", Text, primary_key=True),
+    *_owner(),
+    Column("journal_id", Text, nullable=False),
+    Index("rejections_by_second", "second_id"),
+    Index("rejections_by_owner", "tenant", "user", "job"),
+)
+
 journal = Table(
     "journal",
     metadata,
@@ -234,4 +270,13 @@ sizes = Table(
     Column("job", Text),  # The job that left this size.
     Column("stats", JSON, nullable=False),
     Index("sizes_by_owner", "tenant", "user", "at"),
+)
+
+job_runs = Table(
+    "job_runs",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("at", Instant, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("failed", Boolean, nullable=False),
 )

@@ -1,5 +1,6 @@
 """Plans for changes that a person makes to one memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -66,9 +67,37 @@ def plan_replace(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, n
     if new.status is not Status.LIVE or old.status is Status.SUPERSEDED:
         gone = old if new.status is Status.LIVE else new
         raise InvalidInputError(f"“{shorten(gone.text, 60)}” is {gone.status}, so nothing was replaced.")
-    successor = Change.edit(new, supersedes=(*new.supersedes, old.id))
-    changes = (successor, *withdraw([old], Status.SUPERSEDED, memories, now))
+    changes = replacements([(old, new)], memories, now)
     return tx.plan(Job.SUPERSEDE, [Group("Replaced by a newer memory", changes)], scope, now)
+
+
+def replacements(
+    pairs: Sequence[tuple[MemoryRecord, MemoryRecord]], memories: Memories, now: datetime
+) -> tuple[Change, ...]:
+    """For (old, new) pairs, with one change to each row: a new memory may be the old one of another pair."""
+    outdated = list({old.id: old for old, _ in pairs}.values())
+    changes = {change.memory.id: change for change in withdraw(outdated, Status.SUPERSEDED, memories, now)}
+    for old, new in pairs:
+        after = changes[new.id].memory if new.id in changes else new
+        changes[new.id] = Change(new, replace(after, supersedes=(*after.supersedes, old.id)))
+    return tuple(changes.values())
+
+
+def with_rewording(
+    changes: Sequence[Change], memory_id: str, text: str, memories: Memories, policy: Policy, now: datetime
+) -> tuple[Change, ...]:
+    """The same changes, leaving one of their memories with another text."""
+    by_id = {change.memory.id: change for change in changes}
+    target = by_id[memory_id]
+    new = _reworded(target.memory, text, policy)
+    if new.text == target.memory.text:
+        return tuple(changes)
+    new, settled = _without_settled_conflicts(new, memories)
+    rows = {change.memory.id: change for change in settled} | by_id | {memory_id: Change(target.before, new)}
+    # No card may go on quoting the words that were corrected, in any of their wordings.
+    corrected = {memory_id, *(id_ for id_ in new.supersedes if id_ in by_id)}
+    rows |= {change.memory.id: change for change in card_corrections(corrected, memories, now)}
+    return tuple(rows.values())
 
 
 def plan_keep_both(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, new_id: str) -> Plan:

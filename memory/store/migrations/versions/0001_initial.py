@@ -195,5 +195,49 @@ def upgrade() -> None:
         sqlite_where=sa.text("vector IS NULL"),
         postgresql_where=sa.text("vector IS NULL"),
     )
+    op.create_table(
+        "job_runs",
+        sa.Column("job", sa.Text, nullable=False),
+        sa.Column("at", sa.BigInteger, nullable=False),
+        sa.Column("outcome", sa.Text, nullable=False),
+        sa.Column("failed", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("job"),
+    )
+    op.create_table(
+        "scanned",
+        sa.Column("memory_id", sa.Text, nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["vectors.memory_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("memory_id"),
+    )
+    op.create_table(
+        "pairs",
+        sa.Column("first_id", sa.Text, nullable=False),
+        sa.Column("second_id", sa.Text, nullable=False),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("user", sa.Text, nullable=False),
+        sa.Column("similarity", sa.Double),
+        sa.Column("label", sa.Text, nullable=False),
+        sa.Column("basis", sa.Text, nullable=False),
+        sa.ForeignKeyConstraint(["first_id"], ["vectors.memory_id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["second_id"], ["vectors.memory_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("first_id", "second_id"),
+    )
+    op.create_index("pairs_by_basis", "pairs", ["basis", "tenant", "user"])
+    op.create_index("pairs_by_label", "pairs", ["tenant", "user", "label"])
+    op.create_index("pairs_by_second", "pairs", ["second_id"])
+    op.create_table(
+        "rejections",
+        sa.Column("first_id", sa.Text, nullable=False),
+        sa.Column("second_id", sa.Text, nullable=False),
+        sa.Column("job", sa.Text, nullable=False),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("user", sa.Text, nullable=False),
+        sa.Column("journal_id", sa.Text, nullable=False),
+        sa.ForeignKeyConstraint(["first_id"], ["vectors.memory_id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["second_id"], ["vectors.memory_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("first_id", "second_id", "job"),
+    )
+    op.create_index("rejections_by_owner", "rejections", ["tenant", "user", "job"])
+    op.create_index("rejections_by_second", "rejections", ["second_id"])
     first_row = "INSERT INTO workspace (store_id, last_change, index_epoch, policy) VALUES (:id, 0, 0, '{}')"
     op.execute(sa.text(first_row).bindparams(id=str(uuid.uuid4())))

@@ -1,0 +1,113 @@
+"""The review queue: what the engine proposes, and a person's decisions on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memory.analysis.scan import Scanner
+from memory.core.clock import Clock
+from memory.core.plan import Job, Receipt
+from memory.core.scope import Scope
+from memory.lifecycle.deciding import ACCEPTING, plan_accept, plan_accept_edited, plan_reject, rejected_pairs
+from memory.lifecycle.demote import demotions, nearly_demoted
+from memory.lifecycle.merge import duplicates
+from memory.lifecycle.promote import nearly_promoted, promotions
+from memory.lifecycle.proposal import NearMiss, Proposal
+from memory.lifecycle.supersede import updates
+from memory.store.store import Store
+from memory.writing.apply import Applier, commit
+from memory.writing.embedding import Embedding
+
+# What leaving it undecided costs: a wrong answer, a useful memory lost, wasted evidence, a little space.
+_STAKES = {Job.SUPERSEDE: 1.0, Job.PROMOTE: 0.8, Job.MERGE: 0.7, Job.DEMOTE: 0.3}
+_USES_THAT_COUNT = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Inbox:
+    proposals: tuple[Proposal, ...]  # The most pressing first.
+    near_misses: tuple[NearMiss, ...]  # The nearest first.
+    scanned: int
+    memories: int
+    left_to_the_rules: int  # Pairs that the chat model failed to label.
+    model_failure: str | None
+
+
+class Review:
+    def __init__(
+        self, store: Store, scanner: Scanner, embedding: Embedding, applier: Applier, clock: Clock
+    ) -> None:
+        self._store = store
+        self._scanner = scanner
+        self._embedding = embedding
+        self._applier = applier
+        self._clock = clock
+
+    def scan(self, most: int | None = None) -> bool:
+        """Look up at most that many new or reworded memories. Returns whether nothing is left to do."""
+        return self._scanner.scan(most)
+
+    def prepare(self, job: str) -> None:
+        """Bring the scan up to date, if this job plans from what it finds."""
+        if job in (Job.MERGE, Job.SUPERSEDE):
+            self._embedding.catch_up()
+            self.scan()
+
+    def inbox(self, scope: Scope, at: datetime | None = None) -> Inbox:
+        """Read from SQL alone: this searches nothing and calls no model."""
+        at = at or self._clock.now()
+        with self._store.read() as tx:
+            proposals = [
+                p for find in (updates, promotions, duplicates, demotions) for p in find(tx, scope, at)
+            ]
+            near_misses = [*nearly_promoted(tx, scope, at), *nearly_demoted(tx, scope, at)]
+            queries = tx.review(scope, at)
+            (scanned, memories), left_to_the_rules = queries.scan_progress(), queries.left_to_the_rules()
+        return Inbox(
+            proposals=tuple(sorted(proposals, key=lambda proposal: (-_urgency(proposal), proposal.id))),
+            near_misses=tuple(sorted(near_misses, key=lambda miss: -miss.progress)),
+            scanned=scanned,
+            memories=memories,
+            left_to_the_rules=left_to_the_rules,
+            model_failure=self._scanner.failure(scope) if left_to_the_rules else None,
+        )
+
+    def accept(self, shown: Sequence[Proposal], scope: Scope) -> list[tuple[Receipt, int]]:
+        """For each job among them, its receipt and how many of its proposals were accepted."""
+        outcomes = []
+        for job in ACCEPTING:
+            if proposals := [proposal for proposal in shown if proposal.job is job]:
+                with self._store.read() as tx:
+                    plan = plan_accept(tx, scope, self._clock.now(), shown=proposals)
+                receipt = self._applier.apply(plan, scope)
+                outcomes.append((receipt, len(proposals) - len(receipt.skipped)))
+        return outcomes
+
+    def accept_edited(self, shown: Proposal, text: str, scope: Scope) -> Receipt:
+        with self._store.read() as tx:
+            plan = plan_accept_edited(tx, scope, self._clock.now(), shown=shown, text=text)
+        return self._applier.apply(plan, scope)
+
+    def reject(self, shown: Sequence[Proposal], scope: Scope) -> Receipt:
+        """Each stays out of the queue until one of its memories is reworded, or the receipt is undone."""
+        now = self._clock.now()
+        with self._store.write() as tx:
+            plan, rejected = plan_reject(tx, scope, now, shown=shown)
+            if entry := commit(tx, plan.job, plan.groups, scope=scope, now=now):
+                for job in {proposal.job for proposal in rejected}:
+                    pairs = (ids for p in rejected if p.job is job for ids in rejected_pairs(p))
+                    tx.review(scope, now).reject(job, pairs, entry)
+        return Receipt(id=entry, job=plan.job, changed=len(plan.changed), skipped=plan.left_out)
+
+    def ask_the_model_again(self, scope: Scope) -> None:
+        """About the pairs that it failed to label. The next scan does the asking."""
+        with self._store.write() as tx:
+            tx.review(scope, self._clock.now()).ask_again()
+        self._scanner.resume()
+
+
+def _urgency(proposal: Proposal) -> float:
+    """The stakes, weighed by how much its memories matter and how often they turn up."""
+    importance = max(memory.importance for memory in proposal.memories)
+    uses = len(proposal.replaces) + sum(memory.references for memory in proposal.memories)
+    return _STAKES[proposal.job] * (1 + importance + 0.5 * min(uses / _USES_THAT_COUNT, 1))

@@ -1,0 +1,36 @@
+"""Two memories that are close, and what they seem to be to each other. A label only ever proposes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Label(StrEnum):
+    DUPLICATE = "duplicate"
+    UPDATE = "update"
+    UNRELATED = "unrelated"
+
+
+class Basis(StrEnum):
+    """What a label rests on."""
+
+    SAME_CLAIM = "same_claim"  # The only one that is transitive.
+    MORE_DETAIL = "more_detail"
+    OTHER_VALUE = "other_value"  # A number or a date.
+    ATTRIBUTE = "attribute"
+    CONFLICT = "conflict"  # Noticed when it was written.
+    DIFFERENT = "different"
+    DOUBT = "doubt"  # The rules cannot tell, so it is unrelated unless a chat model says otherwise.
+    MODEL = "model"
+    MODEL_FAILED = "model_failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    ids: tuple[str, str]  # In ascending order.
+    similarity: float | None  # None when no search found it.
+    label: Label
+    basis: Basis
+
+
+def pair_ids(one: str, other: str) -> tuple[str, str]:
+    return (one, other) if one <= other else (other, one)

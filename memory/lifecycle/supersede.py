@@ -1,0 +1,58 @@
+"""Plans possible updates: the older of two memories becomes the newer one's history."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from memory.core.pair import Basis, Label, Pair
+from memory.core.plan import Group, Job, Plan
+from memory.core.record import MemoryRecord
+from memory.core.scope import Scope
+from memory.lifecycle.proposal import Proposal, entangled, oldest_first
+from memory.store.store import Transaction
+from memory.writing.editing import replacements
+
+
+def plan_supersede(tx: Transaction, scope: Scope, at: datetime) -> Plan:
+    return tx.plan(Job.SUPERSEDE, superseding(updates(tx, scope, at), tx, scope, at), scope, at)
+
+
+def updates(tx: Transaction, scope: Scope, at: datetime) -> list[Proposal]:
+    """One for each memory that may be out of date, with the newest that would replace it."""
+    review = tx.review(scope, at)
+    rejected = review.rejected(Job.SUPERSEDE)
+    found = (*review.pairs(Label.UPDATE), *review.conflicts())
+    pairs = {pair.ids: pair for pair in found if pair.ids not in rejected}
+    records = tx.memories(scope, at).by_id({id_ for ids in pairs for id_ in ids})
+    age = {memory.id: rank for rank, memory in enumerate(oldest_first(records.values()))}
+    proposals = {}
+    for pair in sorted(pairs.values(), key=lambda pair: max(age[id_] for id_ in pair.ids)):
+        old, new = (records[id_] for id_ in sorted(pair.ids, key=age.__getitem__))
+        proposals[old.id] = Proposal(
+            job=Job.SUPERSEDE,
+            memory=new,
+            replaces=(old,),
+            reason=_reason(pair, old, new),
+            similarity=pair.similarity,
+        )
+    return list(proposals.values())
+
+
+def superseding(proposals: Sequence[Proposal], tx: Transaction, scope: Scope, at: datetime) -> list[Group]:
+    memories = tx.memories(scope, at)
+    return [
+        Group(
+            "; ".join(dict.fromkeys(proposal.reason for proposal in together)),
+            replacements([(old, p.memory) for p in together for old in p.replaces], memories, at),
+        )
+        for together in entangled(proposals, tx.review(scope, at))
+    ]
+
+
+def _reason(pair: Pair, old: MemoryRecord, new: MemoryRecord) -> str:
+    if pair.basis is Basis.OTHER_VALUE:
+        return "The same statement, with another number or date"
+    shared = [name for name in new.attributes if name in old.attributes]
+    if pair.basis is Basis.MODEL or not shared:
+        return "The chat model thinks that the older one is no longer true"
+    family, _, subject = shared[0].partition(":")
+    return f"They disagree about {'liking' if family == 'likes' else f'the {family}'} {subject}".rstrip()
