@@ -106,7 +106,8 @@ def _written(draft: Card, sources: Sequence[MemoryRecord], chat: ChatModel) -> C
 
 def _within_limit(sources: Sequence[MemoryRecord]) -> list[MemoryRecord]:
     """The first that fit. The rest keep the quotes that were picked for them by rule."""
-    shown, room = [], _MOST_INPUT_TOKENS
+    shown: list[MemoryRecord] = []
+    room = _MOST_INPUT_TOKENS
     for memory in sources:
         room -= memory.tokens + _TOKENS_AROUND_A_MEMORY
         if room < 0 and shown:

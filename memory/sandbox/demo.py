@@ -12,6 +12,7 @@ from memory.core.clock import Clock, ManualClock
 from memory.core.text import MONTHS, Language
 from memory.engine import Engine
 from memory.models.registry import Models
+from memory.sandbox.replay import Step
 from memory.sandbox.story import Document, Event, Remember, RunJob, Say, story
 from memory.workspace import Workspace
 
@@ -29,6 +30,17 @@ def open_demo(language: Language, folder: Path, clock: Clock, *, afresh: bool = 
                 shutil.rmtree(folder)
             _seed(language, folder, clock.now())
         return Workspace.open(folder, clock=clock, wait_for_models=False, reembed=True)
+
+
+def steps_of(language: Language, now: datetime) -> list[Step]:
+    """The story for a replay, which runs its own jobs."""
+
+    def step(event: Event) -> Step:
+        text = event.say if isinstance(event, Say) else event.remember if isinstance(event, Remember) else ""
+        at = now - timedelta(hours=event.ago)
+        return Step(at, _DAY_MARK.sub("", text), None, lambda opened, _: _live(event, opened, language, now))
+
+    return [step(event) for event in story(language).events if not isinstance(event, RunJob)]
 
 
 def _is_worth_keeping(folder: Path, now: datetime) -> bool:

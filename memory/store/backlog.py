@@ -39,9 +39,10 @@ class Backlog(MemoryQueries):
         stored_at = memories.c.stored_at
         totals = (func.count(), func.sum(memories.c.tokens), func.min(stored_at), func.max(stored_at))
         query = select(*_EPISODE, *totals).where(where.covered(self._scope), self._waiting())
+        rows = self._connection.execute(query.group_by(*_EPISODE))
         return [
-            Episode(replace(self._scope, agent=agent, task=task), *rest)
-            for agent, task, *rest in self._connection.execute(query.group_by(*_EPISODE))
+            Episode(replace(self._scope, agent=agent, task=task), conversation, count, tokens, first, last)
+            for agent, task, conversation, count, tokens, first, last in rows
         ]
 
     def memories_of(self, episode: Episode) -> list[MemoryRecord]:
