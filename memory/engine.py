@@ -23,6 +23,7 @@ from memory.lifecycle.jobs import planner
 from memory.retrieval.request import Request
 from memory.workspace import Workspace, data_folder
 from memory.writing.editing import Edit, plan_edit
+from memory.writing.erasing import ErasureReport
 from memory.writing.validation import check_type, checked_tags, checked_time
 
 _DEFAULT_SCOPE = Scope()
@@ -219,6 +220,7 @@ class Engine:
     ) -> Plan:
         """What a job such as "gc" would change. Planning changes nothing. "restore" takes `memory_ids`."""
         ids = None if memory_ids is None else _listed("memory_ids", str, memory_ids)
+        self._workspace.review.prepare(job)
         return self._workspace.plan(planner(job, ids), _checked(scope), at)
 
     def apply(self, plan: Plan, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
@@ -228,6 +230,19 @@ class Engine:
     def undo(self, receipt_id: str | None, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Reverse an apply, update or import, skipping what has changed since."""
         return self._workspace.applier.undo(receipt_id, _checked(scope))
+
+    def erase(
+        self, memory_id: str | None = None, *, scope: Scope = _DEFAULT_SCOPE, everything: bool = False
+    ) -> ErasureReport:
+        """Remove a memory for good, or with `everything` a whole user. See the report's `pending`."""
+        check_type("everything", everything, bool)
+        if everything == (memory_id is not None):
+            raise InvalidInputError("Give either a memory's id, or everything=True to erase the whole user.")
+        if everything and _checked(scope) != scope.owner:
+            raise InvalidInputError(
+                "everything=True erases the whole user, not one task or agent. Give a scope without them."
+            )
+        return self._workspace.erase(memory_id, _checked(scope))
 
 
 def _checked(scope: Scope) -> Scope:

@@ -10,6 +10,8 @@ from typing import Self
 
 import platformdirs
 
+from memory.analysis.review import Review
+from memory.analysis.scan import Scanner
 from memory.answering.agent import Agent
 from memory.core.arguments import check_count
 from memory.core.clock import Clock, SystemClock
@@ -33,6 +35,8 @@ from memory.store.store import Store
 from memory.writing.apply import Applier
 from memory.writing.bulk import BulkWriter, Progress
 from memory.writing.embedding import Embedding
+from memory.writing.erasing import Eraser, ErasureReport
+from memory.writing.housekeeping import Housekeeper
 from memory.writing.validation import checked_time
 from memory.writing.writer import Writer
 
@@ -58,12 +62,16 @@ class Workspace:
         self.clock = clock
         self.index = Index(store, folder / "index")
         self.embedding = Embedding(store, models, clock)
-        self.applier = Applier(store, self.embedding, clock)
+        self.housekeeper = Housekeeper(store, self.index, clock)
+        self.applier = Applier(store, self.embedding, self.housekeeper, clock)
+        self._eraser = Eraser(folder, store, self.index, self.embedding, clock)
         self.writer = Writer(store, models, self.embedding, clock)
         # Where nothing waits for a model to load, a recall does not wait for a long backlog either.
         embed_pending = partial(self.embedding.catch_up, None if models.waits else 2)
         self.retriever = Retriever(store, self.index, models, clock, embed_pending)
         self.agent = Agent(store, models, self.retriever, self.writer, clock)
+        scanner = Scanner(store, self.index, models, clock)
+        self.review = Review(store, scanner, self.embedding, self.applier, clock)
         self._bulk = BulkWriter(store, self.embedding, clock)
         # An index that is never closed has to be rebuilt, so a script that just ends closes it too.
         self._close_index = weakref.finalize(self, self.index.close)
@@ -139,6 +147,10 @@ class Workspace:
     def run(self, planner: Planner, scope: Scope) -> Receipt:
         """Plan and apply at once, for a change that needs no preview."""
         return self.applier.apply(self.plan(planner, scope), scope)
+
+    def erase(self, memory_id: str | None, scope: Scope) -> ErasureReport:
+        """Remove one memory for good, or with None everything of the scope's user."""
+        return self._eraser.erase(memory_id, scope)
 
     def import_file(self, path: str | Path, scope: Scope, progress: Progress | None = None) -> ImportReport:
         reading = read_file(path, chunk_tokens=self.store.policy().chunk_tokens)

@@ -6,6 +6,7 @@ import pytest
 
 import memory
 from memory import Engine, ManualClock, Scope
+from memory.lifecycle.jobs import JOBS
 
 # Before the star, what may be passed by position, in order.
 PARAMETERS = {
@@ -21,9 +22,10 @@ PARAMETERS = {
     Engine.recall: "self query * scope k token_budget rerank kinds tiers factualities tags "
     "max_age all_tasks at",
     Engine.ask: "self message * scope conversation goal subtask constraints on_text",
-    Engine.plan: "self job * scope at",
+    Engine.plan: "self job * scope at memory_ids",
     Engine.apply: "self plan * scope",
     Engine.undo: "self receipt_id * scope",
+    Engine.erase: "self memory_id * scope everything",
     Scope: "* tenant user agent task",
     ManualClock: "start *",
     ManualClock.advance: "self by *",
@@ -58,6 +60,10 @@ def test_an_enumeration_keeps_its_values(name):
     assert [getattr(memory, name)[value.upper()] for value in values] == values
 
 
+def test_the_jobs_keep_their_names():
+    assert {"gc", "summarize", "promote", "budget", "end_task", "restore", "purge"} <= set(JOBS)
+
+
 def test_results_keep_their_attributes_and_are_frozen(engine, tmp_path):
     (tmp_path / "notes.txt").write_text("The printer is on the third floor.")
     written = engine.remember("We ship on 3 March.")
@@ -71,7 +77,8 @@ def test_results_keep_their_attributes_and_are_frozen(engine, tmp_path):
         (engine.ask("When do we ship?"), "verdict text citations trace"),
         (engine.get(written.memory_id), "text tier status occurred_at expires_at"),
         (engine.stats(), "trashed live expired tokens"),
-        (engine.apply(engine.plan("gc")), "id skipped"),
+        (engine.apply(engine.plan("gc")), "id created changed removed skipped"),
+        (engine.erase(written.memory_id), "memories rewritten turns traces refusals pending"),
     ]:
         assert [name for name in names.split() if not hasattr(result, name)] == []
         with pytest.raises(AttributeError):

@@ -12,8 +12,9 @@ class InvalidInputError(MemloupeError):
 class NotFoundError(MemloupeError):
     """An id that names nothing in this scope. Another user's id looks the same."""
 
-    def __init__(self, what: str, identifier: str) -> None:
-        super().__init__(f"No {what} has the id {identifier!r} here. Check the id, the tenant and the user.")
+    def __init__(self, what: str, identifier: str, note: str = "") -> None:
+        message = f"No {what} has the id {identifier!r} here. Check the id, the tenant and the user. {note}"
+        super().__init__(message.strip())
 
 
 class StoreError(MemloupeError):

@@ -9,7 +9,7 @@ from memory.core.errors import StoreError
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.index.shard import Hits, Shard
-from memory.index.slot import Slot
+from memory.index.slot import Slot, clear_outdated
 from memory.index.sparse import Sparse
 from memory.store.changes import Vector
 from memory.store.feed import Cursor, Feed
@@ -32,14 +32,16 @@ class Index:
 
     def catch_up(self) -> None:
         """Take in everything committed so far, by any process. This calls no model."""
-        with self._lock, self._store.read() as tx:
-            try:
-                self._catch_up(tx.feed)
-            except OSError as error:
-                raise StoreError(
-                    f"The index in {self._root} cannot be written: {error.strerror}. "
-                    "Your memories are safe. Check the folder's permissions and free space."
-                ) from error
+        with self._writing() as feed:
+            self._catch_up(feed)
+
+    def drop_outdated(self) -> list[Path]:
+        """Leave no files from before the feed started again. Returns the folders that others hold."""
+        with self._writing() as feed:
+            if self._slot:  # Rebuilt rather than dropped, as another thread may be in the middle of a search.
+                self._catch_up(feed)
+            held = clear_outdated(self._root, feed.end().epoch)
+            return [folder for folder in held if not (self._slot and folder == self._slot.folder)]
 
     def nearest(
         self,
@@ -80,6 +82,17 @@ class Index:
                 if self._cursor:
                     self._slot.seal(self._cursor, has_dense=self._shard.has_dense)
             self._let_go(self._slot)
+
+    @contextmanager
+    def _writing(self) -> Iterator[Feed]:
+        with self._lock, self._store.read() as tx:
+            try:
+                yield tx.feed
+            except OSError as error:
+                raise StoreError(
+                    f"The index in {self._root} cannot be written: {error.strerror}. "
+                    "Your memories are safe. Check the folder's permissions and free space."
+                ) from error
 
     def _let_go(self, slot: Slot) -> None:
         self._slot = self._shard = self._cursor = None

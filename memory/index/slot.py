@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from memory.index.sparse import FORMAT
@@ -36,7 +36,7 @@ class Slot:
     def __init__(self, root: Path) -> None:
         root.mkdir(exist_ok=True)
         for number in itertools.count():
-            self._lock = FileLock(root / f"{number}.lock", blocking=False, thread_local=False)
+            self._lock = _lock_of(root / str(number))
             with suppress(Timeout):
                 self._lock.acquire()
                 break
@@ -57,9 +57,7 @@ class Slot:
 
     def unseal(self) -> Seal | None:
         """The seal, if the files are as they were left."""
-        try:
-            seal = _SEAL.validate_json(self._seal_file.read_bytes())
-        except (FileNotFoundError, ValidationError):
+        if (seal := _read_seal(self._seal_file)) is None:
             return None
         self._seal_file.unlink()
         return seal if (seal.format, seal.checksum) == (FORMAT, self._checksum()) else None
@@ -83,3 +81,29 @@ class Slot:
                 for block in iter(partial(file.read, 1 << 18), b""):
                     checksum = zlib.crc32(block, checksum)
         return checksum
+
+
+def clear_outdated(root: Path, epoch: int) -> list[Path]:
+    """Delete each folder that is not sealed in this epoch. Returns those that a process holds."""
+    held = []
+    for folder in sorted(filter(Path.is_dir, root.glob("[0-9]*"))):
+        try:
+            with _lock_of(folder):
+                seal = _read_seal(folder.with_suffix(".seal"))
+                if folder.exists() and (seal is None or seal.cursor.epoch != epoch):
+                    folder.with_suffix(".seal").unlink(missing_ok=True)
+                    shutil.rmtree(folder)
+        except Timeout:
+            held.append(folder)
+    return held
+
+
+def _lock_of(folder: Path) -> BaseFileLock:
+    return FileLock(folder.with_suffix(".lock"), blocking=False, thread_local=False)
+
+
+def _read_seal(file: Path) -> Seal | None:
+    try:
+        return _SEAL.validate_json(file.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None

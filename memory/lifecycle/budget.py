@@ -49,6 +49,6 @@ def evictions(tx: Transaction, scope: Scope, at: datetime, surplus: Collection[s
 
 def _value(memory: MemoryRecord, policy: Policy, at: datetime) -> float:
     idle = at - (memory.last_cited_at or memory.stored_at)
-    recency = 0.5 + 0.5 * 0.5 ** max(idle / policy.demotion_idle, 0)
+    recency = 0.5 + 0.5 * math.pow(0.5, max(idle / policy.demotion_idle, 0))
     use = 1 + math.log1p(memory.references)
     return memory.importance * (0.5 + 0.5 * memory.quality) * _TIER_WEIGHT[memory.tier] * use * recency

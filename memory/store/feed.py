@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select, update
 
 from memory.core.record import MemoryRecord
 from memory.store.changes import VECTOR_TYPE, Vector
@@ -40,7 +40,17 @@ class Feed:
         """Whether an index at this cursor holds a past of this store, and so can catch up."""
         change = self._connection.execute(select(*_CHANGE).where(changes.c.number == cursor.number)).first()
         memory_id, journal_id = change or (None, None)
-        return cursor == replace(self.end(), number=cursor.number, memory_id=memory_id, journal_id=journal_id)
+        end = self.end()
+        if change is None and cursor.number != end.number and not self._has(cursor.number + 1):
+            return False  # What it has yet to read has been pruned.
+        return cursor == replace(end, number=cursor.number, memory_id=memory_id, journal_id=journal_id)
+
+    def start_again(self) -> None:
+        """Make every index rebuild before it next answers."""
+        self._connection.execute(update(workspace).values(index_epoch=workspace.c.index_epoch + 1))
+
+    def size(self) -> int:
+        return self._connection.execute(select(func.count()).select_from(memories)).scalar_one()
 
     def changed_since(self, cursor: Cursor) -> list[str]:
         query = select(changes.c.memory_id).where(changes.c.number > cursor.number, changes.c.reindex)
@@ -55,6 +65,9 @@ class Feed:
     def unembedded(self, limit: int) -> list[MemoryRecord]:
         pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(limit)
         return [memory for memory, _ in self._entries(memories.c.id.in_(pending))]
+
+    def _has(self, number: int) -> bool:
+        return self._connection.scalar(select(changes.c.number).where(changes.c.number == number)) is not None
 
     def _entries(self, condition: Condition) -> Iterator[tuple[MemoryRecord, Vector | None]]:
         query = select(memories, memories.c.state.label("status"), vectors.c.vector).join(vectors)

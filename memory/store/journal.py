@@ -14,6 +14,8 @@ from memory.store.conditions import Condition, owned
 from memory.store.rows import could_be_id, scope_columns
 from memory.store.schema import changes, journal, memories, refusals
 
+_TOO_OLD = "A change that is older than the policy's journal_kept has left the journal, and cannot be undone."
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -48,7 +50,7 @@ class Journal:
     def get(self, entry_id: str) -> Entry:
         found = self._entries(journal.c.id == entry_id) if could_be_id(entry_id) else []
         if not found:
-            raise NotFoundError("receipt", entry_id)
+            raise NotFoundError("receipt", entry_id, _TOO_OLD)
         return found[0]
 
     def entries(self, *, limit: int, offset: int = 0, jobs: Collection[Job] | None = None) -> list[Entry]:

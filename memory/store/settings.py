@@ -53,6 +53,10 @@ class Settings:
         rows = sorted(self._connection.execute(used), key=lambda row: (row.tenant, row.user, row.task or ""))
         return [Scope(tenant=row.tenant, user=row.user, task=row.task) for row in rows]
 
+    def owners(self) -> list[Scope]:
+        """Every user, each across all their tasks."""
+        return list(dict.fromkeys(scope.owner for scope in self.scopes()))
+
     def last_activity(self) -> datetime | None:
         """When anyone last wrote or chatted."""
         times = (self._connection.scalar(select(func.max(table.c.at))) for table in (journal, turns))

@@ -75,6 +75,11 @@ class Sizes:
         row = {"at": self._at, "job": job, "stats": stats, **owner_columns(self._scope)}
         self._connection.execute(insert(sizes), row)
 
+    def changed_since_sampled(self) -> bool:
+        query = select(sizes.c.stats).where(owned(sizes, self._scope), sizes.c.at <= self._at)
+        last = self._connection.scalar(query.order_by(sizes.c.at.desc(), sizes.c.number.desc()).limit(1))
+        return last is None or _STATS.validate_python(last) != self.stats()
+
     def last_sampled(self) -> datetime | None:
         query = select(func.max(sizes.c.at)).where(owned(sizes, self._scope), sizes.c.at <= self._at)
         latest: datetime | None = self._connection.scalar(query)

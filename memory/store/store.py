@@ -23,6 +23,8 @@ from memory.store.feed import Feed
 from memory.store.journal import Journal
 from memory.store.memories import Memories
 from memory.store.migrate import is_current, upgrade
+from memory.store.pairs import Pairs
+from memory.store.review import ReviewQueries
 from memory.store.schema import workspace
 from memory.store.settings import Settings
 from memory.store.sizes import Sizes
@@ -31,6 +33,7 @@ from memory.store.turns import Turns
 
 DATABASE_FILE = "memloupe.db"
 _LOCK_WAIT_SECONDS = 60
+_READER_WAIT_SECONDS = 2  # Writers wait while the log is being truncated.
 _EMBEDDER = select(workspace.c.embedder)
 
 
@@ -45,6 +48,9 @@ class Transaction:
 
     def sizes(self, scope: Scope, at: datetime) -> Sizes:
         return Sizes(self.connection, scope, at)
+
+    def review(self, scope: Scope, at: datetime) -> ReviewQueries:
+        return ReviewQueries(self.connection, scope, at)
 
     def journal(self, scope: Scope) -> Journal:
         return Journal(self.connection, scope)
@@ -70,6 +76,10 @@ class Transaction:
     @property
     def feed(self) -> Feed:
         return Feed(self.connection)
+
+    @property
+    def pairs(self) -> Pairs:
+        return Pairs(self.connection)
 
     @property
     def settings(self) -> Settings:
@@ -130,6 +140,31 @@ class Store:
         with self.read() as tx:
             return tx.policy
 
+    def free_share(self) -> float:
+        """How much of the file holds nothing. PostgreSQL looks after its own files, here and below."""
+        if not self._sqlite:
+            return 0.0
+        with self._connect() as connection:
+            query = "SELECT 1.0 * freelist_count / page_count FROM pragma_freelist_count, pragma_page_count"
+            return float(connection.exec_driver_sql(query).scalar_one())
+
+    def vacuum(self) -> None:
+        """Rewrite the file without its free pages. The old pages stay until the log is truncated."""
+        if self._sqlite:
+            with self._connect() as connection:
+                connection.exec_driver_sql("VACUUM")
+
+    def truncate_log(self) -> bool:
+        """Empty the write-ahead log. Returns False if a reader still needs it."""
+        if not self._sqlite:
+            return True
+        with self._connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_SECONDS * 1000}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")
+
     def close(self) -> None:
         self._closed = True
         self._engine.dispose()
@@ -150,18 +185,23 @@ class Store:
 
     @contextmanager
     def _transaction(self, *, writing: bool) -> Iterator[Connection]:
+        with self._connect() as connection:
+            if self._sqlite:
+                # A transaction that reads and then writes fails at once under contention, unless it
+                # takes the lock when it begins.
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+            elif not writing:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
         if self._closed:
             raise StoreError("This workspace has been closed. Open it again with Engine.open.")
         try:
             with self._engine.connect() as connection:
-                if self._sqlite:
-                    # A transaction that reads and then writes fails at once under contention, unless it
-                    # takes the lock when it begins.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-                elif not writing:
-                    connection.execution_options(isolation_level="REPEATABLE READ")
                 yield connection
-                connection.commit()
         except (IntegrityError, ProgrammingError):
             raise  # Our fault, not the user's.
         except DatabaseError as error:

@@ -57,6 +57,16 @@ class Turns:
         rows = self._connection.execute(query.order_by(turns.c.number.desc()).limit(limit)).all()
         return [_turn(row) for row in reversed(rows)]
 
+    def of_the_user(self) -> list[Turn]:
+        """Every turn in every task, in the order they were said, without traces."""
+        query = select(turns).where(owned(turns, self._scope)).order_by(turns.c.number)
+        return [_turn(row) for row in self._connection.execute(query)]
+
+    def reword(self, turn: Turn) -> None:
+        """Replace all that was said in a turn, and keep its link to its trace."""
+        query = update(turns).where(owned(turns, self._scope), turns.c.id == turn.id)
+        self._connection.execute(query.values(message=turn.message, body=_outcome(turn)["body"]))
+
     def conversations(self) -> list[Conversation]:
         """The latest first."""
         spans = (

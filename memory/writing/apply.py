@@ -1,6 +1,6 @@
 """The one way that a plan is written, and the one way that it is taken back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from memory.core.clock import Clock
@@ -13,17 +13,19 @@ from memory.store.changes import LoggedChange, Vector
 from memory.store.memories import Memories
 from memory.store.store import Store, Transaction
 from memory.writing.embedding import Embedding
+from memory.writing.housekeeping import Housekeeper
 from memory.writing.validation import check_type
 
 # Counting a large store after each of many small writes would take longer than the writes.
-_SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT)
+_SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT, Job.REJECT)
 _SAMPLE_INTERVAL = timedelta(minutes=1)
 
 
 class Applier:
-    def __init__(self, store: Store, embedding: Embedding, clock: Clock) -> None:
+    def __init__(self, store: Store, embedding: Embedding, housekeeper: Housekeeper, clock: Clock) -> None:
         self._store = store
         self._embedding = embedding
+        self._housekeeper = housekeeper
         self._clock = clock
 
     def apply(self, plan: Plan, scope: Scope) -> Receipt:
@@ -36,7 +38,10 @@ class Applier:
         with self._store.write() as tx:
             current, skipped = _split_stale(plan.groups, tx.memories(scope, now))
             entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors)
-        return _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
+        receipt = _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
+        if receipt.removed:
+            self._housekeeper.after_purge(receipt.removed)
+        return receipt
 
     def undo(self, receipt_id: str | None, scope: Scope) -> Receipt:
         """Put back what an apply changed, leaving alone each group that has changed since."""
@@ -53,6 +58,8 @@ class Applier:
             inverses, numbers, skipped = _invert(reversible, tx, tx.memories(scope, now))
             tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
             tx.changes.mark_undone(numbers)
+            if entry.job is Job.REJECT:
+                tx.review(scope, now).take_back(entry.id, [c.memory.id for g in inverses for c in g.changes])
             if inverses and not skipped:
                 tx.journal(scope).mark_undone(entry.id, now)
             tx.sizes(scope, now).sample(None)
@@ -134,7 +141,7 @@ def _invert(
         versions = {change.memory_id: change.version_after for change in group}
         versions |= {id_: found[id_].version for id_ in versions if id_ in untouched and id_ in found}
         created = [change.memory_id for change in group if change.created]
-        if reason := _moved_on(versions, found) or _summarised(created, memories):
+        if reason := _moved_on(versions, found) or _summarised(created, memories, but=versions):
             skipped.append(Skipped(tuple(versions), f"{reason} since, so it was left as it is."))
         else:
             inverses.append(Group("Undone", tuple(Change(found.get(c.memory_id), c.before) for c in group)))
@@ -152,9 +159,9 @@ def _moved_on(expected: Mapping[str, int | None], found: Mapping[str, MemoryReco
     return None
 
 
-def _summarised(ids: Sequence[str], memories: Memories) -> str | None:
+def _summarised(ids: Sequence[str], memories: Memories, *, but: Collection[str] = ()) -> str | None:
     # Making a card does not change its sources, so their versions do not show it.
-    on_a_card = ids and memories.current_with_label("derived_from", ids)
+    on_a_card = ids and any(card.id not in but for card in memories.current_with_label("derived_from", ids))
     return "One of its memories has been summarised" if on_a_card else None
 
 

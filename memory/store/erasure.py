@@ -1,0 +1,87 @@
+"""Every place where one user's text is kept, for erasing it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Table, delete, select
+
+from memory.core.record import MemoryRecord
+from memory.store.conditions import owned
+from memory.store.queries import MemoryQueries
+from memory.store.rows import RECORD, in_batches
+from memory.store.schema import changes, memories, metadata, refusals, traces
+
+Test = Callable[[str], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """A memory's words and links: enough to tell whether an erasure touches it, and cheap to read."""
+
+    id: str
+    text: str
+    context: str | None
+    rationale: str | None
+    key: str | None
+    supersedes: list[str]
+    derived_from: list[str]
+    is_card: bool
+
+
+class Erasure(MemoryQueries):
+    """It covers all the user's agents and tasks, and every status."""
+
+    def outlines(self) -> dict[str, Outline]:
+        c = memories.c
+        query = select(c.id, c.text, c.context, c.rationale, c.key, c.supersedes, c.derived_from)
+        query = query.add_columns(c.card.is_not(None).label("is_card")).where(owned(memories, self._scope))
+        return {row["id"]: Outline(**row) for row in self._connection.execute(query).mappings()}
+
+    def past_versions(self, memory_ids: Sequence[str] | None = None) -> Iterator[MemoryRecord]:
+        query = select(changes.c.before).where(owned(changes, self._scope), changes.c.before.is_not(None))
+        if memory_ids is not None:
+            query = query.where(changes.c.memory_id.in_(memory_ids))
+        return map(RECORD.validate_python, self._connection.scalars(query))
+
+    def holds(self, memory_id: str | None) -> bool:
+        """Whether there is any sign of this memory, or with None of this user."""
+        if memory_id is None:
+            queries = [select(table.c.user).where(owned(table, self._scope)) for table in _owned_tables()]
+        else:
+            queries = [
+                select(column).where(owned(column.table, self._scope), column == memory_id)
+                for column in (memories.c.id, changes.c.memory_id)
+            ]
+        return any(self._connection.scalar(query.limit(1)) for query in queries)
+
+    def delete_traces(self, *, asked: Test, said: Test) -> int:
+        """Those with a query that passes `asked`, or a remark of the engine's that passes `said`."""
+        query = select(traces.c.number, traces.c.body).where(owned(traces, self._scope))
+        numbers = [
+            number
+            for number, body in self._connection.execute(query)
+            if any(map(asked, (body["query"], *body["rewordings"])))
+            or any(map(said, (body["gate"]["reason"], *body["degraded"])))
+        ]
+        return self._delete(traces, numbers)
+
+    def delete_refusals(self, test: Test) -> int:
+        query = select(refusals.c.number, refusals.c.text).where(owned(refusals, self._scope))
+        return self._delete(
+            refusals, [number for number, text in self._connection.execute(query) if test(text)]
+        )
+
+    def delete_user(self) -> dict[str, int]:
+        """Returns how many rows each table lost. Labels and vectors go with their memories."""
+        return {table.name: self._delete_where(table, owned(table, self._scope)) for table in _owned_tables()}
+
+    def _delete(self, table: Table, numbers: Sequence[int]) -> int:
+        return sum(self._delete_where(table, table.c.number.in_(batch)) for batch in in_batches(numbers))
+
+    def _delete_where(self, table: Table, condition: ColumnElement[bool]) -> int:
+        return self._connection.execute(delete(table).where(condition)).rowcount
+
+
+def _owned_tables() -> list[Table]:
+    """Read from the schema, so that a new table cannot be forgotten."""
+    return [table for table in reversed(metadata.sorted_tables) if "user" in table.c]

@@ -1,0 +1,35 @@
+"""Keeps the logs from growing for ever. It goes by age alone, and reads nobody's text."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import BigInteger, Connection, delete, func, select, type_coerce, update
+
+from memory.store.schema import MICROSECOND, changes, journal, refusals, sizes, workspace
+
+_DAY = timedelta(days=1) // MICROSECOND
+
+
+class Pruning:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def drop_logs(self, *, before: datetime) -> int:
+        """Drop old journal entries, changes and refusals. Returns how many entries went."""
+        # The feed loses only its beginning, and never its last change, where every index's cursor points.
+        first_kept = func.coalesce(
+            select(func.min(changes.c.number)).where(changes.c.at >= before).scalar_subquery(),
+            select(workspace.c.last_change).scalar_subquery(),
+        )
+        number = self._connection.scalar(select(first_kept))
+        self._connection.execute(delete(changes).where(changes.c.number < number))
+        self._connection.execute(update(changes).where(changes.c.at < before).values(before=None))
+        self._connection.execute(delete(refusals).where(refusals.c.at < before))
+        return self._connection.execute(delete(journal).where(journal.c.at < before)).rowcount
+
+    def thin_sizes(self, *, before: datetime) -> int:
+        """Of the old size samples, keep each user's last of each day. Returns how many went."""
+        old = sizes.c.at < before
+        day = type_coerce(sizes.c.at, BigInteger) // _DAY
+        samples = select(sizes.c.number, sizes.c.tenant, sizes.c.user, day.label("day")).where(old).subquery()
+        last = select(func.max(samples.c.number)).group_by(samples.c.tenant, samples.c.user, samples.c.day)
+        return self._connection.execute(delete(sizes).where(old, sizes.c.number.not_in(last))).rowcount

@@ -1,0 +1,59 @@
+"""Takes an erased memory's words out of the chat log, and leaves the rest of each turn."""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from memory.core.message import Message
+from memory.core.turn import Turn
+from memory.core.wording import ERASED, Wording
+
+
+def first_wordings(turns: Iterable[Turn], wording: Wording, memory_ids: Set[str]) -> list[str]:
+    """The messages that stated a memory in words that were edited away, and have since left its history."""
+    return [t.message for t in turns if _stated(t, memory_ids) and not wording.is_quoted_in(t.message)]
+
+
+def _stated(turn: Turn, memory_ids: Set[str]) -> bool:
+    return any(id_ in memory_ids for written in turn.written for id_ in written.memory_ids)
+
+
+class TurnRedactor:
+    """Give it the turns in order: a reply that retold the memory rides along in later prompts."""
+
+    def __init__(self, wording: Wording, memory_ids: Set[str]) -> None:
+        self._wording = wording
+        self._with_retellings = wording
+        self._ids = memory_ids
+
+    def __call__(self, turn: Turn) -> Turn:
+        wording = self._wording
+        stated = _stated(turn, self._ids)
+        cited = any(citation.memory_id in self._ids for citation in turn.citations)
+        message = wording.redacted(turn.message)
+        # The agent's stock phrases share words with anything, so only free text is searched word by word.
+        scrub = wording.redacted if turn.model or message != turn.message else wording.without_quotes
+        # A model may have put it in any words, or in another language.
+        retold = bool(turn.model) and (stated or cited)
+        redacted = replace(
+            turn,
+            message=message,
+            reply=ERASED if retold else scrub(turn.reply),
+            problem=turn.problem and scrub(turn.problem),
+            sentences=() if retold else tuple(replace(s, text=scrub(s.text)) for s in turn.sentences),
+            prompt=self._prompt(turn, message),
+        )
+        if retold:
+            self._with_retellings = self._with_retellings.and_quotes_of([turn.reply])
+        return redacted
+
+    def _prompt(self, turn: Turn, message: str) -> tuple[Message, ...]:
+        if not turn.prompt:
+            return ()
+        rules, *history, last = turn.prompt
+        evidence = last.content.removesuffix(turn.message)
+        asked = message if evidence != last.content else ""
+        return (
+            rules,
+            *(replace(said, content=self._with_retellings.redacted(said.content)) for said in history),
+            replace(last, content=self._wording.without_quotes(evidence) + asked),
+        )
