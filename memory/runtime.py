@@ -2,7 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -10,10 +13,12 @@ from typing import Literal
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import MemloupeError
 from memory.core.text import Language
+from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
+from memory.scheduler import Scheduler
 from memory.workspace import Workspace, data_folder
 
-Place = Literal["own"] | Language  # The user's own workspace, or a demo.
+Place = Literal["own", "copy"] | Language  # The user's own workspace, a sandbox copy, or a demo.
 
 _TICK_SECONDS = 1.0
 
@@ -27,12 +32,23 @@ class Runtime:
         self.workers = ThreadPoolExecutor(thread_name_prefix="memloupe-work")
         self._clock = clock
         self._workspaces: dict[Place, Workspace] = {}
+        self._failing: set[str] = set()
         self._opening = threading.Lock()
         self._stopping = threading.Event()
         self._background = threading.Thread(target=self._keep_up, name="memloupe-background", daemon=True)
 
     def start(self) -> None:
         self._background.start()
+
+    def tend(self) -> None:
+        """One round of background work. The user's own workspace gets it before any page has opened it."""
+        with self._surviving(f"Opening {self.folder}"):
+            self.workspace("own")
+        for workspace in list(self._workspaces.values()):
+            with self._surviving(f"Embedding in {workspace.folder}"):
+                workspace.embedding.catch_up(most_batches=4)
+            with self._surviving(f"Scheduling in {workspace.folder}"):
+                Scheduler(workspace).run_due()
 
     def workspace(self, place: Place) -> Workspace:
         if workspace := self._workspaces.get(place):
@@ -46,6 +62,27 @@ class Runtime:
                 old.close()
             self._open(language, afresh=True)
 
+    @property
+    def has_copy(self) -> bool:
+        return self._copy_folder.exists()
+
+    def copy_to_sandbox(self, source: Workspace, *, at: datetime) -> None:
+        """Replace the sandbox copy with one of `source`, with its clock set to `at`."""
+        with self._opening:
+            if old := self._workspaces.pop("copy", None):
+                old.close()
+            copy_to_sandbox(source.folder, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
+
+    def discard_copy(self) -> None:
+        with self._opening:
+            if old := self._workspaces.pop("copy", None):
+                old.close()
+            discard(self._copy_folder)
+
+    @property
+    def _copy_folder(self) -> Path:
+        return self.folder / "sandboxes" / "copy"
+
     def close(self) -> None:
         self._stopping.set()
         self.workers.shutdown()
@@ -57,6 +94,10 @@ class Runtime:
     def _open(self, place: Place, *, afresh: bool = False) -> Workspace:
         if place == "own":
             workspace = Workspace.open(self.folder, clock=self._clock, wait_for_models=False)
+        elif place == "copy":
+            workspace = Workspace.open(
+                self._copy_folder, clock=self._clock, wait_for_models=False, reembed=True
+            )
         else:
             workspace = open_demo(
                 place, self.folder / "sandboxes" / f"demo-{place}", self._clock, afresh=afresh
@@ -66,11 +107,21 @@ class Runtime:
 
     def _keep_up(self) -> None:
         while not self._stopping.wait(_TICK_SECONDS):
-            for workspace in list(self._workspaces.values()):
-                try:
-                    workspace.embedding.catch_up(most_batches=4)
-                except MemloupeError as error:
-                    log.warning("Embedding in %s will be tried again: %s", workspace.folder, error)
+            self.tend()
+
+    @contextmanager
+    def _surviving(self, work: str) -> Iterator[None]:
+        """The background thread outlives any failure, and logs each once for as long as it lasts."""
+        try:
+            yield
+        except Exception as error:
+            if work not in self._failing:
+                log.error(
+                    "%s will be tried again: %s", work, error, exc_info=not isinstance(error, MemloupeError)
+                )
+            self._failing.add(work)
+        else:
+            self._failing.discard(work)
 
 
 @cache

@@ -1,0 +1,197 @@
+"""Runs the background jobs that are due. It keeps no state of its own, and never sleeps."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from memory.core.policy import Policy
+from memory.core.scope import Scope
+from memory.core.text import counted
+from memory.lifecycle.gc import plan_gc
+from memory.lifecycle.jobs import Planner
+from memory.lifecycle.promote import plan_promote
+from memory.lifecycle.triggers import plan_due_summaries
+from memory.store.runs import Run, Runs
+from memory.store.store import Transaction
+from memory.workspace import Workspace
+
+Tally = Counter[str]  # What a job did, as counts of each kind of thing.
+
+_MINUTE = timedelta(minutes=1)
+_SCAN_INTERVAL = timedelta(seconds=5)
+_SCANNED_AT_ONCE = 200
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobStatus:
+    name: str
+    last_at: datetime | None
+    outcome: str
+    failed: bool
+    next_at: datetime | None  # None when it is only run by hand.
+
+
+@dataclass(frozen=True, slots=True)
+class Chore:
+    key: str
+    name: str
+    interval: Callable[[Policy], timedelta | None]  # None while the policy turns it off.
+    steps: Callable[[Workspace], Sequence[Callable[[], Tally]]]  # One may fail without the rest.
+    in_sandbox: bool = False
+
+
+def _for_each_user(
+    step: Callable[[Workspace, Scope], Tally], workspace: Workspace
+) -> list[Callable[[], Tally]]:
+    with workspace.store.read() as tx:
+        return [partial(step, workspace, owner) for owner in tx.settings.owners()]
+
+
+def _once(step: Callable[[Workspace], Tally], workspace: Workspace) -> list[Callable[[], Tally]]:
+    return [partial(step, workspace)]
+
+
+def _apply(planner: Planner, changed_to: str, workspace: Workspace, owner: Scope) -> Tally:
+    if not (plan := workspace.plan(planner, owner)):
+        return Tally()
+    receipt = workspace.applier.apply(plan, owner)
+    return Tally({"cards made": receipt.created, changed_to: receipt.changed, "purged": receipt.removed})
+
+
+def _planned(planner: Planner, changed_to: str) -> Callable[[Workspace], list[Callable[[], Tally]]]:
+    return partial(_for_each_user, partial(_apply, planner, changed_to))
+
+
+def _tidy(workspace: Workspace) -> Tally:
+    tidied = workspace.housekeeper.tidy()
+    return Tally(
+        {
+            "old journal entries dropped": tidied.entries,
+            "size samples thinned": tidied.samples,
+            "databases compacted": int(tidied.compacted),
+        }
+    )
+
+
+def _sample(workspace: Workspace, owner: Scope) -> Tally:
+    now = workspace.clock.now()
+    with workspace.store.read() as tx:
+        if not tx.sizes(owner, now).changed_since_sampled():
+            return Tally()
+    with workspace.store.write() as tx:
+        tx.sizes(owner, now).sample(None)
+    return Tally({"sizes recorded": 1})
+
+
+def _scan(workspace: Workspace) -> Tally:
+    finished = workspace.review.scan(most=_SCANNED_AT_ONCE)
+    return Tally({"batches scanned, with more to come": int(not finished)})
+
+
+HOUSEKEEPING = Chore("housekeeping", "Housekeeping", lambda _: timedelta(days=1), partial(_once, _tidy))
+# Summaries and promotions come before GC, which would take away what they are to keep.
+CHORES = (
+    Chore("summarize", "Summaries", lambda _: _MINUTE, _planned(plan_due_summaries, "changed")),
+    Chore(
+        "promote",
+        "Promotion",
+        lambda policy: _MINUTE if policy.promote_at_once else None,
+        _planned(plan_promote, "promoted"),
+    ),
+    Chore("gc", "GC", lambda policy: policy.gc_interval, _planned(plan_gc, "moved to the trash")),
+    Chore("sizes", "Size sample", lambda _: _MINUTE, partial(_for_each_user, _sample)),
+    HOUSEKEEPING,
+    Chore("scan", "Similarity scan", lambda _: _SCAN_INTERVAL, partial(_once, _scan), in_sandbox=True),
+)
+
+
+class Scheduler:
+    def __init__(self, workspace: Workspace, chores: Sequence[Chore] = CHORES) -> None:
+        self._workspace = workspace
+        self._chores = chores
+
+    def status(self) -> list[JobStatus]:
+        now = self._workspace.clock.now()
+        with self._workspace.store.read() as tx:
+            return self._status(tx, now)
+
+    def run_due(self) -> list[str]:
+        """Returns the names of the jobs that it ran."""
+        ran = []
+        for chore, status in zip(self._chores, self.status(), strict=True):
+            # Looking first spares an idle workspace the write lock.
+            if _is_due(status, self._workspace.clock.now()) and (started := self._claim(chore)):
+                run = self._run(chore, started)
+                with self._workspace.store.write() as tx:
+                    Runs(tx.connection).record(chore.key, run)
+                ran.append(chore.name)
+        return ran
+
+    def _status(self, tx: Transaction, now: datetime) -> list[JobStatus]:
+        recorded, runs = tx.settings.read(), Runs(tx.connection).latest()
+        statuses = []
+        for chore in self._chores:
+            run = runs.get(chore.key)
+            allowed = chore.in_sandbox or recorded.clock_offset is None
+            interval = chore.interval(recorded.policy) if allowed else None
+            statuses.append(
+                JobStatus(
+                    name=chore.name,
+                    last_at=run.at if run else None,
+                    outcome=run.outcome if run else "It has not run yet.",
+                    failed=run.failed if run else False,
+                    next_at=_next_at(run, interval, now) if interval else None,
+                )
+            )
+        return statuses
+
+    def _claim(self, chore: Chore) -> datetime | None:
+        """Record the start under the write lock, so that of two processes only one finds the job due."""
+        now = self._workspace.clock.now()
+        with self._workspace.store.write() as tx:
+            if not _is_due(self._status(tx, now)[self._chores.index(chore)], now):
+                return None
+            Runs(tx.connection).record(chore.key, Run(now, "It started, and has not finished."))
+        return now
+
+    def _run(self, chore: Chore, started: datetime) -> Run:
+        done = Tally()
+        failures: list[Exception] = []
+        with self._surviving(chore, failures):
+            for step in chore.steps(self._workspace):
+                with self._surviving(chore, failures):
+                    done += step()
+        return Run(started, _outcome(done, failures), failed=bool(failures))
+
+    @contextmanager
+    def _surviving(self, chore: Chore, failures: list[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Even a bug must not stop the other jobs. It is logged, and shown.
+            log.exception("%s failed in %s", chore.name, self._workspace.folder)
+            failures.append(error)
+
+
+def _next_at(run: Run | None, interval: timedelta, now: datetime) -> datetime:
+    # A run well in the future means that the clock was put back, as a sandbox's can be.
+    return now if run is None or run.at > now + interval else run.at + interval
+
+
+def _is_due(status: JobStatus, now: datetime) -> bool:
+    return status.next_at is not None and status.next_at <= now
+
+
+def _outcome(done: Tally, failures: Sequence[Exception]) -> str:
+    counts = "; ".join(f"{what}: {count:,}" for what, count in done.items())
+    said = [f"{counts.capitalize()}."] if counts else []
+    if failures:
+        # Only the kind of error, since its message may quote a memory.
+        kinds = ", ".join(dict.fromkeys(type(error).__name__ for error in failures))
+        said.append(f"{counted(len(failures), 'failure')} ({kinds}); the log has the details.")
+    return " ".join(said) or "Nothing is left to do."

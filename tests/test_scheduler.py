@@ -1,0 +1,150 @@
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from memory.runtime import Runtime
+from memory.scheduler import Chore, Scheduler
+from memory.workspace import Workspace
+from memory.writing.writer import renew
+
+MINUTE = timedelta(minutes=1)
+HALL = "The hall has 90 seats."
+
+
+@pytest.fixture
+def scheduler(workspace):
+    return Scheduler(workspace)
+
+
+@pytest.fixture
+def users(engine, clock, scope):
+    """Two, each with a memory that has just expired."""
+    both = (scope, replace(scope, user="omar"))
+    for user in both:
+        engine.remember(HALL, scope=replace(user, task="launch"), ttl=MINUTE, importance=0.1)
+    clock.advance(MINUTE)
+    return both
+
+
+def status(scheduler, name):
+    return next(job for job in scheduler.status() if job.name == name)
+
+
+def test_gc_runs_for_every_user_and_then_waits_its_interval(scheduler, engine, clock, users):
+    assert "GC" in scheduler.run_due()
+
+    assert [engine.stats(scope=user).trashed for user in users] == [1, 1]
+    gc = status(scheduler, "GC")
+    assert (gc.last_at, gc.next_at) == (clock.now(), clock.now() + 10 * MINUTE)
+    assert (gc.outcome, gc.failed) == ("Moved to the trash: 2.", False)
+    clock.advance(9 * MINUTE)
+    assert "GC" not in scheduler.run_due()
+    clock.advance(MINUTE)
+    assert {"GC", "Housekeeping"} & set(scheduler.run_due()) == {"GC"}
+
+
+def test_a_run_is_known_to_another_process_from_its_start(workspace, clock, folder):
+    with Workspace.open(folder, clock=clock) as other:
+        ran_meanwhile = []
+
+        def step():
+            ran_meanwhile.append(Scheduler(other, [chore]).run_due())
+            return Counter()
+
+        chore = Chore("slow", "Slow", lambda _: MINUTE, lambda _: [step])
+
+        assert Scheduler(workspace, [chore]).run_due() == ["Slow"]
+        assert ran_meanwhile == [[]]
+        assert Scheduler(other, [chore]).status()[0].outcome == "Nothing is left to do."
+
+
+def test_a_failure_stops_no_other_user_job_or_run(
+    scheduler, engine, workspace, clock, users, monkeypatch, caplog
+):
+    apply = workspace.applier.apply
+
+    def fail_for_the_first(plan, scope):
+        if scope == users[0]:
+            raise KeyError(HALL)
+        return apply(plan, scope)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(workspace.applier, "apply", fail_for_the_first)
+        assert "Housekeeping" in scheduler.run_due()
+
+    gc = status(scheduler, "GC")
+    assert (gc.failed, "KeyError" in gc.outcome, "hall" in gc.outcome) == (True, True, False)
+    assert "GC failed" in caplog.text
+    assert [engine.stats(scope=user).trashed for user in users] == [0, 1]
+    clock.advance(10 * MINUTE)
+    scheduler.run_due()
+    assert (status(scheduler, "GC").failed, engine.stats(scope=users[0]).trashed) == (False, 1)
+
+
+def test_promotion_runs_only_when_the_policy_says_so(scheduler, engine, workspace, clock, scope):
+    memory_id = engine.remember("Dana booked 12 rooms in Oslo.", scope=scope, tier="work").memory_id
+    with workspace.store.write() as tx:
+        tx.settings.set_policy(tx.policy.changed(promotion_references=1, promotion_quality=0))
+        renew(tx, [memory_id], scope, clock.now())
+
+    scheduler.run_due()
+    assert (engine.get(memory_id, scope=scope).tier, status(scheduler, "Promotion").next_at) == ("work", None)
+
+    with workspace.store.write() as tx:
+        tx.settings.set_policy(tx.policy.changed(promote_at_once=True))
+    scheduler.run_due()
+    assert engine.get(memory_id, scope=scope).tier == "long"
+
+
+def test_a_long_conversation_is_summarised_in_the_background(scheduler, engine, clock, scope):
+    for n in range(12):
+        engine.remember(f"Dana booked {n + 2} rooms on floor {n}.", scope=scope, tier="short")
+    clock.advance(5 * MINUTE)
+
+    scheduler.run_due()
+
+    assert engine.find(scope=scope, kinds="summary")
+
+
+def test_a_size_is_sampled_only_when_it_has_changed(scheduler, engine, workspace, clock, scope):
+    engine.remember(HALL, scope=scope, ttl=2 * MINUTE)
+    samples = []
+
+    for _ in range(3):
+        clock.advance(MINUTE)
+        scheduler.run_due()
+        with workspace.store.read() as tx:
+            samples.append(len(tx.sizes(scope, clock.now()).history()))
+
+    assert samples == [1, 2, 2]
+
+
+def test_a_sandbox_is_only_scanned(scheduler, engine, workspace, users):
+    with workspace.store.write() as tx:
+        tx.settings.set_clock_offset(timedelta(0))
+
+    assert (
+        scheduler.run_due() == [job.name for job in scheduler.status() if job.next_at] == ["Similarity scan"]
+    )
+    assert engine.stats(scope=users[0]).trashed == 0
+
+
+def test_the_users_own_workspace_is_tended_before_any_page_opens_it(engine, clock, folder, users):
+    runtime = Runtime(folder, clock)
+
+    runtime.tend()
+    runtime.close()
+
+    assert engine.stats(scope=users[0]).trashed == 1
+
+
+def test_a_folder_that_cannot_be_opened_is_logged_once(tmp_path, clock, caplog):
+    (tmp_path / "file").touch()
+    runtime = Runtime(tmp_path / "file", clock)
+
+    runtime.tend()
+    runtime.tend()
+
+    assert caplog.text.count("cannot be used as a data folder") == 1
