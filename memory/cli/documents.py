@@ -6,9 +6,11 @@ from pathlib import Path
 from memory.core.draft import Written
 from memory.core.plan import Plan, Receipt
 from memory.core.reading import ImportReport, Skip
+from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace
 from memory.core.turn import Turn
+from memory.writing.erasing import ErasureReport
 
 Document = dict[str, object]
 
@@ -73,6 +75,24 @@ def planned(plan: Plan, receipt: Receipt, *, dry_run: bool) -> Document:
         for group in plan.groups
     ]
     return {**applied(receipt), "dry_run": dry_run, "plan": groups}
+
+
+def for_everyone(done: Iterable[tuple[Scope, Document]], failures: Iterable[tuple[Scope, str]]) -> Document:
+    return {
+        "users": [{"tenant": owner.tenant, "user": owner.user, **document} for owner, document in done],
+        "failures": [{"tenant": owner.tenant, "user": owner.user, "reason": why} for owner, why in failures],
+    }
+
+
+def erased(report: ErasureReport) -> Document:
+    return {
+        "memories": report.memories,
+        "rewritten": report.rewritten,
+        "turns": report.turns,
+        "traces": report.traces,
+        "refusals": report.refusals,
+        "pending": report.pending,
+    }
 
 
 def counted(stats: Stats) -> Document:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option, Typer
 
-from memory.cli import asking, dashboard, storing, upkeep
+from memory.cli import asking, dashboard, erasing, storing, upkeep
 from memory.cli.options import DataDir, with_common_options
 from memory.cli.output import warn
 from memory.core.errors import MemloupeError
@@ -21,6 +21,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "gc": upkeep.gc,
     "summarize": upkeep.summarize,
     "undo": upkeep.undo,
+    "erase": erasing.erase,
     "stats": upkeep.stats,
     "reembed": upkeep.reembed,
 }

@@ -36,6 +36,8 @@ Times are ISO 8601, in UTC.
 | `import` | `stored`, `duplicates`, `refused`, `skipped`, `files`, `failures` |
 | `undo` | `job`, `receipt_id`, `created`, `changed`, `removed`, `skipped` |
 | `gc`, `summarize` | Those of `undo`, `dry_run`, `plan` |
+| The same, with `--all-users` | `users`, `failures` |
+| `erase` | `memories`, `rewritten`, `turns`, `traces`, `refusals`, `pending` |
 | `stats` | `live`, `expired`, `superseded`, `archived`, `trashed`, `tokens`, `tiers` |
 | `reembed` | `models`, `embedder` |
 
@@ -46,7 +48,8 @@ Times are ISO 8601, in UTC.
 | `citations` | `number`, `memory_id` (null if the number names no evidence), `supported` |
 | `files` | `path`, `receipt_id`, the four counts, `refusals`, `skips` |
 | `refusals`, `skips` | `where`, `reason` |
-| `failures` | `path`, `reason` |
+| `users` | `tenant`, `user`, and those of `gc` |
+| `failures` | `reason`, and `path` in `import` or else `tenant` and `user` |
 | `plan`, and `skipped` in `undo`, `gc` and `summarize` | `memory_ids`, `reason` |
 | `tiers`, by name | `live`, `tokens` |
 """

@@ -1,6 +1,5 @@
 """Commands that look after a workspace."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
@@ -9,28 +8,32 @@ from typer import Argument, Option
 from memory.cli import documents
 from memory.cli.downloads import announcing_downloads
 from memory.cli.options import OwnerOptions, ScopeOptions, WorkspaceOptions
-from memory.cli.output import capped, show
+from memory.cli.output import show
+from memory.cli.running import JobCommand, skips
 from memory.core.errors import ModelError
-from memory.core.plan import Receipt
-from memory.core.text import counted, shorten
+from memory.core.text import counted
 from memory.lifecycle.gc import plan_gc
-from memory.lifecycle.jobs import Planner
 from memory.lifecycle.summarize import plan_summarize
 from memory.models.registry import PRESETS, Models, choose_models
 from memory.models.settings import load_settings
+from memory.scheduler import HOUSEKEEPING, Scheduler
 from memory.workspace import Workspace, data_folder
 
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would change, and change nothing.")]
+AllUsers = Annotated[bool, Option("--all-users", help="Run for every tenant and user, one after another.")]
 
-_PREVIEW_LENGTH = 70
 
+def gc(options: ScopeOptions, dry_run: DryRun = False, all_users: AllUsers = False) -> None:
+    """Move expired memories to the trash, and purge old trash.
 
-def gc(options: ScopeOptions, dry_run: DryRun = False) -> None:
-    """Move expired memories to the trash.
-
-    The important ones are first kept on a summary card.
+    The important ones are first kept on a summary card. What is over the size budget goes to the trash
+    too. Old trash and old superseded versions are purged for good, and old logs are dropped once a day.
     """
-    _run(plan_gc, options, changed_to="moved to the trash", dry_run=dry_run)
+    command = JobCommand(planner=plan_gc, changed_to="moved to the trash", dry_run=dry_run)
+    command.run(options, all_users=all_users)
+    if not dry_run:  # With no dashboard running, nothing else would.
+        with options.workspace() as workspace:
+            Scheduler(workspace, [HOUSEKEEPING]).run_due()
 
 
 def summarize(
@@ -39,13 +42,15 @@ def summarize(
         bool, Option("--keep-messages", help="Make the cards, and expire nothing.")
     ] = False,
     dry_run: DryRun = False,
+    all_users: AllUsers = False,
 ) -> None:
     """Condense conversations into summary cards.
 
     The messages that a card stands for expire, for gc to collect. What is pinned stays, and so do the
     facts, decisions and preferences that the user told the chat.
     """
-    _run(partial(plan_summarize, expire=not keep_messages), options, changed_to="expired", dry_run=dry_run)
+    planner = partial(plan_summarize, expire=not keep_messages)
+    JobCommand(planner=planner, changed_to="expired", dry_run=dry_run).run(options, all_users=all_users)
 
 
 def undo(
@@ -54,12 +59,12 @@ def undo(
 ) -> None:
     """Reverse an import, gc or summarize.
 
-    A memory that has changed since is left as it is, and reported.
+    A memory that has changed since is left as it is, and reported. So is one that was purged.
     """
     with options.workspace() as workspace:
         receipt = workspace.applier.undo(receipt_id, options.scope)
     restored = counted(receipt.changed + receipt.created, "memory", "memories")
-    lines = [f"Undid {receipt.job}: {restored} restored, {receipt.removed:,} removed.", *_skips(receipt)]
+    lines = [f"Undid {receipt.job}: {restored} restored, {receipt.removed:,} removed.", *skips(receipt)]
     show(documents.applied(receipt), lines, as_json=options.as_json)
 
 
@@ -101,27 +106,3 @@ def reembed(
             )
     lines = [f"Every memory is embedded with {embedder}."]
     show(documents.reembedded(preset, embedder), lines, as_json=options.as_json)
-
-
-def _run(planner: Planner, options: ScopeOptions, *, changed_to: str, dry_run: bool) -> None:
-    with options.workspace() as workspace:
-        plan = workspace.plan(planner, options.scope)
-        if dry_run:
-            receipt = Receipt(id=None, job=plan.job, created=len(plan.created), changed=len(plan.changed))
-        else:
-            receipt = workspace.applier.apply(plan, options.scope)
-    would_be = "would be " if dry_run else ""
-    left_alone = {memory_id for group in receipt.skipped for memory_id in group.memory_ids}
-    lines = [
-        f"{counted(receipt.created, 'card')} {would_be}made, "
-        f"{counted(receipt.changed, 'memory', 'memories')} {would_be}{changed_to}.",
-        *capped([shorten(m.text, _PREVIEW_LENGTH) for m in plan.changed if m.id not in left_alone]),
-        *_skips(receipt),
-    ]
-    if receipt.id:
-        lines.append(f"Receipt, for memloupe undo: {receipt.id}")
-    show(documents.planned(plan, receipt, dry_run=dry_run), lines, as_json=options.as_json)
-
-
-def _skips(receipt: Receipt) -> Iterator[str]:
-    return capped([f"Skipped: {group.reason}" for group in receipt.skipped])
