@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from memory.ui import session
+from memory.ui import headline, session
 from memory.ui.chat import composer, health, inspector, transcript
 
 view = session.view()
 
-health.headline(view)
+headline.show(view)
 talk, this_turn, memory = st.columns([36, 35, 29])
 
 with talk, st.container(key="talk", gap="xsmall"):

@@ -7,7 +7,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Evidence, Filters, Trace, Verdict
 from memory.store.store import Transaction
 
-_RECENT = 12
+_RECENT = 20
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,7 +48,13 @@ def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:
         return Impact(len(checks), ())
 
     with retriever.assuming(plan, embedding.vectors(reworded)) as recall:
-        traces = [(check, _ask(check, recall, plan.made_for)) for check in exposed]
+        # Being pushed out is rare, so the reranker is spared where a quick search finds nothing amiss.
+        traces = [
+            (check, _ask(check, recall, plan.made_for))
+            for check in exposed
+            if check.expects.id in touched
+            or not check.passes(_ask(check, recall, plan.made_for, rerank=False))
+        ]
     losses = []
     for check, trace in traces:
         if check.passes(trace):
@@ -59,5 +65,5 @@ def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:
     return Impact(len(checks), tuple(losses))
 
 
-def _ask(check: Check, recall: Recall, at: datetime) -> Trace:
-    return recall(Request(query=check.question, filters=check.filters, at=at), check.scope)
+def _ask(check: Check, recall: Recall, at: datetime, *, rerank: bool | None = None) -> Trace:
+    return recall(Request(query=check.question, filters=check.filters, rerank=rerank, at=at), check.scope)

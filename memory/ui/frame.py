@@ -17,7 +17,7 @@ def show(pages: Sequence[st.Page]) -> None:
     try:
         with st.sidebar, st.container(gap="xsmall"):
             sidebar.brand(ICON)
-            links = st.container(gap=None)
+            links = st.container(gap="xsmall", key="links")
             session.set_view(sidebar.show())
             for other in pages:
                 links.page_link(other, query_params=sidebar.address(), width="stretch")

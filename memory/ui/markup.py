@@ -54,15 +54,19 @@ def linked(html: Markup, *, key: str, on_cite: Callable[[int], None] | None = No
     )
 
 
-def figures(*entries: tuple[int, str, str]) -> Markup:
+def figures(*entries: tuple[int | str, str, str]) -> Markup:
     """A page's headline: each entry is a number, its name, and its unit or comparison."""
     return div(
         "figures",
         (
-            div("figure", tag("b", "", f"{number:,}"), span("heading", name), div("muted", unit))
+            div("figure", tag("b", "", _digits(number)), span("heading", name), div("muted", unit))
             for number, name, unit in entries
         ),
     )
+
+
+def _digits(number: int | str) -> str:
+    return number if isinstance(number, str) else f"{number:,}"
 
 
 def title(text: str, note: str = "") -> Markup:

@@ -1,12 +1,13 @@
 """The outcome of the last action, with Undo where it can be undone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
 from memory.core.errors import MemloupeError
 from memory.core.plan import Receipt
+from memory.lifecycle.jobs import Planner
 from memory.ui import markup, palette, words
 from memory.ui.markup import div
 from memory.ui.session import Notice, View
@@ -36,7 +37,7 @@ def show(view: View) -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
             markup.show(div("callout", *_body(notice), colour=palette.BAD if notice.failed else palette.GOOD))
             if notice.receipt_id:
-                st.button("Undo", key=f"undo-{number}", on_click=_undo, args=(view, notice))
+                st.button("Undo", key=f"undo-{number}", on_click=undo, args=(view, notice.receipt_id))
             st.button(
                 "Dismiss", key=f"dismiss-{number}", type="tertiary", on_click=_dismiss, args=(view, notice)
             )
@@ -56,12 +57,23 @@ def _dismiss(view: View, notice: Notice) -> None:
     view.desk.notices[:] = [other for other in view.desk.notices if other is not notice]
 
 
-def _undo(view: View, notice: Notice) -> None:
-    others = [other for other in view.desk.notices if other is not notice]
+def undo(view: View, receipt_id: str | None) -> None:
+    others = [notice for notice in view.desk.notices if notice.receipt_id not in (None, receipt_id)]
     with reporting(view):
         view.desk.notices += others
-        receipt = view.workspace.applier.undo(notice.receipt_id, view.scope)
+        receipt = view.workspace.applier.undo(receipt_id, view.scope)
         restored = receipt.created + receipt.changed
         effects = [f"{words.memories(restored)} put back"] if restored else []
         effects += [f"{words.memories(receipt.removed)} removed"] if receipt.removed else []
         announce(view, f"Undone: {', '.join(effects)}.", receipt, undoable=False)
+
+
+def action(view: View, planner: Planner, verb: str) -> Callable[[], None]:
+    """A button's callback that plans and applies at once, for a change that is small and can be undone."""
+
+    def run() -> None:
+        with reporting(view):
+            receipt = view.workspace.run(planner, view.scope)
+            announce(view, f"{verb} {words.memories(receipt.changed)}.", receipt)
+
+    return run

@@ -71,3 +71,8 @@ def set_view(current: View) -> None:
 
 def desks() -> dict[tuple[Place, Scope], Desk]:
     return cast(dict[tuple[Place, Scope], Desk], st.session_state.setdefault("desks", {}))
+
+
+def forget(place: Place) -> None:
+    """Drop what this tab has in hand for a sandbox that is gone."""
+    st.session_state["desks"] = {key: desk for key, desk in desks().items() if key[0] != place}

@@ -11,14 +11,20 @@ from memory.core.errors import InvalidInputError
 from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.runtime import Place, runtime
-from memory.sandbox.story import story
+from memory.sandbox.story import demo_at
+from memory.sandbox.travel import travel
 from memory.store.clock import SandboxClock
 from memory.ui import markup, model_status, session, uploads, words
 from memory.ui.markup import div, span
 from memory.ui.session import Desk, View
 from memory.workspace import Workspace
 
-_PLACES: dict[Place, str] = {"own": "My workspace", "en": "Demo (English)", "ko": "데모 (한국어)"}
+_PLACES: dict[Place, str] = {
+    "own": "My workspace",
+    "copy": "Sandbox copy",
+    "en": "Demo (English)",
+    "ko": "데모 (한국어)",
+}
 _STEPS = {"+1 h": timedelta(hours=1), "+1 d": timedelta(days=1), "+30 d": timedelta(days=30)}
 
 
@@ -40,7 +46,7 @@ def address() -> dict[str, str]:
 
 def show() -> View:
     place = _choose_place()
-    with st.spinner("Replaying the demo's four weeks…" if place != "own" else "Opening…"):
+    with st.spinner("Replaying the demo's four weeks…" if demo_at(place) else "Opening…"):
         workspace = runtime().workspace(place)
     scope = _choose_scope(workspace, place)
     view = View(place, workspace, scope, workspace.clock.now(), _desk(workspace, place, scope))
@@ -55,21 +61,20 @@ def _choose_place() -> Place:
     if "workspace" not in st.query_params:
         st.query_params["workspace"] = "own" if _scopes(runtime().workspace("own")) else "en"
     named = st.query_params["workspace"]
-    if named not in _PLACES:
-        raise InvalidInputError(f"The address names a workspace {named!r}. Use one of: {', '.join(_PLACES)}.")
+    places = [place for place in _PLACES if place != "copy" or runtime().has_copy]
+    if named not in places:
+        raise InvalidInputError(f"The address names a workspace {named!r}. Use one of: {', '.join(places)}.")
 
     def switch() -> None:
         st.query_params.from_dict({"workspace": st.session_state["place"]})
 
     st.session_state["place"] = named
-    return st.selectbox(
-        "Workspace", list(_PLACES), format_func=_PLACES.__getitem__, key="place", on_change=switch
-    )
+    return st.selectbox("Workspace", places, format_func=_PLACES.__getitem__, key="place", on_change=switch)
 
 
 def _choose_scope(workspace: Workspace, place: Place) -> Scope:
     known = _scopes(workspace)
-    usual = Scope() if place == "own" else story(place).scope
+    usual = demo.scope if (demo := demo_at(place)) else Scope()
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         tenant = _choose_name("tenant", (s.tenant for s in known), usual.tenant, resets=("user", "task"))
         users = (s.user for s in known if s.tenant == tenant)
@@ -115,7 +120,7 @@ def _desk(workspace: Workspace, place: Place, scope: Scope) -> Desk:
     if (place, scope) not in session.desks():
         with workspace.store.read() as tx:
             # A demo opens on its suggested questions, and anything else where it was left.
-            latest = tx.turns(scope).conversations()[:1] if place == "own" else []
+            latest = [] if demo_at(place) else tx.turns(scope).conversations()[:1]
         session.desks()[place, scope] = Desk(latest[0].id if latest else new_id())
     return session.desks()[place, scope]
 
@@ -127,19 +132,23 @@ def _clock(view: View, clock: SandboxClock) -> None:
     )
     with st.container(horizontal=True, gap="xxsmall", key="clock"):
         for label, step in _STEPS.items():
-            st.button(label, on_click=clock.advance, args=(step,), width="stretch")
+            st.button(label, on_click=travel, args=(view.workspace, clock, step), width="stretch")
         st.button("Reset", on_click=clock.reset, disabled=not clock.offset, width="stretch")
+    label = "Start the demo again" if demo_at(view.place) else "Delete this copy"
     st.button(
-        "Start the demo again",
+        label,
         type="tertiary",
         icon=":material/restart_alt:",
-        help="Discards what was said and imported in this demo.",
-        on_click=_restart_demo,
+        help="Discards what was said, imported and changed in this sandbox.",
+        on_click=_discard,
         args=(view,),
     )
 
 
-def _restart_demo(view: View) -> None:
-    if view.place != "own":
+def _discard(view: View) -> None:
+    if view.place == "copy":
+        runtime().discard_copy()
+        st.query_params.clear()
+    elif view.place != "own":
         runtime().restart_demo(view.place)
-        session.desks().clear()
+    session.forget(view.place)

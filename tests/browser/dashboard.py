@@ -105,6 +105,18 @@ class Dashboard:
             box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
 
+    def open_tab(self, name):
+        self.settle()
+        self.page.get_by_role("tab", name=name).click()
+        expect(self.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+
+    def tick_row(self, row, within=None):
+        """A table is drawn on a canvas, so its rows are found by their height."""
+        table = (within or self.page).get_by_test_id("stDataFrame")
+        expect(table.get_by_role("gridcell").first).to_be_attached()
+        self.settle()
+        table.click(position={"x": 16, "y": 50 + 30 * row}, delay=50)
+
     def upload(self, *paths):
         self.settle()
         self.page.locator("input[type=file]").set_input_files(paths)

@@ -67,7 +67,7 @@ def test_bad_input_gets_a_sentence_and_scopes_stay_apart(server, visit, tmp_path
 
     essay = "word " * 2000
     tab.type(essay)
-    expect(tab.notice("too long")).to_be_visible()
+    expect(tab.notice("too long").first).to_be_visible()
     expect(tab.message_box).to_have_value(essay)
 
     (tmp_path / "cut.jsonl").write_text('{"role": "user", "content": "I own a canoe"}\n{"role": "us')

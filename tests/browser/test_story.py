@@ -90,7 +90,7 @@ def test_from_the_demo_to_ones_own_memory_and_back_after_a_restart(server, visit
     tab.screenshot("cited")
 
     tab.press("Summarize")
-    expect(tab.dialog).to_contain_text("To expire: 41 memories")
+    expect(tab.dialog).to_contain_text("4 recent questions")
     tab.screenshot("summarize")
     tab.press("and expire 41 memories", within=tab.dialog)
     expect(tab.figure("expired")).to_have_text("41")

@@ -39,7 +39,7 @@ def entities(text: str) -> list[str]:
     confirmed = {name for name, is_sure in found if is_sure}
     first_spellings: dict[str, str] = {}
     for name, _ in found:
-        if name in confirmed:
+        if name in confirmed and len(name) > 1:  # A lone capital is a unit or a label, as in 13 °C.
             first_spellings.setdefault(name.casefold(), name)
     return list(first_spellings.values())
 

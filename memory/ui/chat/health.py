@@ -1,43 +1,21 @@
 """The state of the whole memory: headline figures, expiry, size and the promotion queue."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from memory.core.plan import Group, Plan
-from memory.core.record import Tier
-from memory.core.stats import Stats
 from memory.core.text import shorten
 from memory.lifecycle.promote import plan_promote
 from memory.store.sizes import SizeSample
-from memory.ui import charts, jobs, markup, notices, palette, words
+from memory.ui import charts, headline, markup, notices, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
 _CHART_HEIGHT = 140
 _NEXT_TO_EXPIRE = 2
 _QUEUE_SHOWN = 20
-
-
-def headline(view: View) -> None:
-    with view.workspace.store.read() as tx:
-        sizes = tx.sizes(view.scope, view.now)
-        stats, counts = sizes.stats(), sizes.expiring([view.now, view.now + timedelta(days=1)])
-    expiring = sum(count for (bucket, _), count in counts.items() if bucket == 1)
-    figures = markup.figures(
-        (stats.live, "live", f"{stats.tokens:,} tokens"),
-        (expiring, "expiring", "in the next 24 h"),
-        (stats.expired, "expired", "awaiting GC"),
-        (stats.trashed, "trashed", "no longer recalled"),
-    )
-    with st.container(key="headline", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        markup.show(figures)
-        if st.button("Summarize", icon=":material/compress:"):
-            jobs.summarize(view)
-        if st.button("Run GC", icon=":material/delete_sweep:"):
-            jobs.gc(view)
 
 
 def show(view: View) -> None:
@@ -48,6 +26,7 @@ def show(view: View) -> None:
         history, size = all_tasks.history(), all_tasks.stats()
         queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
 
+    headline.warn_of_mass_expiry(view, view.now)
     with st.container(border=True, gap="xxsmall", key="expiry"):
         markup.show(markup.title("Expiry timeline", "memories by time left"))
         if counts:
@@ -67,7 +46,7 @@ def show(view: View) -> None:
         samples = [*history, SizeSample(view.now, None, size)]
         if history:
             _chart(charts.size_over_time(samples, words.viewer_zone()), "Memories in each tier over time")
-        markup.show(_legend(size))
+        markup.show(headline.legend(size))
 
     with st.container(border=True, gap="xsmall", key="queue", height="stretch"):
         markup.show(markup.title("Promotion queue", f"{len(queue)} ready" if queue else ""))
@@ -92,15 +71,6 @@ def _candidate(view: View, queue: Plan, group: Group) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         markup.show(div("candidate", text, reason))
         st.button("Approve", key=f"approve-{memory.id}", on_click=approve, size="small")
-
-
-def _legend(size: Stats) -> str:
-    entries = [(tier.value, size.tiers[tier].count, palette.TIERS[tier]) for tier in Tier]
-    entries.append(("expired", size.expired, palette.EXPIRED))
-    return div(
-        "legend",
-        (span("", span("dot", colour=colour), f" {name} {count:,}") for name, count, colour in entries),
-    )
 
 
 def _chart(figure: go.Figure, description: str) -> None:

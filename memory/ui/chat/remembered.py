@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from memory.answering.changed_facts import recency
 from memory.core.record import MemoryRecord, Status
 from memory.core.text import shorten
 from memory.core.turn import Turn
@@ -36,7 +37,8 @@ def show(view: View, turn: Turn) -> None:
         _lifetime(view, memory, key)
         for old in (older[id_] for id_ in memory.conflicts_with if id_ in older):
             if old.status is memory.status is Status.LIVE:
-                _replace_it(view, *sorted((old, memory), key=lambda m: m.occurred_at), f"{key}-{old.id}")
+                earlier, later = sorted((old, memory), key=recency)
+                _replace_it(view, earlier, later, f"{key}-{old.id}")
 
 
 def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
@@ -58,10 +60,11 @@ def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
 
 def _replace_it(view: View, old: MemoryRecord, new: MemoryRecord, key: str) -> None:
     markup.show(markup.callout(f"Earlier you said {_named(old)}. Replace it?", palette.UNSURE))
-    pair = {"old_id": old.id, "new_id": new.id}
-    with st.container(horizontal=True, gap="small"):
-        _action(view, "Replace", key, partial(plan_replace, **pair), f"Replaced {_named(old)}")
-        _action(view, "Keep both", key, partial(plan_keep_both, **pair), "Kept both.")
+    replace = partial(plan_replace, old_id=old.id, new_id=new.id)
+    keep_both = partial(plan_keep_both, old_id=old.id, new_id=new.id)
+    with st.container(horizontal=True, gap="xsmall"):
+        _action(view, "Replace", key, replace, f"Replaced {_named(old)}")
+        _action(view, "Keep both", key, keep_both, "Kept both.")
 
 
 def _action(view: View, label: str, key: str, planner: Planner, outcome: str) -> None:

@@ -10,7 +10,7 @@ from memory.answering.citations import MARKER
 from memory.core.record import new_id
 from memory.core.text import shorten
 from memory.core.turn import Intent, Turn
-from memory.sandbox.story import story
+from memory.sandbox.story import demo_at
 from memory.store.turns import Conversation
 from memory.ui import markup, notices, palette, words
 from memory.ui.chat import composer, remembered
@@ -79,19 +79,16 @@ def _show_more(view: View) -> None:
 
 
 def _welcome(view: View) -> None:
-    if view.place == "own":
-        markup.show(div("empty", div("heading", "What should I remember?"), _WELCOME))
-    else:
-        markup.show(
-            div("empty", div("heading", story(view.place).title), div("typed", story(view.place).about))
-        )
+    demo = demo_at(view.place)
+    title, about = (demo.title, demo.about) if demo else ("What should I remember?", _WELCOME)
+    markup.show(div("empty", div("heading", title), div("typed", about)))
 
 
 def _suggestions(view: View, asked: set[str]) -> None:
-    if view.place == "own":
+    if (demo := demo_at(view.place)) is None:
         return
     with st.container(horizontal=True, gap="xxsmall", key="suggestions"):
-        for question in story(view.place).questions:
+        for question in demo.questions:
             if question.text not in asked:
                 st.button(question.text, size="small", on_click=composer.send, args=(view, question.text))
 
@@ -104,7 +101,7 @@ def _exchange(view: View, turn: Turn, *, selected: bool) -> None:
         if turn.problem:
             markup.show(markup.callout(turn.problem, palette.BAD))
         if turn.verdict is None:
-            markup.show(div("muted", "This turn has not finished. Its message is saved."))
+            markup.show(div("muted", "This message was not answered, but it is saved."))
             return
         markup.linked(div("typed", _with_citations(turn)), key=f"text-{turn.id}", on_cite=select)
         remembered.show(view, turn)

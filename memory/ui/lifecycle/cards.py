@@ -1,0 +1,109 @@
+"""Each summary card beside its sources, with every item linked to its quote."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from memory.core.card import Card, CardItem, Section
+from memory.core.record import Kind, MemoryRecord, Status
+from memory.core.trace import Filters
+from memory.ui import markup, tables, words
+from memory.ui.markup import div, span
+from memory.ui.session import View
+
+_PER_PAGE = 5
+_CARDS = Filters(kinds=(Kind.SUMMARY,))
+
+
+def show(view: View, at: datetime) -> None:
+    with view.workspace.store.read() as tx:
+        total = tx.memories(view.scope, at).count([Status.LIVE], _CARDS)
+    if not total:
+        markup.show(
+            div("empty", div("heading", "There are no summary cards"), "Press Summarize to make some.")
+        )
+        return
+    offset = tables.page_start(total, key="cards", size=_PER_PAGE)
+    with view.workspace.store.read() as tx:
+        memories = tx.memories(view.scope, at)
+        cards = memories.find([Status.LIVE], _CARDS, limit=_PER_PAGE, offset=offset)
+        sources = memories.by_id(source for card in cards for source in card.derived_from)
+    for memory in cards:
+        assert memory.card is not None
+        key = f"focus-{memory.id}"
+        focused = st.session_state.get(key)
+        sides = div("beside", _card(memory, memory.card), _sources(memory, memory.card, sources, focused))
+        with st.container(border=True):
+            markup.linked(sides, key=f"card-{memory.id}", on_cite=partial(st.session_state.__setitem__, key))
+
+
+def _card(memory: MemoryRecord, card: Card) -> Markup:
+    numbers = {item: number for number, item in enumerate(card.items, start=1)}
+    sections = (
+        div(
+            "stack",
+            div("muted", section.replace("_", " ").capitalize()),
+            (_item(item, numbers[item]) for item in card.section(section)),
+        )
+        for section in Section
+        if card.section(section)
+    )
+    author = "written by the chat model" if card.generated else "extractive"
+    return div(
+        "stack",
+        markup.title(f"Card of {words.day(memory.occurred_at)}", f"{author} · {memory.tokens:,} tokens"),
+        div(
+            "preview stack",
+            div("typed muted", card.summary_text) if card.generated else None,
+            sections,
+            div("muted", f"Entities: {', '.join(card.entities)}") if card.entities else None,
+        ),
+    )
+
+
+def _item(item: CardItem, number: int) -> Markup:
+    link = markup.tag("button", "cite", str(number), data_cites=str(number), title="Show its quote")
+    return div("row", link, span("typed", item.line))
+
+
+def _sources(
+    memory: MemoryRecord, card: Card, found: Mapping[str, MemoryRecord], focused: int | None
+) -> Markup:
+    sources = [found[id_] for id_ in memory.derived_from if id_ in found]
+    purged = len(memory.derived_from) - len(sources)
+    lines = []
+    for source in sources:
+        items = {n: item for n, item in enumerate(card.items, start=1) if source.id in item.sources}
+        about = filter(None, (source.source.speaker, words.day(source.occurred_at), source.status))
+        lines.append(
+            div(
+                f"source{' focused' * (focused in items)}",
+                div("row", (span("cite", str(n)) for n in items), span("muted", " · ".join(about))),
+                div(
+                    "typed" if items else "typed muted",
+                    _marked(source.text, [item.quote for item in items.values()]),
+                ),
+            )
+        )
+    note = (
+        f"{purged:,} purged; their quotes stay on the card"
+        if purged
+        else f"{sum(s.tokens for s in sources):,} tokens"
+    )
+    return div(
+        "stack",
+        markup.title(f"From {words.memories(len(memory.derived_from))}", note),
+        div("preview stack", lines),
+    )
+
+
+def _marked(text: str, quotes: Sequence[str]) -> Iterator[str]:
+    for quote in sorted(quotes, key=text.find):
+        before, found, after = text.partition(quote)
+        if found:
+            yield from (before, markup.tag("mark", "", found))
+            text = after
+    yield text

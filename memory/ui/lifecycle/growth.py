@@ -1,0 +1,55 @@
+"""The collection's size so far, and from here on."""
+
+from datetime import datetime, timedelta
+
+import streamlit as st
+
+from memory.analysis.forecast import forecast
+from memory.store.sizes import SizeSample
+from memory.ui import charts, headline, markup, words
+from memory.ui.markup import div
+from memory.ui.session import View
+
+_MEASURES = {"count": "Memories", "tokens": "Tokens", "bytes": "Bytes"}
+_CAPTION = (
+    "All of this user's tasks. ▾ marks a GC and ◆ a summary. "
+    "The pale part is a forecast: what stays live if nothing is added, cited or pinned."
+)
+
+
+def show(view: View, at: datetime) -> None:
+    with view.workspace.store.read() as tx:
+        sizes = tx.sizes(view.scope.owner, view.now)
+        history, size, policy = sizes.history(), sizes.stats(), tx.policy
+        until = max(view.now + policy.long_lifetime, at) + timedelta(days=5)
+        ahead = forecast(tx, view.scope.owner, view.now, until)
+    if not history:
+        markup.show(
+            div(
+                "empty", div("heading", "Nothing has been stored yet"), "Chat, import a file, or open a demo."
+            )
+        )
+        return
+
+    with st.container(key="growth", border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            measure = st.segmented_control(
+                "Measure",
+                list(_MEASURES),
+                format_func=_MEASURES.__getitem__,
+                default="count",
+                required=True,
+                label_visibility="collapsed",
+                size="small",
+            )
+            with_forecast = st.toggle("Forecast", value=True)
+            markup.show(headline.legend(size))
+        zone = words.viewer_zone()
+        samples = [*history, SizeSample(view.now, None, size)]
+        figure = charts.size_over_time(samples, zone, measure or "count", ahead if with_forecast else None)
+        if at != view.now and with_forecast:
+            charts.mark_time(figure, charts.wall_time(at, zone), "looking ahead")
+        if measure == "tokens" and policy.size_budget:
+            figure.add_hline(policy.size_budget, line_dash="dash", annotation_text="budget")
+        st.plotly_chart(figure, height=460, config={"displayModeBar": False}, alt="Size by tier over time")
+        markup.show(div("muted", _CAPTION))

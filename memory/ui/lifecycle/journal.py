@@ -1,0 +1,62 @@
+"""Everything that was applied, with Undo."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from memory.core.plan import Job
+from memory.store.journal import Entry
+from memory.ui import markup, notices, palette, plan_words, words
+from memory.ui.markup import div, span
+from memory.ui.session import View
+
+_PER_PAGE = 14
+_EVERYDAY = (Job.REMEMBER, Job.RENEW)
+
+
+def show(view: View) -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    everything = bar.toggle("Also show single writes and citations", on_change=_turn_to, args=(0,))
+    jobs = None if everything else [job for job in Job if job not in _EVERYDAY]
+    page = st.session_state.get("journal-page", 0)
+    with view.workspace.store.read() as tx:
+        entries = tx.journal(view.scope).entries(limit=_PER_PAGE + 1, offset=page * _PER_PAGE, jobs=jobs)
+        kept = words.duration(tx.policy.journal_kept)
+    bar.html(div("muted", f"Entries are kept for {kept}."))
+    bar.button("Newer", disabled=page == 0, on_click=_turn_to, args=(page - 1,))
+    bar.button("Older", disabled=len(entries) <= _PER_PAGE, on_click=_turn_to, args=(page + 1,))
+    if not entries:
+        markup.show(
+            div("empty", div("heading", "No job has run yet"), "Press Summarize or Run GC, or import a file.")
+        )
+
+    with st.container(key="journal", gap="xxsmall"):
+        for entry in entries[:_PER_PAGE]:
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                markup.show(_line(entry))
+                if entry.undone_at:
+                    st.html(div("muted", "Undone"), width="content")
+                elif entry.created or entry.changed:
+                    st.button(
+                        "Undo",
+                        key=f"journal-{entry.id}",
+                        size="small",
+                        on_click=notices.undo,
+                        args=(view, entry.id),
+                    )
+
+
+def _line(entry: Entry) -> Markup:
+    counts = {"created": entry.created, "changed": entry.changed, "purged": entry.removed}
+    effect = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    unfinished = None if entry.finished else markup.badge("unfinished", palette.UNSURE)
+    return div(
+        f"entry{' undone' * bool(entry.undone_at)}",
+        span("muted", words.day_and_time(entry.at)),
+        span("heading", plan_words.JOB_NAMES[entry.job]),
+        span("", effect, " ", unfinished),
+        span("muted one-line", entry.sample),
+    )
+
+
+def _turn_to(page: int) -> None:
+    st.session_state["journal-page"] = page

@@ -1,0 +1,48 @@
+"""Shows the workspace as it will be, or copies it to where time can really pass."""
+
+from datetime import datetime, timedelta
+
+import streamlit as st
+
+from memory.runtime import runtime
+from memory.ui import headline, markup, notices, palette, session, words
+from memory.ui.session import View
+
+_STEPS = {
+    "now": timedelta(0),
+    **{f"+{hours} h": timedelta(hours=hours) for hours in (1, 6)},
+    **{f"+{days} d": timedelta(days=days) for days in (1, 3, 7, 14, 30, 60, 90, 180, 365)},
+}
+
+
+def chosen(view: View) -> datetime | None:
+    """The time that the slider is at, or None for now."""
+    ahead = _STEPS[st.session_state.get("look-ahead", "now")]
+    return view.now + ahead if ahead else None
+
+
+def show(view: View) -> None:
+    at = chosen(view)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.select_slider("Look ahead", list(_STEPS), key="look-ahead", width="stretch")
+        if view.place != "copy":
+            replacing = " It replaces the copy that you made before." if runtime().has_copy else ""
+            st.button(
+                "Copy to sandbox",
+                icon=":material/science:",
+                help=f"A copy whose clock you can move, and where any job can be tried.{replacing}",
+                on_click=_copy,
+                args=(view, at),
+            )
+    if at:
+        text = f"As it will be on {words.day_and_time(at)}, if nothing is added or cited. Nothing is changed."
+        markup.show(markup.callout(text, palette.ACCENT))
+    headline.warn_of_mass_expiry(view, at or view.now)
+
+
+def _copy(view: View, at: datetime | None) -> None:
+    with notices.reporting(view):
+        runtime().copy_to_sandbox(view.workspace, at=at or view.workspace.clock.now())
+        session.forget("copy")
+        st.session_state["look-ahead"] = "now"
+        st.query_params.update(workspace="copy", tenant=view.scope.tenant, user=view.scope.user)

@@ -1,0 +1,128 @@
+"""When each memory expires. Dragging out a range lists its memories, to extend or pin."""
+
+from datetime import datetime, timedelta
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from memory.lifecycle.extending import plan_extend, plan_pin
+from memory.store.lifetimes import Lifetimes
+from memory.ui import headline, markup, notices, tables, words
+from memory.ui.lifecycle import figures
+from memory.ui.markup import div
+from memory.ui.session import View
+
+_WINDOWS = {
+    "2 days": timedelta(days=2),
+    "2 weeks": timedelta(days=14),
+    "4 months": timedelta(days=120),
+    "All": None,
+}
+_EXTENSIONS = {f"by {days} d": timedelta(days=days) for days in (7, 30, 90, 365)}
+_MOST_BARS = 250
+_BINS = 60
+
+Range = tuple[datetime | None, datetime]
+
+
+def show(view: View, at: datetime) -> None:
+    with view.workspace.store.read() as tx:
+        lifetimes = Lifetimes(tx.connection, view.scope, at)
+        last, size = lifetimes.last_expiry(), tx.sizes(view.scope, at).stats()
+        soon = lifetimes.count_ending(None, at + timedelta(days=14))
+    if last is None:
+        markup.show(
+            div("empty", div("heading", "Nothing is due to expire"), "Chat, import a file, or open a demo.")
+        )
+        return
+
+    with st.container(key="timeline", border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            name = st.segmented_control(
+                "Expiring within",
+                list(_WINDOWS),
+                default="2 weeks" if soon else "All",
+                required=True,
+                label_visibility="collapsed",
+                size="small",
+            )
+            markup.show(headline.legend(size))
+        window = _WINDOWS[name or "All"]
+        end = at + window if window else max(last, at) + timedelta(days=2)
+        chosen = _chart(view, at, end, key=f"expiries-{name}-{st.session_state.get('look-ahead')}")
+    _list(view, at, chosen or (None, end), is_selection=chosen is not None)
+
+
+def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None:
+    zone = words.viewer_zone()
+    # Rounded, since a figure that changed on every run would drop its selection.
+    now, at, end = (
+        moment.replace(minute=moment.minute // 10 * 10, second=0, microsecond=0)
+        for moment in (view.now, at, end)
+    )
+    start = now - (end - now) * 0.35
+    with view.workspace.store.read() as tx:
+        lifetimes = Lifetimes(tx.connection, view.scope, at)
+        memories = lifetimes.ending(None, end, limit=_MOST_BARS + 1)
+        if len(memories) <= _MOST_BARS:
+            figure = figures.lifetime_bars(memories, lifetimes.renewals([m.id for m in memories]), at, zone)
+            caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
+        else:
+            edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
+            figure = figures.expiry_histogram(tx.sizes(view.scope, at).expiring(edges), edges, at, zone)
+            caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
+    marks = {"now": now} | ({"looking ahead": at} if at != now else {})
+    event = st.plotly_chart(
+        figures.framed(figure, start, end, marks, zone),
+        height=290,
+        key=key,
+        on_select="rerun",
+        selection_mode="box",
+        config={"displayModeBar": False},
+        alt="When memories expire",
+    )
+    markup.show(div("muted", f"{caption} Drag across a period to list what expires in it."))
+    if not event.selection.box:
+        return None
+    first, last = sorted(
+        pd.Timestamp(x).to_pydatetime().replace(tzinfo=zone) for x in event.selection.box[0]["x"]
+    )
+    return first, last
+
+
+def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> None:
+    start, end = period
+    with view.workspace.store.read() as tx:
+        total = Lifetimes(tx.connection, view.scope, at).count_ending(start, end)
+    when = (
+        f"from {words.day_and_time(start)} to {words.day_and_time(end)}" if start else f"by {words.day(end)}"
+    )
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    bar.html(div("heading", f"{words.memories(total)} expiring {when}"))
+    if not total:
+        return
+
+    table = st.container()
+    offset = tables.page_start(total, key="expiring")
+    with view.workspace.store.read() as tx:
+        lifetimes = Lifetimes(tx.connection, view.scope, at)
+        memories = lifetimes.ending(start, end, limit=tables.PAGE, offset=offset)
+        everything = lifetimes.ids_ending(start, end) if is_selection else []
+    columns = {
+        "Expires": lambda m: words.day_and_time(m.expires_at) + (" (expired)" if m.expires_at <= at else ""),
+        "Cited": lambda m: str(m.references),
+    }
+    with table:
+        ids = tables.pick(memories, columns, key="expiring", rows=7) or everything
+
+    which = f" {len(ids):,}" if ids else ""
+    idle = at != view.now or not ids
+    by = _EXTENSIONS[
+        bar.selectbox("Extension", list(_EXTENSIONS), index=1, label_visibility="collapsed", width=120)
+    ]
+    extend, pin = partial(plan_extend, memory_ids=ids, by=by), partial(plan_pin, memory_ids=ids)
+    bar.button(
+        f"Extend{which}", key="extend", disabled=idle, on_click=notices.action(view, extend, "Extended")
+    )
+    bar.button(f"Pin{which}", key="pin", disabled=idle, on_click=notices.action(view, pin, "Pinned"))

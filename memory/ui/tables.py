@@ -1,0 +1,54 @@
+"""Tables of memories whose rows can be ticked. A table's cells are plain text."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from memory.core.record import MemoryRecord, Tier
+from memory.core.text import shorten
+from memory.ui import palette
+
+PAGE = 200
+
+_ROW_HEIGHT = 30
+_TEXT_LENGTH = 500
+
+
+def pick(
+    memories: Sequence[MemoryRecord],
+    columns: Mapping[str, Callable[[MemoryRecord], str]],
+    *,
+    key: str,
+    rows: int,
+    text_width: int = 680,
+) -> list[str]:
+    """Draw the table, and return the ids that are ticked."""
+    table = pd.DataFrame(
+        {
+            "Tier": [[memory.tier.value] for memory in memories],
+            "Memory": [shorten(memory.text, _TEXT_LENGTH) for memory in memories],
+            **{name: list(map(describe, memories)) for name, describe in columns.items()},
+        }
+    )
+    tiers = st.column_config.MultiselectColumn(
+        options=[tier.value for tier in Tier], color=list(palette.TIERS.values()), width=70
+    )
+    event = st.dataframe(
+        table,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="multi-row",
+        column_config={"Tier": tiers, "Memory": st.column_config.TextColumn(width=text_width)},
+        row_height=_ROW_HEIGHT,
+        height=min(len(memories), rows) * _ROW_HEIGHT + 38,
+        # A tick is a row's position, so it must not outlive the rows that it was made on.
+        key=f"{key}-{hash(tuple((memory.id, memory.version) for memory in memories))}",
+    )
+    return [memories[row].id for row in event.selection.rows]
+
+
+def page_start(total: int, *, key: str, size: int = PAGE) -> int:
+    """Draw a pager if there is more than a page, and return the offset that it is at."""
+    pages = -(-total // size)
+    return (st.pagination(pages, key=f"{key}-{pages}") - 1) * size if pages > 1 else 0
