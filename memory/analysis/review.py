@@ -19,7 +19,7 @@ from memory.writing.apply import Applier, commit
 from memory.writing.embedding import Embedding
 
 # What leaving it undecided costs: a wrong answer, a useful memory lost, wasted evidence, a little space.
-_STAKES = {Job.SUPERSEDE: 1.0, Job.PROMOTE: 0.8, Job.MERGE: 0.7, Job.DEMOTE: 0.3}
+_STAKES = {Job.SUPERSEDE: 1.0, Job.PROMOTE: 0.7, Job.MERGE: 0.65, Job.DEMOTE: 0.3}
 _USES_THAT_COUNT = 5
 
 

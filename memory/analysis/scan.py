@@ -26,7 +26,7 @@ _HITS = 60  # Other speakers and past versions take up some of them.
 _CURRENT_NEIGHBOURS, _RETIRED_NEIGHBOURS = 10, 4  # A retired memory may be restored.
 _SAME_ATTRIBUTE = 3
 # Cosines. They decide what is looked at, never what it is.
-_WORTH_READING, _WORTH_ASKING = 0.5, 0.7
+_WORTH_READING, _WORTH_ASKING = 0.3, 0.7
 _DOUBTS_PER_MEMORY = 2
 _PAIRS_PER_CALL, _CALLS_PER_SCAN = 10, 3
 _PAUSE_AFTER_FAILURE = timedelta(minutes=10)

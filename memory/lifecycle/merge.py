@@ -93,7 +93,6 @@ def _proposal(members: Sequence[MemoryRecord], links: Sequence[Pair]) -> Proposa
         memory=best,
         replaces=tuple(memory for memory in newest_first if memory is not best),
         reason=_REASONS[basis].format(len(members)),
-        similarity=min(pair.similarity or 0 for pair in links),
     )
 
 

@@ -15,7 +15,6 @@ class Proposal:
     memory: MemoryRecord  # The one that moves, the best wording of a group, or the newer of a pair.
     replaces: tuple[MemoryRecord, ...] = ()
     reason: str
-    similarity: float | None = None
 
     @property
     def memories(self) -> tuple[MemoryRecord, ...]:

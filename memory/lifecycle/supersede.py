@@ -28,11 +28,7 @@ def updates(tx: Transaction, scope: Scope, at: datetime) -> list[Proposal]:
     for pair in sorted(pairs.values(), key=lambda pair: max(age[id_] for id_ in pair.ids)):
         old, new = (records[id_] for id_ in sorted(pair.ids, key=age.__getitem__))
         proposals[old.id] = Proposal(
-            job=Job.SUPERSEDE,
-            memory=new,
-            replaces=(old,),
-            reason=_reason(pair, old, new),
-            similarity=pair.similarity,
+            job=Job.SUPERSEDE, memory=new, replaces=(old,), reason=_reason(pair, old, new)
         )
     return list(proposals.values())
 
@@ -55,4 +51,6 @@ def _reason(pair: Pair, old: MemoryRecord, new: MemoryRecord) -> str:
     if pair.basis is Basis.MODEL or not shared:
         return "The chat model thinks that the older one is no longer true"
     family, _, subject = shared[0].partition(":")
-    return f"They disagree about {'liking' if family == 'likes' else f'the {family}'} {subject}".rstrip()
+    if family == "likes":
+        return f"A change of mind about {subject}"
+    return f"The newer one gives a different {family} {subject}".rstrip()
