@@ -13,6 +13,7 @@ rows, side = st.columns([72, 28])
 
 with rows, st.container(key="inbox", gap="xsmall"):
     notices.show(view)
-    queue.show(view, inbox)
+    editing = queue.show(view, inbox)
 with side, st.container(key="aside", gap="xsmall"):
-    aside.show(view, inbox)
+    # Refreshing the page when the scan ends would close the dialog on what was being typed.
+    aside.show(view, inbox, follow_scan=not editing)

@@ -35,9 +35,9 @@ def headline(inbox: Inbox) -> None:
         markup.show(markup.figures(*entries))
 
 
-def show(view: View, inbox: Inbox) -> None:
+def show(view: View, inbox: Inbox, *, follow_scan: bool) -> None:
     with st.container(border=True, key="scan", gap="xsmall"):
-        _scan(view, inbox)
+        _scan(view, inbox, follow=follow_scan and inbox.scanned < inbox.memories)
         if inbox.left_to_the_rules:
             _model_failure(view, inbox)
     with st.container(border=True, key="near-misses", gap="xsmall"):
@@ -73,13 +73,11 @@ def _criteria(policy: Policy) -> None:
     markup.show(div("stack", markup.title("What is proposed"), div("criteria", cells)))
 
 
-def _scan(view: View, inbox: Inbox) -> None:
-    was_behind = inbox.scanned < inbox.memories
-
-    @st.fragment(run_every=_POLL_SECONDS if was_behind else None)
+def _scan(view: View, inbox: Inbox, *, follow: bool) -> None:
+    @st.fragment(run_every=_POLL_SECONDS if follow else None)
     def watch() -> None:
         scanned, total = inbox.scanned, inbox.memories
-        if was_behind:
+        if follow:
             with view.workspace.store.read() as tx:
                 scanned, total = tx.review(view.scope, view.now).scan_progress()
             if scanned == total:

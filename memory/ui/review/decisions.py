@@ -27,10 +27,10 @@ def reject(view: View, shown: Sequence[Proposal]) -> None:
         notices.announce(view, f"Rejected {rejected}, until the wording changes.", receipt)
 
 
-@st.dialog("Edit, then accept", width="medium")
+@st.dialog("Edit, then accept", width="medium", on_dismiss="rerun")
 def edit(view: View, shown: Proposal) -> None:
     markup.show(proposal_row(shown))
-    with st.form(f"edit-{shown.id}", border=False):
+    with st.form(f"wording-{shown.id}", border=False):
         text = st.text_area("The wording to keep", shown.memory.text)
         if not st.form_submit_button("Save and accept", type="primary", help=LOOKS[shown.job].effect):
             return

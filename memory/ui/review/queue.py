@@ -19,10 +19,11 @@ _ALL = "all"
 Decide = Callable[[View, Sequence[Proposal]], None]
 
 
-def show(view: View, inbox: Inbox) -> None:
+def show(view: View, inbox: Inbox) -> bool:
+    """Returns whether it opened the dialog to edit a proposal."""
     if not inbox.proposals:
         _empty(inbox)
-        return
+        return False
     toolbar = st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall")
     listing = st.container(key="proposals", gap="xsmall")
     select_all = toolbar.container(width="content")
@@ -51,14 +52,15 @@ def show(view: View, inbox: Inbox) -> None:
     with toolbar:
         _bulk(view, "Accept", decisions.accept, picked)
         _bulk(view, "Reject", decisions.reject, picked)
+    return any(st.session_state[f"edit-{proposal.id}"] for proposal in page)
 
 
 def _page_of(proposals: Sequence[Proposal], key: str) -> Sequence[Proposal]:
     pages = -(-len(proposals) // _PAGE_SIZE)
     if pages <= 1:
         return proposals
-    # Deciding on the whole of the last page leaves one page fewer.
-    st.session_state[key] = min(st.session_state.get(key, 1), pages)
+    if st.session_state.get(key, 1) > pages:  # The whole of the last page has been decided.
+        st.session_state[key] = pages
     with st.container(horizontal=True, vertical_alignment="center"):
         start = (st.pagination(pages, key=key) - 1) * _PAGE_SIZE
         page = proposals[start : start + _PAGE_SIZE]
