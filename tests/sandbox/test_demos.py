@@ -32,6 +32,12 @@ def test_a_demo_has_something_to_show_in_every_panel(demo):
     assert all(engine.plan(job, scope=told.scope) for job in ("gc", "summarize", "promote"))
 
 
+def test_a_demo_has_every_type_of_proposal_to_review(demo):
+    engine, told = demo
+
+    assert all(engine.plan(job, scope=told.scope) for job in ("supersede", "merge", "promote", "demote"))
+
+
 def test_each_suggested_question_shows_what_it_is_there_for(demo):
     engine, told = demo
     for question in told.questions:
