@@ -45,7 +45,7 @@ def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> b
     said = _in_one_spelling("\n".join(item.text for item in cited))
     known = "\n".join((said, *(detail for item in cited for detail in _details(item))))
     claim = _in_one_spelling(
-        _without_dates(claim, [quote.occurred_at for item in cited for quote in item.quotes])
+        _without_dates(claim, [quote.occurred_at for item in cited for quote in item.quotes_in_context])
     )
     if not _numbers(claim) <= _numbers(known):
         return False

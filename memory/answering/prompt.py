@@ -65,7 +65,7 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
     memory, source = evidence.memory, evidence.memory.source
     quoted_items = [
         {"speaker": quote.speaker, "date": f"{quote.occurred_at:%Y-%m-%d}", "text": quote.text}
-        for quote in evidence.quotes
+        for quote in evidence.quotes_in_context
     ]
     fields = {
         "evidence": evidence.number,

@@ -103,6 +103,7 @@ class Candidate:
     support: float | None = None  # From 0 to 1, and comparable between queries: what the gate reads.
     signals: Signals | None = None
     excerpt: tuple[Span, ...] = ()  # The parts of a long text that match. Empty means all of it.
+    context: tuple[Span, ...] = ()  # The items of a card that help to read those that match.
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,8 +125,9 @@ class Evidence:
 
     @property
     def text(self) -> str:
-        """What the model is given: a card's matching items, or any other memory whole."""
-        return self.excerpt if self.memory.card else self.memory.text
+        """What the model is given: a card's matching items and their context, or any other memory whole."""
+        spans = self.candidate.excerpt + self.candidate.context if self.memory.card else ()
+        return excerpt_of(self.memory.text, spans)
 
     @property
     def excerpt(self) -> str:
@@ -134,16 +136,23 @@ class Evidence:
     @property
     def quotes(self) -> tuple[Quote, ...]:
         """The matching words, each with who said them and when."""
-        memory = self.memory
-        if memory.card is None:
-            return (Quote(self.excerpt, memory.source.speaker, memory.occurred_at),)
-        by_line = {item.line: item for item in memory.card.items}
-        items = (by_line[line] for line in self.excerpt.split("\n"))
-        return tuple(Quote(item.quote, item.speaker, item.occurred_at) for item in items)
+        return self._quoted(self.excerpt)
+
+    @property
+    def quotes_in_context(self) -> tuple[Quote, ...]:
+        return self._quoted(self.text) if self.memory.card else self.quotes
 
     @property
     def score(self) -> float:
         return self.candidate.score.total if self.candidate.score else 0.0
+
+    def _quoted(self, text: str) -> tuple[Quote, ...]:
+        memory = self.memory
+        if memory.card is None:
+            return (Quote(text, memory.source.speaker, memory.occurred_at),)
+        by_line = {item.line: item for item in memory.card.items}
+        items = (by_line[line] for line in text.split("\n"))
+        return tuple(Quote(item.quote, item.speaker, item.occurred_at) for item in items)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """A memory on its way through a recall. Each stage fills in its own fields."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memory.core.language.attributes import stated_attributes
 from memory.core.record import MemoryRecord
@@ -21,6 +21,8 @@ class Contender:
     coverage: float = 0.0
     fused: Hit | None = None
     excerpt: tuple[Span, ...] = ()
+    context: tuple[Span, ...] = ()
+    items: dict[Span, float] = field(default_factory=dict)  # How well each item of a card matches.
     reranked: Hit | None = None
     signals: Signals | None = None
     support: float | None = None
@@ -59,6 +61,7 @@ class Contender:
             support=self.support,
             signals=self.signals,
             excerpt=self.excerpt,
+            context=self.context,
         )
 
 

@@ -17,9 +17,7 @@ def fuse(contenders: Sequence[Contender], query: Query, policy: Policy) -> list[
     # Scaling to the best hit alone would magnify a stray word in a small store, or across languages.
     best_coverage = max((c.coverage for c in contenders), default=0.0)
     weight = policy.keyword_weight if any(c.cosine is not None for c in contenders) else 1.0
-    named: set[str | None] = {speaker for speaker in query.speakers if query.names(speaker)}
-    if query.subjects.asker:
-        named |= {None, *filter(query.is_user, query.speakers)}
+    named = named_speakers(query)
 
     def own(contender: Contender) -> float:
         keyword = contender.keyword.score / best_bm25 * best_coverage if contender.keyword else 0.0
@@ -36,11 +34,21 @@ def fuse(contenders: Sequence[Contender], query: Query, policy: Policy) -> list[
         if memory.position is not None:
             beside = max(by_place.get((memory.conversation, memory.position + n), 0.0) for n in NEIGHBOURS)
             score += policy.neighbour_weight * beside * (1 - score)
-        speaker = contender.passage.source.speaker
-        return score * _OTHER_SPEAKER if named and speaker and speaker not in named else score
+        return score * speaker_weight(contender.passage.source.speaker, named)
 
     scores = {contender: in_context(contender) for contender in contenders}
     ordered = best_first(contenders, scores.__getitem__)
     for rank, contender in enumerate(ordered, start=1):
         contender.fused = Hit(rank, scores[contender])
     return ordered
+
+
+def named_speakers(query: Query) -> set[str | None]:
+    named: set[str | None] = {speaker for speaker in query.speakers if query.names(speaker)}
+    if query.subjects.asker:
+        named |= {None, *filter(query.is_user, query.speakers)}
+    return named
+
+
+def speaker_weight(speaker: str | None, named: set[str | None]) -> float:
+    return _OTHER_SPEAKER if named and speaker and speaker not in named else 1.0

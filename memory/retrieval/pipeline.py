@@ -14,7 +14,7 @@ from memory.core.trace import Fate, Trace
 from memory.index.assumed import Searchable
 from memory.index.sparse import query_vector
 from memory.models.registry import Models
-from memory.retrieval.cards import narrow_cards, weigh_items
+from memory.retrieval.cards import narrow_cards, weigh_items, widen_cards
 from memory.retrieval.contender import Contender
 from memory.retrieval.cut import cut
 from memory.retrieval.excerpts import choose_excerpts
@@ -96,7 +96,7 @@ class Pipeline:
                 found = search.contenders(dense, keyword)
                 query = Query.read(texts[0], self.scope.user, [c.memory for c in _running(found)])
                 matcher = match(query.text, _running(found))
-                narrow_cards(_running(found), search.live_originals(found), matcher)
+                narrow_cards(_running(found), search.live_originals(found), query, matcher, policy)
                 found += search.companions(fuse(_running(found), query, policy)[: self._depth], found)
                 if vectors:
                     search.measure(_running(found), vectors[0])
@@ -116,6 +116,7 @@ class Pipeline:
             observe(finalists, pool.query, pool.matcher)
             judge(finalists, self.models.choice, pool.query.language)
             weigh(finalists, self.policy, self.at)
+            widen_cards(finalists)
             return cut(finalists, k=self.policy.k, token_budget=self.policy.token_budget)
 
     def _embed(self, texts: Sequence[str]) -> list[Vector]:

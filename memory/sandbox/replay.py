@@ -100,10 +100,7 @@ def retention(answer: str, trace: Trace) -> float:
 
     The speakers' names on a card do not count, since a message's evidence has none.
     """
-    said = (
-        text
-        for evidence in trace.evidence
-        for text in ([quote.text for quote in evidence.quotes] if evidence.memory.card else [evidence.text])
-    )
+    said = [e.text for e in trace.evidence if e.memory.card is None]
+    said += [quote.text for e in trace.evidence if e.memory.card for quote in e.quotes_in_context]
     wanted, found = set(words(answer)), {word for text in said for word in words(text)}
     return len(wanted & found) / len(wanted)

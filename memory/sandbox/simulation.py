@@ -29,7 +29,7 @@ from memory.workspace import Workspace
 
 MOST_MESSAGES = 1000
 
-_MOST_PROBES = 30
+_MOST_PROBES = 24
 _MOMENTS = 24
 _PROBED_EVERY = 4  # Moments. A size is one query, and answerability is one recall for each probe.
 _AFTERMATH = timedelta(days=1)  # So that the last day's talk has met its fate too.

@@ -60,3 +60,15 @@ def test_a_card_speaks_only_for_the_originals_that_are_gone(engine, clock, scope
         [item.memory_id for item in evidence if "piano" in item.text] == [evidence[0].memory_id] == [piano.id]
     )
     assert "Comet" in engine.recall("What is Dana's greyhound called?", scope=scope).evidence[0].text
+
+
+def test_a_card_gives_what_the_speaker_went_on_to_say(engine, scope):
+    told = ["I went to the auction in Ghent.", "I came home with a Yamaha piano.", "I sold my kayak to Ines."]
+    for speaker, text in zip(("Omar", "Omar", "Dana"), told, strict=True):
+        engine.remember(text, scope=scope, tier="short", speaker=speaker)
+    engine.apply(engine.plan("summarize", scope=scope), scope=scope)
+
+    [evidence] = engine.recall("What did Omar get at the auction in Ghent?", scope=scope).evidence
+
+    assert [quote.text for quote in evidence.quotes] == told[:1]
+    assert evidence.text.splitlines() == [f"Omar: {text}" for text in told[:2]]
