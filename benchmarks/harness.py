@@ -13,8 +13,8 @@ from uuid import uuid4
 
 from memory import Engine, ManualClock, Scope
 from memory.core.trace import Trace, Verdict
-from memory.models.registry import Models
-from memory.models.settings import ModelSettings
+from memory.models.registry import Models, choose_models
+from memory.models.settings import ModelSettings, load_settings
 from memory.workspace import Workspace
 
 SETUPS = ("local", "no-reranker", "light", "keywords")
@@ -66,17 +66,21 @@ class Bench:
 @contextmanager
 def open_bench(setup: str) -> Iterator[Bench]:
     clock = ManualClock(_START)
-    preset = "light" if setup == "light" else "local"
-    with TemporaryDirectory() as folder, Workspace.open(Path(folder), preset=preset) as blank:
-        choice = (
-            replace(blank.models.choice, reranker=None) if setup == "no-reranker" else blank.models.choice
-        )
-        # No endpoint is set, so whatever the environment says, no chat model takes part.
-        models = (
-            Models.off(choice) if setup == "keywords" else Models(choice, ModelSettings.model_construct())
-        )
-        with Workspace(Path(folder), blank.store, models, clock) as workspace:
-            yield Bench(Engine(workspace), clock)
+    models = models_for(setup)
+    with (
+        TemporaryDirectory() as folder,
+        Workspace.open(Path(folder), preset=models.choice.preset) as blank,
+        Workspace(Path(folder), blank.store, models, clock) as workspace,
+    ):
+        yield Bench(Engine(workspace), clock)
+
+
+def models_for(setup: str) -> Models:
+    choice = choose_models("light" if setup == "light" else "local", load_settings())
+    if setup == "no-reranker":
+        choice = replace(choice, reranker=None)
+    # No endpoint is set, so whatever the environment says, no chat model takes part.
+    return Models.off(choice) if setup == "keywords" else Models(choice, ModelSettings.model_construct())
 
 
 def parser_for(description: str | None) -> ArgumentParser:

@@ -22,6 +22,7 @@ _MESSAGE_ID = re.compile(r"D\d+:\d+")
 class Conversation:
     messages: list[dict[str, str]]
     questions: list[tuple[str, list[str]]]  # Each with the ids of its evidence.
+    answers: list[tuple[str, str]]  # Each question with its gold answer.
 
     @property
     def ends_at(self) -> datetime:
@@ -31,7 +32,9 @@ class Conversation:
 def read(path: Path) -> list[Conversation]:
     """In the order in which they end, since a clock only moves forward."""
     conversations = [
-        Conversation(list(_messages(entry["conversation"])), list(_questions(entry["qa"])))
+        Conversation(
+            list(_messages(entry["conversation"])), list(_questions(entry["qa"])), _answers(entry["qa"])
+        )
         for entry in json.loads(path.read_text(encoding="utf-8"))
     ]
     return sorted(conversations, key=lambda conversation: conversation.ends_at)
@@ -86,6 +89,10 @@ def _questions(entries: Sequence[dict[str, Any]]) -> Iterator[tuple[str, list[st
         evidence = _MESSAGE_ID.findall(" ".join(entry["evidence"]))
         if entry["category"] != _ADVERSARIAL and evidence:
             yield entry["question"], evidence
+
+
+def _answers(entries: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+    return [(e["question"], str(e["answer"])) for e in entries if e["category"] != _ADVERSARIAL]
 
 
 def main() -> None:
