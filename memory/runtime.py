@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -34,6 +35,7 @@ class Runtime:
         self._workspaces: dict[Place, Workspace] = {}
         self._failing: set[str] = set()
         self._opening = threading.Lock()
+        self._in_use: dict[Place, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()
         self._background = threading.Thread(target=self._keep_up, name="memloupe-background", daemon=True)
 
@@ -44,11 +46,13 @@ class Runtime:
         """One round of background work. The user's own workspace gets it before any page has opened it."""
         with self._surviving(f"Opening {self.folder}"):
             self.workspace("own")
-        for workspace in list(self._workspaces.values()):
-            with self._surviving(f"Embedding in {workspace.folder}"):
-                workspace.embedding.catch_up(most_batches=4)
-            with self._surviving(f"Scheduling in {workspace.folder}"):
-                Scheduler(workspace).run_due()
+        for place in list(self._workspaces):
+            with self._in_use[place]:
+                if workspace := self._workspaces.get(place):
+                    with self._surviving(f"Embedding in {workspace.folder}"):
+                        workspace.embedding.catch_up(most_batches=4)
+                    with self._surviving(f"Scheduling in {workspace.folder}"):
+                        Scheduler(workspace).run_due()
 
     def workspace(self, place: Place) -> Workspace:
         if workspace := self._workspaces.get(place):
@@ -57,9 +61,7 @@ class Runtime:
             return self._workspaces.get(place) or self._open(place)
 
     def restart_demo(self, language: Language) -> None:
-        with self._opening:
-            if old := self._workspaces.pop(language, None):
-                old.close()
+        with self._closed(language):
             self._open(language, afresh=True)
 
     @property
@@ -68,15 +70,11 @@ class Runtime:
 
     def copy_to_sandbox(self, source: Workspace, *, at: datetime) -> None:
         """Replace the sandbox copy with one of `source`, with its clock set to `at`."""
-        with self._opening:
-            if old := self._workspaces.pop("copy", None):
-                old.close()
+        with self._closed("copy"):
             copy_to_sandbox(source.folder, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
 
     def discard_copy(self) -> None:
-        with self._opening:
-            if old := self._workspaces.pop("copy", None):
-                old.close()
+        with self._closed("copy"):
             discard(self._copy_folder)
 
     @property
@@ -104,6 +102,14 @@ class Runtime:
             )
         self._workspaces[place] = workspace
         return workspace
+
+    @contextmanager
+    def _closed(self, place: Place) -> Iterator[None]:
+        """Keep a sandbox shut, once the background thread has let go of it, while its folder is replaced."""
+        with self._in_use[place], self._opening:
+            if workspace := self._workspaces.pop(place, None):
+                workspace.close()
+            yield
 
     def _keep_up(self) -> None:
         while not self._stopping.wait(_TICK_SECONDS):

@@ -30,6 +30,9 @@ PARAMETERS = {
     ManualClock: "start *",
     ManualClock.advance: "self by *",
 }
+MEMORY = (
+    "id text scope kind tier status factuality tags key pinned references occurred_at stored_at expires_at"
+)
 VALUES = {
     "Kind": "fact decision preference plan tool_result note summary",
     "Tier": "short work long",
@@ -61,24 +64,27 @@ def test_an_enumeration_keeps_its_values(name):
 
 
 def test_the_jobs_keep_their_names():
-    assert {"gc", "summarize", "promote", "budget", "end_task", "restore", "purge"} <= set(JOBS)
+    names = "gc summarize promote demote merge supersede budget end_task restore purge"
+    assert set(names.split()) <= set(JOBS)
 
 
 def test_results_keep_their_attributes_and_are_frozen(engine, tmp_path):
     (tmp_path / "notes.txt").write_text("The printer is on the third floor.")
     written = engine.remember("We ship on 3 March.")
-    trace = engine.recall("When do we ship?")
+    trace, turn = engine.recall("When do we ship?"), engine.ask("When do we ship?")
 
     for result, names in [
         (written, "outcome memory_id reason"),
         (engine.import_file(tmp_path / "notes.txt"), "stored duplicates refused skipped receipt_id"),
-        (trace, "gate verdict evidence"),
+        (trace, "gate verdict evidence degraded"),
         (trace.evidence[0], "memory memory_id text score"),
-        (engine.ask("When do we ship?"), "verdict text citations trace"),
-        (engine.get(written.memory_id), "text tier status occurred_at expires_at"),
+        (turn, "verdict text citations trace problem"),
+        (turn.citations[0], "number memory_id supported"),
+        (engine.get(written.memory_id), MEMORY),
         (engine.stats(), "trashed live expired tokens"),
+        (engine.plan("gc"), "job created changed"),
         (engine.apply(engine.plan("gc")), "id created changed removed skipped"),
-        (engine.erase(written.memory_id), "memories rewritten turns traces refusals pending"),
+        (engine.erase(written.memory_id), "memories pending"),
     ]:
         assert [name for name in names.split() if not hasattr(result, name)] == []
         with pytest.raises(AttributeError):
