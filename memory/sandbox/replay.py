@@ -61,7 +61,8 @@ class Replay:
         for moment in (min(self.clock.now() + LULL, until), until):
             self._advance(moment)
             for job in self.jobs:
-                self.workspace.run(job, self.scope)
+                if plan := self.workspace.plan(job, self.scope):
+                    self.workspace.applier.apply(plan, self.scope)
 
     @property
     def live_tokens(self) -> int:

@@ -39,7 +39,8 @@ _METHOD = (
     "of each one's words are the query, and the score is the share of the other half that comes back as "
     "evidence. They are chosen evenly, so a passing remark counts as much as a decision. Search is by "
     "keyword only, and no chat model is called. An imported chat is replayed as short-tier talk, up to its "
-    f"first {MOST_MESSAGES:,} messages."
+    f"first {MOST_MESSAGES:,} messages. Cards count towards size, so while their sources are live a "
+    "policy can hold more than forgetting nothing does."
 )
 
 
@@ -94,7 +95,7 @@ def _results(simulation: Simulation) -> None:
         name: {m.at: m.answerable for m in run if m.answerable is not None} for name, run in runs.items()
     }
 
-    markup.show(_headline(simulation))
+    markup.show(div("section", _headline(simulation)))
     left, right = st.columns(2)
     with left:
         _chart("Size", "live tokens", lines(sizes).update_yaxes(tickformat=",d"))
