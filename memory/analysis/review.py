@@ -7,6 +7,7 @@ from datetime import datetime
 from memory.analysis.scan import Scanner
 from memory.core.clock import Clock
 from memory.core.plan import Job, Receipt
+from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.lifecycle.deciding import ACCEPTING, plan_accept, plan_accept_edited, plan_reject, rejected_pairs
 from memory.lifecycle.demote import demotions, nearly_demoted
@@ -98,6 +99,10 @@ class Review:
                     pairs = (ids for p in rejected if p.job is job for ids in rejected_pairs(p))
                     tx.review(scope, now).reject(job, pairs, entry)
         return Receipt(id=entry, job=plan.job, changed=len(plan.changed), skipped=plan.left_out)
+
+    def keep_both(self, old: MemoryRecord, new: MemoryRecord, scope: Scope) -> Receipt:
+        """Reject a possible update that was offered outside the queue."""
+        return self.reject([Proposal(job=Job.SUPERSEDE, memory=new, replaces=(old,), reason="")], scope)
 
     def ask_the_model_again(self, scope: Scope) -> None:
         """About the pairs that it failed to label. The next scan does the asking."""

@@ -29,11 +29,6 @@ class _Updates(BaseModel):
     outdated: list[int]
 
 
-def recency(memory: MemoryRecord) -> tuple[datetime, bool, str]:
-    """Orders memories that disagree. Of two said at one instant, the later was written knowing the other."""
-    return memory.occurred_at, bool(memory.conflicts_with), memory.id
-
-
 @dataclass(frozen=True, slots=True)
 class UpdateProposer:
     chat: ChatModel

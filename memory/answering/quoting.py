@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from memory.answering.changed_facts import recency
 from memory.answering.citations import MARKER
 from memory.answering.follow_up import speaks_to
 from memory.answering.phrases import PHRASES
@@ -81,7 +80,7 @@ class QuotedReply:
         best, *others = good or evidence[:1]
         # An old version of a fact often matches the question better than the one that replaced it.
         versions = [best, *(item for item in evidence if item.memory.disagrees_with(best.memory))]
-        latest, *earlier = sorted(versions, key=lambda item: recency(item.memory), reverse=True)
+        latest, *earlier = sorted(versions, key=lambda item: item.memory.recency, reverse=True)
         yield from self._statements(latest)
         if earlier:
             yield from ("", self._phrases.earlier)

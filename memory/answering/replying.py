@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory.answering.changed_facts import recency
 from memory.answering.citations import MARKER, check_sentences
 from memory.answering.prompt import build_prompt
 from memory.answering.quoting import QuotedReply
@@ -79,7 +78,7 @@ class Replier:
             memory
             for memory in found
             if memory.source.speaker is None
-            and not any(rival.disagrees_with(memory) and recency(rival) > recency(memory) for rival in rivals)
+            and not any(rival.disagrees_with(memory) and rival.recency > memory.recency for rival in rivals)
         ]
 
     def _similarity(self, a: str, b: str) -> float:

@@ -131,6 +131,11 @@ class MemoryRecord:
     def imported_message(self) -> bool:
         return self.source.type is SourceType.CHAT and self.source.record is not None
 
+    @property
+    def recency(self) -> tuple[datetime, datetime, bool, str]:
+        """Orders memories that disagree. Of two said at one instant, the later knows of the other."""
+        return self.occurred_at, self.stored_at, bool(self.conflicts_with), self.id
+
     def disagrees_with(self, other: "MemoryRecord") -> bool:
         return self.id in other.conflicts_with or other.id in self.conflicts_with
 

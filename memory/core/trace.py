@@ -94,6 +94,7 @@ class Candidate:
 
     memory_id: str
     version: int
+    length: int  # Of its text.
     fate: Fate
     dense: Hit | None = None
     keyword: Hit | None = None

@@ -1,5 +1,6 @@
 """BM25 vectors. Qdrant supplies the IDF; its own tokenizer is not used, as it fails on Korean."""
 
+import math
 import zlib
 from collections import Counter
 
@@ -10,10 +11,9 @@ from memory.core.record import MemoryRecord
 from memory.core.text import MONTHS
 
 # Raise this when terms or weights change, and every index is rebuilt when it is next opened.
-FORMAT = 2
+FORMAT = 3
 
-_SATURATION = 1.2
-_LENGTH_EFFECT = 0.3
+_SATURATION = 0.45
 _TYPICAL_LENGTH = 40  # Fixed, so that a stored weight does not depend on what else is stored.
 _SENSE_WEIGHT = 0.5  # A related word is a weaker sign than the word itself.
 
@@ -30,7 +30,8 @@ def keyword_text(memory: MemoryRecord) -> str:
 def memory_vector(memory: MemoryRecord) -> Sparse:
     text = keyword_text(memory)
     counts = Counter(terms(text))
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _TYPICAL_LENGTH)
+    # A root, where BM25 has a straight line: one store holds both ten-word messages and whole paragraphs.
+    damping = _SATURATION * math.sqrt(counts.total() / _TYPICAL_LENGTH)
     counts.update([*meanings(text), *map(_attribute_term, memory.attributes)])
     return {_term_id(term): count * (_SATURATION + 1) / (count + damping) for term, count in counts.items()}
 

@@ -73,5 +73,4 @@ def claim_in(memory: MemoryRecord) -> Claim:
 
 
 def oldest_first(memories: Iterable[MemoryRecord]) -> list[MemoryRecord]:
-    # Of two said at one instant, the one that was stored or restated later comes last.
-    return sorted(memories, key=lambda m: (m.occurred_at, m.stored_at, bool(m.conflicts_with), m.id))
+    return sorted(memories, key=lambda memory: memory.recency)

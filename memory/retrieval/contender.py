@@ -52,6 +52,7 @@ class Contender:
         return Candidate(
             memory_id=self.memory.id,
             version=self.memory.version,
+            length=len(self.memory.text),
             fate=self.fate or Fate.NOT_RERANKED,
             dense=self.dense,
             keyword=self.keyword,

@@ -10,12 +10,16 @@ from memory.models.interfaces import Reranker
 from memory.retrieval.contender import Contender, best_first
 from memory.retrieval.query import Query
 
+# An excerpt is quick, but may leave out who or what the text is about. So the leaders are read whole.
+_READ_WHOLE = 4
+
 
 def rerank(query: Query, finalists: Sequence[Contender], reranker: Reranker) -> None:
     """From `passage`, set `reranked` to the model's logit."""
     name = stand_in_for(query.text)
     question = in_third_person(query.text, name)
-    passages = [_attributed(contender.passage, query, name).search_text for contender in finalists]
+    read = (c.memory if n < _READ_WHOLE and not c.memory.card else c.passage for n, c in enumerate(finalists))
+    passages = [_attributed(memory, query, name).search_text for memory in read]
     logits = dict(zip(finalists, reranker.score(question, passages), strict=True))
     for rank, contender in enumerate(best_first(finalists, logits.__getitem__), start=1):
         contender.reranked = Hit(rank, logits[contender])

@@ -52,7 +52,7 @@ def _put_updates_first(finalists: Sequence[Contender]) -> None:
 
     Left to the models, "I live in Lisbon" beats a later "I moved to Porto".
     """
-    newest_first = sorted(finalists, key=lambda c: (c.memory.occurred_at, c.memory.version), reverse=True)
+    newest_first = sorted(finalists, key=lambda c: c.memory.recency, reverse=True)
     own = {c: (c.score.relevance, c.support or 0.0) for c in finalists if c.score}
     for position, contender in enumerate(newest_first):
         rivals = [other for other in finalists if contender.memory.disagrees_with(other.memory)]

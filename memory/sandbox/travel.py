@@ -12,7 +12,7 @@ def travel(sandbox: Workspace, clock: SandboxClock, by: timedelta) -> None:
     """Sizes are recorded on the way, so that their chart shows when each tier drained."""
     start = clock.now()
     with sandbox.store.write() as tx:
-        for owner in {scope.owner for scope in tx.settings.scopes()}:
+        for owner in tx.settings.owners():
             for stop in range(1, _STOPS + 1):
                 tx.sizes(owner, start + by * (stop / _STOPS) ** 2).sample(None)
     clock.advance(by)

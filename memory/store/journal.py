@@ -58,10 +58,6 @@ class Journal:
         conditions = () if jobs is None else (journal.c.job.in_(jobs),)
         return self._entries(*conditions, limit=limit, offset=offset)
 
-    def unfinished(self) -> list[Entry]:
-        """Imports that are running or were interrupted, to rerun or undo. The latest first."""
-        return self._entries(~journal.c.finished, journal.c.undone_at.is_(None))
-
     def finish(self, entry_id: str) -> None:
         self._update(entry_id, finished=True)
 

@@ -56,6 +56,12 @@ class Traces:
     def _with_memories(self, trace: Trace, at: datetime) -> Trace:
         versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
         now = Memories(self._connection, self._scope, at).by_id(versions)
-        same = {id_: memory for id_, memory in now.items() if memory.version == versions[id_]}
-        changed = {id_: version for id_, version in versions.items() if id_ not in same}
-        return replace(trace, memories=same | Changes(self._connection).past_versions(changed, self._scope))
+        changed = {id_: v for id_, v in versions.items() if id_ not in now or now[id_].version != v}
+        # A citation makes a new version too, and the history is pruned long before the trace is. Then the
+        # row as it is now stands in, unless it has plainly been reworded.
+        alike = {
+            candidate.memory_id: memory
+            for candidate in trace.candidates
+            if (memory := now.get(candidate.memory_id)) and len(memory.text) == candidate.length
+        }
+        return replace(trace, memories=alike | Changes(self._connection).past_versions(changed, self._scope))

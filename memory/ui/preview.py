@@ -95,7 +95,7 @@ def _changes(plan: Plan, preview: Preview) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Leave out", disabled=not ticked, on_click=_drop, args=(preview, ticked))
             st.button("Pin instead", disabled=not pinnable, on_click=_pin, args=(preview, pinnable))
-            markup.show(div("muted", "Tick rows to spare them."))
+            markup.show(div("muted", "Tick rows to spare them. One that is left out waits for the next run."))
     for tab in cards:
         drawn = [
             div(

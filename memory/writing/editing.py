@@ -100,16 +100,6 @@ def with_rewording(
     return tuple(rows.values())
 
 
-def plan_keep_both(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, new_id: str) -> Plan:
-    """Reject a possible update, so that neither outranks the other."""
-    pair = (old_id, new_id)
-    changes = tuple(
-        Change.edit(memory, conflicts_with=tuple(id_ for id_ in memory.conflicts_with if id_ not in pair))
-        for memory in _pair(old_id, new_id, tx.memories(scope, now))
-    )
-    return tx.plan(Job.EDIT, [Group("Both are true", changes)], scope, now)
-
-
 def _pair(old_id: str, new_id: str, memories: Memories) -> tuple[MemoryRecord, MemoryRecord]:
     if old_id == new_id:
         raise InvalidInputError("A memory cannot update itself. Give two different ids.")

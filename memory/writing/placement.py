@@ -7,7 +7,8 @@ from datetime import datetime
 from memory.core.draft import Outcome, Written
 from memory.core.language.attributes import contradicts
 from memory.core.lifetime import restarted
-from memory.core.plan import Change, Group
+from memory.core.pair import pair_ids
+from memory.core.plan import Change, Group, Job
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status
 from memory.core.scope import Scope
@@ -38,6 +39,9 @@ def place(
         placed = _restated(twin, memory, tx.policy) if twin else memory
         history = tuple(dict.fromkeys([*placed.supersedes, *(memory.id for memory in old)]))
         conflicts = [other for other in _conflicts(placed, memories) if other not in replaced]
+        if twin and conflicts:
+            kept_both = tx.review(scope, now).rejected(Job.SUPERSEDE)
+            conflicts = [other for other in conflicts if pair_ids(other, twin.id) not in kept_both]
         changes.append(Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(conflicts))))
 
     ids = tuple(change.memory.id for change in changes)

@@ -113,7 +113,7 @@ class Dashboard:
     def tick_row(self, row, within=None):
         """A table is drawn on a canvas, so its rows are found by their height."""
         table = (within or self.page).get_by_test_id("stDataFrame")
-        expect(table.get_by_role("gridcell").first).to_be_attached()
+        expect(table.locator("td").first).to_be_attached()
         self.settle()
         table.click(position={"x": 16, "y": 50 + 30 * row}, delay=50)
 

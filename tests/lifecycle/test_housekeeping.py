@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
@@ -57,3 +59,15 @@ def test_an_index_that_missed_pruned_changes_still_finds_everything(engine, work
         workspace.housekeeper.tidy()
 
         assert len(idle.recall("Which database did we decide on?", scope=scope).candidates) == 2
+
+
+def test_an_old_turn_keeps_its_evidence_when_the_history_is_pruned(engine, workspace, scope, clock):
+    engine.remember("My bicycle is green", scope=scope)
+    turn = engine.ask("What colour is my bicycle?", scope=scope)
+    clock.advance(timedelta(days=20))
+    engine.remember("My kettle is red", scope=scope)
+
+    assert workspace.housekeeper.tidy().entries
+
+    with workspace.store.read() as tx:
+        assert [item.text for item in tx.turns(scope).get(turn.id).trace.evidence] == ["My bicycle is green"]

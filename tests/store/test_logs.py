@@ -22,7 +22,9 @@ VECTOR = np.array([0.6, 0.8], np.float32)
 
 
 def trace_of(*memories):
-    candidates = tuple(Candidate(memory_id=m.id, version=m.version, fate=Fate.EVIDENCE) for m in memories)
+    candidates = tuple(
+        Candidate(memory_id=m.id, version=m.version, length=len(m.text), fate=Fate.EVIDENCE) for m in memories
+    )
     gate, by_id = Gate(Verdict.ANSWER, "Sure."), {memory.id: memory for memory in memories}
     return Trace(
         id=new_id(), scope=MINA, at=START, query="?", gate=gate, candidates=candidates, memories=by_id
@@ -88,10 +90,10 @@ def test_the_journal_and_the_refusals_belong_to_one_user(store):
         others.finish(running)
         journal.refuse([Refusal(text, "Filler.") for text in ("a", "b", "c")], START)
 
-        assert [entry.id for entry in journal.unfinished()] == [running]
+        assert [entry.id for entry in journal.entries(limit=9) if not entry.finished] == [running, undone]
         assert journal.get(undone).undone_at == START + DAY
         assert texts(journal.refusals(2)) == ["c", "b"]
-        assert others.unfinished() == others.refusals(9) == []
+        assert others.entries(limit=9) == others.refusals(9) == []
         with pytest.raises(MemloupeError, match="No receipt"):
             others.get(finished)
 
@@ -113,7 +115,11 @@ def test_sizes_are_summed_by_status_and_tier_now_and_over_time(store):
         assert stats.tiers == {"short": Size(), "work": Size(1, 2, 6), "long": Size(1, 2, 7)}
         assert (stats.expired, stats.trashed, stats.superseded) == (1, 1, 0)
         expiring = sizes.expiring([START, START + DAY])
-        assert {key: size.count for key, size in expiring.items()} == {(0, "long"): 1, (1, "work"): 1, (2, "long"): 1}
+        assert {key: size.count for key, size in expiring.items()} == {
+            (0, "long"): 1,
+            (1, "work"): 1,
+            (2, "long"): 1,
+        }
         assert [(s.job, s.stats.live) for s in later.history()] == [("remember", 2), ("gc", 1)]
         assert (sizes.last_sampled(), later.last_sampled()) == (START, START + DAY)
 

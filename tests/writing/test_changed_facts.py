@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from memory import MemloupeError
-from memory.writing.editing import plan_keep_both, plan_replace, plan_trash
+from memory.writing.editing import plan_replace, plan_trash
 from tests.store.records import DAY, texts
 
 
@@ -48,7 +48,7 @@ def test_a_person_accepts_or_rejects_a_possible_update(engine, workspace, rememb
     assert [(m.text, m.supersedes) for m in engine.find(scope=scope)] == [(new.text, (old.id,))]
 
     engine.undo(accepted.id, scope=scope)
-    workspace.run(partial(plan_keep_both, old_id=old.id, new_id=new.id), scope)
+    workspace.review.keep_both(old, new, scope)
     assert [memory.conflicts_with for memory in engine.find(scope=scope)] == [(), ()]
 
 

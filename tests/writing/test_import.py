@@ -141,7 +141,8 @@ def test_an_interrupted_import_is_listed_to_undo_or_rerun(engine, workspace, sco
         with pytest.raises(KeyboardInterrupt):
             workspace.import_upload("chat.jsonl", data, scope, interrupt)
         with workspace.store.read() as tx:
-            [entry] = tx.journal(scope).unfinished()
+            [entry] = tx.journal(scope).entries(limit=1)
+        assert not entry.finished
         return entry
 
     assert engine.undo(interrupted_import().id, scope=scope).removed == BATCH

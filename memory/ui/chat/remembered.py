@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from memory.answering.changed_facts import recency
 from memory.core.record import MemoryRecord, Status
 from memory.core.text import shorten
 from memory.core.turn import Turn
@@ -12,7 +11,7 @@ from memory.lifecycle.jobs import Planner
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
-from memory.writing.editing import Edit, plan_edit, plan_keep_both, plan_replace, plan_trash
+from memory.writing.editing import Edit, plan_edit, plan_replace, plan_trash
 
 _GONE = {
     Status.EXPIRED: "Expired",
@@ -37,7 +36,7 @@ def show(view: View, turn: Turn) -> None:
         _lifetime(view, memory, key)
         for old in (older[id_] for id_ in memory.conflicts_with if id_ in older):
             if old.status is memory.status is Status.LIVE:
-                earlier, later = sorted((old, memory), key=recency)
+                earlier, later = sorted((old, memory), key=lambda m: m.recency)
                 _replace_it(view, earlier, later, f"{key}-{old.id}")
 
 
@@ -61,10 +60,14 @@ def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
 def _replace_it(view: View, old: MemoryRecord, new: MemoryRecord, key: str) -> None:
     markup.show(markup.callout(f"Earlier you said {_named(old)}. Replace it?", palette.UNSURE))
     replace = partial(plan_replace, old_id=old.id, new_id=new.id)
-    keep_both = partial(plan_keep_both, old_id=old.id, new_id=new.id)
+
+    def keep_both() -> None:
+        with notices.reporting(view):
+            notices.announce(view, "Kept both.", view.workspace.review.keep_both(old, new, view.scope))
+
     with st.container(horizontal=True, gap="xsmall"):
         _action(view, "Replace", key, replace, f"Replaced {_named(old)}")
-        _action(view, "Keep both", key, keep_both, "Kept both.")
+        st.button("Keep both", key=f"both-{key}", size="small", on_click=keep_both)
 
 
 def _action(view: View, label: str, key: str, planner: Planner, outcome: str) -> None:

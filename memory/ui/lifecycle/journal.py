@@ -10,6 +10,7 @@ from memory.ui.markup import div, span
 from memory.ui.session import View
 
 _PER_PAGE = 14
+_REFUSALS_SHOWN = 100
 _EVERYDAY = (Job.REMEMBER, Job.RENEW)
 
 
@@ -20,6 +21,7 @@ def show(view: View) -> None:
     page = st.session_state.get("journal-page", 0)
     with view.workspace.store.read() as tx:
         entries = tx.journal(view.scope).entries(limit=_PER_PAGE + 1, offset=page * _PER_PAGE, jobs=jobs)
+        refusals = tx.journal(view.scope).refusals(_REFUSALS_SHOWN)
         kept = words.duration(tx.policy.journal_kept)
     bar.html(div("muted", f"Entries are kept for {kept}."))
     bar.button("Newer", disabled=page == 0, on_click=_turn_to, args=(page - 1,))
@@ -43,6 +45,11 @@ def show(view: View) -> None:
                         on_click=notices.undo,
                         args=(view, entry.id),
                     )
+
+    if refusals:
+        with st.expander("Lately refused by the store gate"):
+            lines = (div("row", span("one-line", r.text), span("end muted", r.reason)) for r in refusals)
+            markup.show(div("preview stack", lines))
 
 
 def _line(entry: Entry) -> Markup:
