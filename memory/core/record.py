@@ -152,6 +152,13 @@ class MemoryRecord:
         return fingerprint(self.text)
 
     @property
+    def identity(self) -> tuple[object, ...]:
+        """Two memories that agree in this are duplicates."""
+        source = self.source
+        origin = source.speaker, source.uri, source.section
+        return self.scope, self.text_hash, origin, self.factuality, self.key, self.card is not None
+
+    @property
     def said_on(self) -> date | None:
         """The day it was said, where its writer gave one. Questions name it, and messages rarely do."""
         return self.occurred_at.date() if self.occurred_at != self.stored_at else None

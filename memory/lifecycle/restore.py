@@ -31,7 +31,9 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
     # Of two that exclude each other, the newer comes back.
     for memory in sorted(found.values(), key=lambda memory: (memory.occurred_at, memory.id), reverse=True):
         alike = Retention(tx.connection, scope, at).same_text_or_key(memory)
-        rivals = [other for other in alike if _share_a_key(memory, other) or _are_twins(memory, other)]
+        rivals = [
+            other for other in alike if _share_a_key(memory, other) or memory.identity == other.identity
+        ]
         standing = [rival for rival in rivals if rival.status is Status.LIVE or rival.id in groups]
         restored = _without_replaced_quotes(_renewed(memory, policy, at), memories)
         if obstacle := _obstacle(memory, restored, standing):
@@ -77,11 +79,3 @@ def _share_a_key(one: MemoryRecord, other: MemoryRecord) -> bool:
     # A preference is stored with no task, yet it shares its key with the task that stated it.
     same_place = one.scope == other.scope or Kind.PREFERENCE in (one.kind, other.kind)
     return one.key is not None and one.key == other.key and same_place
-
-
-def _are_twins(one: MemoryRecord, other: MemoryRecord) -> bool:
-    def identity(of: MemoryRecord) -> tuple[object, ...]:
-        source = of.source
-        return of.scope, of.text_hash, source.speaker, of.factuality, source.uri, source.section, of.key
-
-    return identity(one) == identity(other)

@@ -55,10 +55,7 @@ def place(
 
 
 def _duplicate_of(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
-    def identity(of: MemoryRecord) -> tuple[object, ...]:
-        return of.source.speaker, of.factuality, of.source.uri, of.source.section, of.key, of.card
-
-    twins = (other for other in memories.same_text(memory.text_hash) if identity(other) == identity(memory))
+    twins = (other for other in memories.same_text(memory.text_hash) if other.identity == memory.identity)
     return next(twins, None)
 
 
