@@ -7,4 +7,14 @@ from memory.core.scope import Scope
 from memory.core.trace import Verdict
 from memory.engine import Engine
 
-__all__ = ["Engine", "Factuality", "Kind", "ManualClock", "MemloupeError", "Scope", "Status", "Tier", "Verdict"]
+__all__ = [
+    "Engine",
+    "Factuality",
+    "Kind",
+    "ManualClock",
+    "MemloupeError",
+    "Scope",
+    "Status",
+    "Tier",
+    "Verdict",
+]
