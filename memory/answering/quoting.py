@@ -79,8 +79,10 @@ class QuotedReply:
             good = [item for item in good if speaks_to(item, self._question)] or good
         best, *others = good or evidence[:1]
         # An old version of a fact often matches the question better than the one that replaced it.
-        versions = [best, *(item for item in evidence if item.memory.disagrees_with(best.memory))]
-        latest, *earlier = sorted(versions, key=lambda item: item.memory.recency, reverse=True)
+        versions = [best, *(item for item in evidence if item.memory_id in best.candidate.rivals)]
+        latest, *earlier = sorted(
+            versions, key=lambda item: (item.quotes[0].occurred_at, item.memory.recency), reverse=True
+        )
         yield from self._statements(latest)
         if earlier:
             yield from ("", self._phrases.earlier)

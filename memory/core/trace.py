@@ -105,6 +105,7 @@ class Candidate:
     signals: Signals | None = None
     excerpt: tuple[Span, ...] = ()  # The parts of a long text that match. Empty means all of it.
     context: tuple[Span, ...] = ()  # The items of a card that help to read those that match.
+    rivals: tuple[str, ...] = ()  # The finalists that give another value for the same fact.
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ class Contender:
     signals: Signals | None = None
     support: float | None = None
     score: Score | None = None
+    rivals: list[str] = field(default_factory=list)
 
     @property
     def passage(self) -> MemoryRecord:
@@ -63,6 +64,7 @@ class Contender:
             signals=self.signals,
             excerpt=self.excerpt,
             context=self.context,
+            rivals=tuple(dict.fromkeys(self.rivals)),
         )
 
 

@@ -11,7 +11,7 @@ def cut(finalists: Sequence[Contender], *, k: int, token_budget: int) -> list[Co
     """From `score`, set `fate`, and return the finalists best first."""
     ranked = best_first(finalists, lambda contender: contender.total)
     # What a memory may have replaced is admitted right after it, so that a reader gets both.
-    queue = (c for leader in ranked for c in ranked if c is leader or leader.memory.disagrees_with(c.memory))
+    queue = (c for leader in ranked for c in ranked if c is leader or c.memory.id in leader.rivals)
 
     taken = 0
     for contender in dict.fromkeys(queue):

@@ -7,6 +7,7 @@ from functools import partial
 
 from memory.core.errors import ModelError
 from memory.core.intake import admitted_query
+from memory.core.plan import Job
 from memory.core.policy import Policy
 from memory.core.record import new_id
 from memory.core.scope import Scope
@@ -29,6 +30,7 @@ from memory.retrieval.search import Search
 from memory.retrieval.signals import observe
 from memory.retrieval.stopwatch import Stopwatch
 from memory.retrieval.support import judge
+from memory.retrieval.versions import KeptBoth, may_disagree
 from memory.store.assumed import Readable
 from memory.store.changes import Vector
 
@@ -41,6 +43,7 @@ class _Pool:
     matcher: Matcher
     running: list[Contender]  # In fused order.
     removed: list[Contender]
+    kept_both: KeptBoth
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,12 +104,13 @@ class Pipeline:
                 if vectors:
                     search.measure(_running(found), vectors[0])
                 running = fuse(_running(found), query, policy)
-        return _Pool(query, matcher, running, [contender for contender in found if contender.fate])
+            kept_both = tx.review(self.scope, self.at).rejected(Job.SUPERSEDE)
+        return _Pool(query, matcher, running, [c for c in found if c.fate], kept_both)
 
     def _rank(self, pool: _Pool, vectors: Sequence[Vector]) -> list[Contender]:
         """Stages 4 to 9, for the leaders and for whatever may have replaced one of them."""
         leaders, rest = pool.running[: self._depth], pool.running[self._depth :]
-        finalists = leaders + [c for c in rest if any(c.memory.disagrees_with(o.memory) for o in leaders)]
+        finalists = leaders + may_disagree(leaders, rest)
         with self._watch.stage("rerank"):
             choose_excerpts(finalists, pool.matcher)
             if vectors:
@@ -115,7 +119,7 @@ class Pipeline:
         with self._watch.stage("score"):
             observe(finalists, pool.query, pool.matcher)
             judge(finalists, self.models.choice, pool.query.language)
-            weigh(finalists, self.policy, self.at)
+            weigh(finalists, pool.kept_both, self.policy, self.at)
             widen_cards(finalists)
             return cut(finalists, k=self.policy.k, token_budget=self.policy.token_budget)
 

@@ -9,16 +9,18 @@ from memory.core.record import Kind, MemoryRecord, Sensitivity
 from memory.core.trace import Score
 from memory.retrieval.contender import Contender
 from memory.retrieval.support import sigmoid
+from memory.retrieval.versions import KeptBoth, find_rivals
 
 _OUTDATED = 0.8
 _LOGIT_SCALE = 3  # Logits run from about -10 to 10, and a plain sigmoid would flatten most of that.
 _SUPPORT_WEIGHT = 0.5
 
 
-def weigh(finalists: Sequence[Contender], policy: Policy, at: datetime) -> None:
+def weigh(finalists: Sequence[Contender], kept_both: KeptBoth, policy: Policy, at: datetime) -> None:
     """From `fused`, `reranked` and `support`, set `score`."""
     for contender in finalists:
         contender.score = score(contender.memory, _relevance(contender, policy), policy, at)
+    find_rivals(finalists, kept_both)
     _put_updates_first(finalists)
 
 
@@ -52,11 +54,11 @@ def _put_updates_first(finalists: Sequence[Contender]) -> None:
 
     Left to the models, "I live in Lisbon" beats a later "I moved to Porto".
     """
-    newest_first = sorted(finalists, key=lambda c: c.memory.recency, reverse=True)
+    newest_first = sorted((c for c in finalists if c.rivals), key=lambda c: c.passage.recency, reverse=True)
     own = {c: (c.score.relevance, c.support or 0.0) for c in finalists if c.score}
     for position, contender in enumerate(newest_first):
-        rivals = [other for other in finalists if contender.memory.disagrees_with(other.memory)]
-        if not rivals or contender.score is None:
+        rivals = [other for other in finalists if other.memory.id in contender.rivals]
+        if contender.score is None:
             continue
         relevance, contender.support = map(max, *(own[c] for c in (contender, *rivals)))
         contender.score = replace(contender.score, relevance=relevance)

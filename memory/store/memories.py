@@ -92,6 +92,15 @@ class Memories(MemoryQueries):
         later = where.labelled("conflicts_with", [memory.id for memory in found])
         return self._few(or_(earlier, later), self._recallable(filters))
 
+    def last_to_state(
+        self, attributes: Collection[str], filters: Filters, *, limit: int
+    ) -> list[MemoryRecord]:
+        if not attributes:
+            return []
+        stating = where.labelled("attributes", attributes)
+        query = self._select(where.owned_among_few(self._scope), stating, self._recallable(filters))
+        return self._load(query.order_by(*NEWEST_FIRST).limit(limit))
+
     # For a write, which concerns only the scope's own agent and task
 
     def same_text(self, text_hash: str) -> list[MemoryRecord]:
