@@ -4,16 +4,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
 
+from memory.core.card import CardItem
 from memory.core.lifetime import expiry
 from memory.core.plan import Change, Group, Job, Plan, Skipped
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.scope import Scope
-from memory.core.text import shorten
+from memory.core.text import sentence_spans, shorten
 from memory.store.memories import Memories
 from memory.store.retention import Retention
 from memory.store.rows import could_be_id
 from memory.store.store import Transaction
+from memory.writing.withdrawal import summary_without
 
 _QUOTED_LENGTH = 60
 
@@ -35,7 +37,7 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
             other for other in alike if _share_a_key(memory, other) or memory.identity == other.identity
         ]
         standing = [rival for rival in rivals if rival.status is Status.LIVE or rival.id in groups]
-        restored = _without_replaced_quotes(_renewed(memory, policy, at), memories)
+        restored = _without_outdated_quotes(_renewed(memory, policy, at), memories)
         if obstacle := _obstacle(memory, restored, standing):
             quote = shorten(memory.text, _QUOTED_LENGTH)
             left_out.append(Skipped((memory.id,), f"“{quote}” was not restored: {obstacle}."))
@@ -44,13 +46,15 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
     return replace(tx.plan(Job.RESTORE, groups.values(), scope, at), left_out=tuple(left_out))
 
 
-def _obstacle(memory: MemoryRecord, restored: MemoryRecord, standing: Iterable[MemoryRecord]) -> str | None:
+def _obstacle(
+    memory: MemoryRecord, restored: MemoryRecord | None, standing: Iterable[MemoryRecord]
+) -> str | None:
     if memory.status is Status.LIVE:
         return "it is live already"
     if memory.status is Status.SUPERSEDED:
         return "a newer memory has replaced it"
-    if restored.card and not restored.card.items:
-        return "newer memories have replaced all that it quotes"
+    if restored is None:
+        return "all that it quotes has since been edited or replaced"
     for rival in standing:
         if _share_a_key(memory, rival):
             return f"the key {memory.key!r} holds “{shorten(rival.text, _QUOTED_LENGTH)}”"
@@ -64,15 +68,35 @@ def _renewed(memory: MemoryRecord, policy: Policy, at: datetime) -> MemoryRecord
     return replace(memory, status=Status.LIVE, retired_at=None, queued_at=None, expires_at=expires_at)
 
 
-def _without_replaced_quotes(memory: MemoryRecord, memories: Memories) -> MemoryRecord:
-    """A card in the trash is not corrected when one of its sources is superseded."""
+def _without_outdated_quotes(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
+    """A card that has been put away is not corrected when one of its sources is edited or superseded."""
     if memory.card is None:
         return memory
-    sources = memories.by_id(memory.derived_from).values()
-    replaced = {source.id for source in sources if source.status is Status.SUPERSEDED}
-    card = memory.card.without(replaced)
-    kept = tuple(id_ for id_ in memory.derived_from if id_ not in replaced)
-    return replace(memory, card=card, text=card.text, derived_from=kept)
+    sources = memories.by_id(memory.derived_from)
+    # A merge supersedes its sources and adds itself to their items, so the last one speaks for an item.
+    merged = {id_ for item in memory.card.items for id_ in item.sources[:-1]}
+    outdated = {id_ for id_, source in sources.items() if source.status is Status.SUPERSEDED} - merged
+    outdated |= {
+        source.id
+        for item in memory.card.items
+        if (source := sources.get(item.sources[-1])) and _was_reworded(source, item, memories)
+    }
+    return summary_without(memory, outdated, memories) if outdated else memory
+
+
+def _was_reworded(source: MemoryRecord, item: CardItem, memories: Memories) -> bool:
+    # By whole sentences, or "The code is 447" would still be found in "The code is 4471".
+    spans = sentence_spans(source.text)
+    ends = {end for _, end in spans}
+    if any(
+        source.text.startswith(item.quote, start) and start + len(item.quote) in ends for start, _ in spans
+    ):
+        return False
+    if len(item.sources) == 1:
+        return True
+    # A merge never had this item's words, but those of the best of its sources, which may have been purged.
+    wordings = [merged.text for merged in memories.by_id(source.supersedes).values()]
+    return len(wordings) == len(source.supersedes) and source.text not in wordings
 
 
 def _share_a_key(one: MemoryRecord, other: MemoryRecord) -> bool:

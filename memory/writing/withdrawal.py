@@ -1,6 +1,7 @@
 """Taking a memory back also takes its words off the cards that quote it, or they would still be recalled."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from memory.core.plan import Change
@@ -20,10 +21,27 @@ def card_corrections(withdrawn: Collection[str], memories: Memories, now: dateti
     for memory in memories.current_with_label("derived_from", withdrawn):
         if memory.card is None or memory.id in withdrawn:
             continue
-        card = memory.card.without(withdrawn)
-        sources = tuple(source for source in memory.derived_from if source not in withdrawn)
-        if card.items:
-            changes.append(Change.edit(memory, card=card, text=card.text, derived_from=sources))
+        if left := summary_without(memory, withdrawn, memories):
+            changes.append(Change(memory, left))
         else:
             changes.append(Change.retire(memory, Status.TRASHED, now))
     return changes
+
+
+def summary_without(
+    memory: MemoryRecord, withdrawn: Collection[str], memories: Memories
+) -> MemoryRecord | None:
+    """A card's memory with no item, tag or link of these sources, or None if no item is left."""
+    assert memory.card is not None
+    card = memory.card.without(withdrawn)
+    if not card.items:
+        return None
+    quoted = dict.fromkeys(source for item in card.items for source in item.sources)
+    found = memories.by_id(quoted)
+    return replace(
+        memory,
+        card=card,
+        text=card.text,
+        derived_from=tuple(source for source in memory.derived_from if source not in withdrawn),
+        tags=tuple(dict.fromkeys(tag for id_ in quoted if id_ in found for tag in found[id_].tags)),
+    )
