@@ -24,6 +24,7 @@ class CardItem:
     speaker: str | None
     occurred_at: datetime
     essential: bool = False  # Picked whatever it cost, so a model that rewrites the card cannot drop it.
+    slot: str | None = None  # Its source's, so that a new value still corrects it once the source is purged.
 
     @property
     def line(self) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
+from hashlib import sha256
 from typing import NoReturn
 
 from uuid6 import uuid7
@@ -136,6 +137,17 @@ class MemoryRecord:
         """Orders memories that disagree. Of two said at one instant, the later knows of the other."""
         return self.occurred_at, self.stored_at, bool(self.conflicts_with), self.id
 
+    @property
+    def slot(self) -> str | None:
+        """The key or uri under which a later write replaces it, as one name."""
+        if self.key:
+            return key_slot(self.key, preference=self.kind is Kind.PREFERENCE)
+        return uri_slot(self.source.uri, self.factuality) if self.source.uri else None
+
+    @property
+    def quoted_slots(self) -> tuple[str, ...]:
+        return tuple(item.slot for item in self.card.items if item.slot) if self.card else ()
+
     def disagrees_with(self, other: "MemoryRecord") -> bool:
         return self.id in other.conflicts_with or other.id in self.conflicts_with
 
@@ -171,6 +183,15 @@ class MemoryRecord:
         said = f"{source.speaker}: {self.text}" if source.speaker else self.text
         abstract = self.card.summary_text if self.card and self.card.generated else None
         return _joined(heading, self.context, said, self.rationale, abstract)
+
+
+def key_slot(key: str, *, preference: bool) -> str:
+    # Hashed, since a database index takes only so long a value.
+    return f"{'preference' if preference else 'key'}:{sha256(key.encode()).hexdigest()}"
+
+
+def uri_slot(uri: str, factuality: Factuality) -> str:
+    return f"{factuality}:{sha256(uri.encode()).hexdigest()}"
 
 
 def new_id() -> str:

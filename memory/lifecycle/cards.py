@@ -89,6 +89,7 @@ def _item(memory: MemoryRecord, quote: str, *, essential: bool) -> CardItem:
         speaker=memory.source.speaker,
         occurred_at=memory.occurred_at,
         essential=essential,
+        slot=memory.slot,
     )
 
 

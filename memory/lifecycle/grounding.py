@@ -38,6 +38,7 @@ def grounded(claims: Sequence[Claim], sources: Sequence[MemoryRecord]) -> list[C
                         sources=(memory.id,),
                         speaker=memory.source.speaker,
                         occurred_at=memory.occurred_at,
+                        slot=memory.slot,
                     )
                 )
     return items

@@ -12,7 +12,7 @@ from memory.core.trace import Fate, Filters
 from memory.store.schema import labels, memories
 
 Condition = ColumnElement[bool]
-LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with"]
+LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with", "quoted_slots"]
 
 
 def owned(table: Table, scope: Scope) -> Condition:

@@ -116,6 +116,13 @@ class Memories(MemoryQueries):
         no_key = func.coalesce(memories.c.key, "") == ""
         return self._here(memories.c.source_uri == uri, no_key, memories.c.kind != Kind.SUMMARY)
 
+    def purged_from_slots(self, slots: Collection[str]) -> set[str]:
+        """The ids of the memories that held one of these slots, and that only a card still quotes."""
+        cards = self._here(where.labelled("quoted_slots", slots), CURRENT)
+        items = (item for memory in cards if memory.card for item in memory.card.items)
+        sources = {item.sources[-1] for item in items if item.slot in slots}
+        return sources - self.by_id(sources).keys()
+
     def imported(self, records: Sequence[str]) -> set[str]:
         """Which of these source records are here already."""
         query = select(memories.c.source_record).where(

@@ -10,7 +10,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.language.speech import is_bare_question
 from memory.core.plan import Change, Group, Job
 from memory.core.reading import ImportReport, Reading, Skip
-from memory.core.record import Factuality, MemoryRecord, SourceType, Status
+from memory.core.record import Factuality, MemoryRecord, SourceType, Status, uri_slot
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.store.changes import Vector
@@ -147,6 +147,6 @@ def _outdated_chunks(drafts: Sequence[Draft], tx: Transaction, scope: Scope, now
         for memory in memories.current_from_uri(uri)
         if memory.source.record not in records and memory.factuality is not Factuality.GENERATED
     ]
-    return (
-        [Group("The document changed", tuple(withdraw(old, Status.SUPERSEDED, memories, now)))] if old else []
-    )
+    purged = memories.purged_from_slots([uri_slot(uri, Factuality.QUOTED) for uri in uris]) if uris else ()
+    changes = withdraw(old, Status.SUPERSEDED, memories, now, purged=purged)
+    return [Group("The document changed", tuple(changes))] if changes else []

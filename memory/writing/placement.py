@@ -10,7 +10,7 @@ from memory.core.lifetime import restarted
 from memory.core.pair import pair_ids
 from memory.core.plan import Change, Group, Job
 from memory.core.policy import Policy
-from memory.core.record import Kind, MemoryRecord, SourceType, Status
+from memory.core.record import Kind, MemoryRecord, SourceType, Status, key_slot
 from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.store.memories import Memories
@@ -51,7 +51,9 @@ def place(
         )
     else:
         written = Written(outcome=Outcome.STORED, reason=_stored_as(changes, old), memory_ids=ids)
-    return Group(written.reason, (*changes, *withdraw(old, Status.SUPERSEDED, memories, now))), written
+    purged = _replaced_on_cards(new[0], tx, scope, now)
+    withdrawn = withdraw(old, Status.SUPERSEDED, memories, now, purged=purged)
+    return Group(written.reason, (*changes, *withdrawn)), written
 
 
 def _duplicate_of(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
@@ -99,6 +101,20 @@ def _replaced_by(memory: MemoryRecord, tx: Transaction, scope: Scope, now: datet
         fetched = tx.memories(memory.scope, now).current_from_uri(memory.source.uri)
         return [old for old in fetched if old.factuality is memory.factuality]
     return []
+
+
+def _replaced_on_cards(memory: MemoryRecord, tx: Transaction, scope: Scope, now: datetime) -> set[str]:
+    """What `_replaced_by` would have found, had it not been purged."""
+    if memory.key:
+        preference, other = (key_slot(memory.key, preference=it_is) for it_is in (True, False))
+        # A preference is stored with no task, so that is where its card is.
+        no_task = tx.memories(replace(scope, task=None), now)
+        shared = (preference, other) if memory.kind is Kind.PREFERENCE else (preference,)
+        own = tx.memories(scope, now).purged_from_slots((preference, other))
+        return own | no_task.purged_from_slots(shared) if scope.task else own
+    if memory.slot and memory.source.type in (SourceType.WEB, SourceType.FILE):
+        return tx.memories(memory.scope, now).purged_from_slots([memory.slot])
+    return set()
 
 
 def _conflicts(memory: MemoryRecord, memories: Memories) -> list[str]:

@@ -9,11 +9,19 @@ from memory.core.record import MemoryRecord, Status
 from memory.store.memories import Memories
 
 
-def withdraw(old: Sequence[MemoryRecord], status: Status, memories: Memories, now: datetime) -> list[Change]:
-    if not old:
+def withdraw(
+    old: Sequence[MemoryRecord],
+    status: Status,
+    memories: Memories,
+    now: datetime,
+    *,
+    purged: Collection[str] = (),
+) -> list[Change]:
+    """The `purged` have no row left to retire, and are only taken off their cards."""
+    if not old and not purged:
         return []
     retired = [Change.retire(memory, status, now) for memory in old]
-    return retired + card_corrections({memory.id for memory in old}, memories, now)
+    return retired + card_corrections({*purged, *(memory.id for memory in old)}, memories, now)
 
 
 def card_corrections(withdrawn: Collection[str], memories: Memories, now: datetime) -> list[Change]:

@@ -130,3 +130,47 @@ def test_summarize_then_gc_shrinks_the_store_and_spares_what_is_pinned_or_told(e
     assert after.tokens < 0.6 * before.tokens
     assert after.trashed == 29
     assert {*told, lines[-1]} <= set(texts(engine.find(scope=scope)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "corrected"),
+    [
+        ({"key": "region"}, {"key": "region"}, True),
+        ({"key": "region"}, {"key": "zone"}, False),
+        ({"key": "region"}, {"key": "region", "task": "launch"}, False),
+        ({"key": "region", "kind": "preference"}, {"key": "region", "task": "launch"}, True),
+        (
+            {"source_type": "file", "uri": "file:///a.md"},
+            {"source_type": "file", "uri": "file:///a.md"},
+            True,
+        ),
+    ],
+)
+def test_a_new_value_corrects_a_card_whose_source_was_purged(
+    engine, clock, scope, run, cards, old, new, corrected
+):
+    engine.remember("The deploy region is Frankfurt.", scope=scope, tier="work", importance=0.8, **old)
+    for days in (4, 15):
+        clock.advance(days * DAY)
+        receipt = run("gc")
+    assert (receipt.removed, len(cards())) == (1, 1)
+
+    new = dict(new)
+    engine.remember("The deploy region is Dublin.", scope=replace(scope, task=new.pop("task", None)), **new)
+
+    assert len(cards()) == (0 if corrected else 1)
+
+
+def test_importing_a_document_again_corrects_the_card_of_its_purged_chunks(
+    engine, workspace, clock, scope, run, cards
+):
+    workspace.import_upload("deploy.md", b"The deploy region is Frankfurt.", scope)
+    engine.update(engine.find(scope=scope)[0].id, scope=scope, importance=0.9)
+    for days in (91, 15):
+        clock.advance(days * DAY)
+        receipt = run("gc")
+    assert (receipt.removed, len(cards())) == (1, 1)
+
+    workspace.import_upload("deploy.md", b"The deploy region is Dublin.", scope)
+
+    assert cards() == ()
