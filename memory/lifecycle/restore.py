@@ -11,6 +11,7 @@ from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import sentence_spans, shorten
+from memory.store.chunks import Chunks
 from memory.store.memories import Memories
 from memory.store.retention import Retention
 from memory.store.rows import could_be_id
@@ -30,11 +31,21 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
         for id_ in memory_ids
         if id_ not in found
     ]
+    chunks = Chunks(tx.connection, scope, at)
+    siblings: dict[str, frozenset[str]] = {}
+    for memory in list(found.values()):
+        whole = chunks.of_the_same_text(memory)
+        ids = frozenset(chunk.id for chunk in whole)
+        siblings |= dict.fromkeys(ids, ids)
+        found |= {chunk.id: chunk for chunk in whole if _left_together(memory, chunk)}
     # Of two that exclude each other, the newer comes back.
     for memory in sorted(found.values(), key=lambda memory: (memory.occurred_at, memory.id), reverse=True):
         alike = Retention(tx.connection, scope, at).same_text_or_key(memory)
         rivals = [
-            other for other in alike if _share_a_key(memory, other) or memory.identity == other.identity
+            other
+            for other in alike
+            if other.id not in siblings[memory.id]
+            and (_share_a_key(memory, other) or memory.identity == other.identity)
         ]
         standing = [rival for rival in rivals if rival.status is Status.LIVE or rival.id in groups]
         restored = _without_outdated_quotes(_renewed(memory, policy, at), memories)
@@ -44,6 +55,12 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
         else:
             groups[memory.id] = Group("Restored", (Change(memory, restored),), relies_on=tuple(rivals))
     return replace(tx.plan(Job.RESTORE, groups.values(), scope, at), left_out=tuple(left_out))
+
+
+def _left_together(memory: MemoryRecord, sibling: MemoryRecord) -> bool:
+    """A chunk that was forgotten at another time comes back only if it is asked for."""
+    can_return = memory.status not in (Status.LIVE, Status.SUPERSEDED)
+    return can_return and (sibling.status, sibling.retired_at) == (memory.status, memory.retired_at)
 
 
 def _obstacle(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Table, delete, select
 
 from memory.core.record import MemoryRecord
-from memory.store.conditions import owned
+from memory.store.conditions import labelled, owned
 from memory.store.queries import MemoryQueries
 from memory.store.rows import RECORD, in_batches
 from memory.store.schema import changes, memories, metadata, refusals, traces
@@ -52,6 +52,9 @@ class Erasure(MemoryQueries):
                 select(column).where(owned(column.table, self._scope), column == memory_id)
                 for column in (memories.c.id, changes.c.memory_id)
             ]
+            # A card outlives the purge of its sources.
+            on_a_card = labelled("derived_from", [memory_id])
+            queries.append(select(memories.c.id).where(owned(memories, self._scope), on_a_card))
         return any(self._connection.scalar(query.limit(1)) for query in queries)
 
     def delete_traces(self, *, asked: Test, said: Test) -> int:

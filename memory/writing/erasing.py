@@ -21,8 +21,8 @@ from memory.writing.redaction import TurnRedactor, first_wordings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ErasureReport:
-    memories: int  # Removed, with the versions, merges and cards that held nothing else.
-    rewritten: int = 0  # Cards, merges and neighbours that lost its words and kept the rest.
+    memories: int  # Removed, with its other chunks, versions and copies, and cards that held nothing else.
+    rewritten: int = 0  # Cards and neighbours that lost its words and kept the rest.
     turns: int
     traces: int
     refusals: int

@@ -1,25 +1,29 @@
-"""How far erasing one memory reaches among the others: its versions, merges, cards and neighbours."""
+"""How far erasing one memory reaches among the others: its chunks, versions, merges, cards and neighbours."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from memory.core.card import Card
 from memory.core.errors import NotFoundError
 from memory.core.plan import Change
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
-from memory.core.text import sentences
+from memory.core.text import fingerprint
 from memory.core.wording import Wording
+from memory.store.chunks import Chunks
 from memory.store.erasure import Erasure, Outline
+from memory.store.memories import Memories
 from memory.store.rows import could_be_id
 from memory.store.store import Transaction
+from memory.writing.withdrawal import summary_without
+
+_Said = tuple[str, str]  # A memory's id, and words that it has had.
 
 
 @dataclass(frozen=True, slots=True)
 class Reach:
     wording: Wording
-    memory_ids: frozenset[str]  # It, and the memories that hold its words as its versions or by a merge.
+    memory_ids: frozenset[str]  # It, its other chunks, its earlier values, and a merge's copies of them.
     changes: tuple[Change, ...]
     histories: frozenset[str]  # The memories whose earlier versions must go.
     repeated_in: tuple[str, ...]  # Memories in their own right that say the same. They stay.
@@ -30,30 +34,31 @@ def reach_of(memory_id: str, tx: Transaction, scope: Scope, now: datetime) -> Re
     if not could_be_id(memory_id) or not erasure.holds(memory_id):
         raise NotFoundError("memory", memory_id)
     outlines, memories = erasure.outlines(), tx.memories(scope, now)
-    own = _linked(memory_id, lambda id_: _earlier_values(id_, outlines))
-    versions = [*memories.by_id(own).values(), *erasure.past_versions(list(own))]
-    if not versions:  # Purged, so its words are no longer known.
+    own = _own(memory_id, outlines, memories, Chunks(tx.connection, scope, now))
+    present, earlier = memories.by_id(own), list(erasure.past_versions())
+    versions = [*present.values(), *(past for past in earlier if past.id in own)]
+    said = [(version.id, text) for version in versions for text in _texts(version)]
+    said += _card_quotes(own - present.keys(), outlines, memories)
+    if not said:  # Purged and on no card, so its words are no longer known.
         raise NotFoundError("memory", memory_id)
-    wording = Wording.of(text for version in versions for text in _texts(version))
+    wording = Wording.of([*(text for _, text in said), *(version.rationale or "" for version in versions)])
 
     quoting = {id_ for id_, outline in outlines.items() if _quotes(outline, wording)}
-    kin = own | (quoting & _merged_with(own, outlines))
+    kin = _with_copies(own, said, memories.by_id(quoting | own))
     cards = {id_ for id_, o in outlines.items() if o.is_card and not kin.isdisjoint(o.derived_from)}
-    earlier = list(erasure.past_versions())
     cards |= {past.id for past in earlier if past.card and not kin.isdisjoint(past.derived_from)}
     neighbours = {id_ for id_, o in outlines.items() if o.context and wording.is_quoted_in(o.context)}
     changes = []
     for memory in memories.by_id(kin | cards | neighbours).values():
-        left = replace(memory, context=None) if memory.id in neighbours else memory
-        if memory.id in own:
+        if memory.id in kin:
             changes.append(Change(memory, None))
-        elif memory.id in kin or memory.id in cards:
-            changes.append(Change(memory, _without(left, wording, own)))
+        elif memory.id in cards:
+            changes.append(Change(memory, summary_without(memory, kin, memories)))
         else:
-            changes.append(Change(memory, left))
+            changes.append(Change(memory, replace(memory, context=None)))
 
     touched = {change.memory.id for change in changes}
-    repeated = quoting - kin - cards
+    repeated = (quoting - touched) | {c.after.id for c in changes if c.after and _quotes(c.after, wording)}
     histories = {past.id for past in earlier if _quotes(past, wording) or _asks(past, wording)} - repeated
     kept = [outline.text for id_, outline in outlines.items() if id_ not in touched]
     kept += [change.after.text for change in changes if change.after]
@@ -66,9 +71,21 @@ def reach_of(memory_id: str, tx: Transaction, scope: Scope, now: datetime) -> Re
     )
 
 
+def _own(memory_id: str, outlines: Mapping[str, Outline], memories: Memories, chunks: Chunks) -> set[str]:
+    asked = memories.by_id([memory_id]).values()
+    whole = {memory_id, *(chunk.id for memory in asked for chunk in chunks.of_the_same_text(memory))}
+    return _linked(whole, lambda id_: _earlier_values(id_, outlines))
+
+
 def _texts(memory: MemoryRecord) -> list[str]:
-    quotes = [item.quote for item in memory.card.items] if memory.card else [memory.text]
-    return [*quotes, memory.rationale or ""]
+    return [item.quote for item in memory.card.items] if memory.card else [memory.text]
+
+
+def _card_quotes(purged: Set[str], outlines: Mapping[str, Outline], memories: Memories) -> list[_Said]:
+    """All that is known of a purged memory's words."""
+    cards = memories.by_id(id_ for id_, o in outlines.items() if not purged.isdisjoint(o.derived_from))
+    items = (item for memory in cards.values() if memory.card for item in memory.card.items)
+    return [(source, item.quote) for item in items for source in item.sources if source in purged]
 
 
 def _quotes(memory: MemoryRecord | Outline, wording: Wording) -> bool:
@@ -85,44 +102,27 @@ def _earlier_values(memory_id: str, outlines: Mapping[str, Outline]) -> Iterator
         yield from (id_ for id_ in memory.supersedes if id_ in outlines and outlines[id_].key == memory.key)
 
 
-def _merged_with(memory_ids: Collection[str], outlines: Mapping[str, Outline]) -> set[str]:
+def _with_copies(own: Set[str], said: Iterable[_Said], found: Mapping[str, MemoryRecord]) -> set[str]:
+    """A merge copies the text of one of its sources. Any other successor is a statement of its own."""
+    now = {id_: {memory.text_hash} for id_, memory in found.items()}
+    ever = {id_: set(hashes) for id_, hashes in now.items()}
+    for id_, text in said:
+        ever.setdefault(id_, set()).add(fingerprint(text))
     links: dict[str, set[str]] = {}
-    for memory in outlines.values():
-        # A card only quotes its sources. They are not erased with it.
-        for other in (*memory.supersedes, *(() if memory.is_card else memory.derived_from)):
-            links.setdefault(memory.id, set()).add(other)
-            links.setdefault(other, set()).add(memory.id)
-    return {id_ for start in memory_ids for id_ in _linked(start, lambda id_: links.get(id_, ()))}
+    for merge in found.values():
+        # A new version of a chunked text also replaces several memories, but chunks are never merged.
+        if len(merge.supersedes) > 1 and merge.source.chunk is None:
+            for source in merge.supersedes:
+                if ever[merge.id] & (now.get(source) or ever.get(source, set())):
+                    links.setdefault(merge.id, set()).add(source)
+                    links.setdefault(source, set()).add(merge.id)
+    return _linked(own, lambda id_: links.get(id_, ()))
 
 
-def _linked(start: str, neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    found, waiting = {start}, [start]
+def _linked(starts: Set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    found, waiting = set(starts), list(starts)
     while waiting:
         new = set(neighbours(waiting.pop())) - found
         found |= new
         waiting += new
     return found
-
-
-def _without(memory: MemoryRecord, wording: Wording, erased: set[str]) -> MemoryRecord | None:
-    """What is left of a card or a merged memory, if anything is."""
-    sources = tuple(source for source in memory.derived_from if source not in erased)
-    if memory.card:
-        card = _card_without(memory.card, wording, erased)
-        return replace(memory, card=card, text=card.text, derived_from=sources) if card.items else None
-    text = " ".join(sentence for sentence in sentences(memory.text) if not wording.is_quoted_in(sentence))
-    if not text or wording.is_quoted_in(text):
-        return None
-    rationale = None if wording.is_quoted_in(memory.rationale or "") else memory.rationale
-    return replace(memory, text=text, rationale=rationale, derived_from=sources)
-
-
-def _card_without(card: Card, wording: Wording, erased: set[str]) -> Card:
-    """Always extractive: a model's summary may retell even a source that no item quotes."""
-    items = [
-        item
-        for item in card.items
-        if erased.isdisjoint(item.sources) and not wording.is_quoted_in(item.quote)
-    ]
-    lines = "\n".join(item.line for item in items)
-    return Card.extractive(items, [name for name in card.entities if name in lines])

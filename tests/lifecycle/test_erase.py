@@ -1,6 +1,7 @@
 """What is erased is nowhere in the data folder's bytes, and everything else is whole."""
 
 import json
+import shutil
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -164,19 +165,74 @@ def test_its_first_wording_goes_even_after_the_history_has_dropped_it(
     assert files_with(folder, "zebrawood") == []
 
 
-def test_merges_and_neighbours_lose_its_words_and_keep_their_own(engine, workspace, clock, scope, folder):
+@pytest.mark.parametrize("erased", ["source", "merge"])
+def test_a_merges_copy_goes_and_neighbours_keep_their_own_words(
+    engine, workspace, clock, scope, folder, erased
+):
     merged = partial(record, status="superseded", retired_at=clock.now())
     code, twin, dog = merged(CODE), merged(CODE.lower()), merged(OTHER)
-    both = record(f"{CODE} {OTHER}", supersedes=(code.id, twin.id, dog.id))
+    merge = record(CODE, supersedes=(code.id, twin.id, dog.id))
     *_, answer = put(
-        workspace.store, code, twin, dog, both, record("Yes, since May.", context=CODE[:-3] + "…")
+        workspace.store, code, twin, dog, merge, record("Yes, since May.", context=CODE[:-3] + "…")
     )
     write(workspace.store, Change.edit(answer, importance=0.7))
 
-    engine.erase(code.id, scope=scope)
+    engine.erase({"source": code, "merge": merge}[erased].id, scope=scope)
 
     assert files_with(folder, "zebrawo") == []
-    assert texts(engine.find(scope=scope, statuses=list(Status))) == ["Yes, since May.", OTHER, OTHER]
+    assert texts(engine.find(scope=scope, statuses=list(Status))) == ["Yes, since May.", OTHER]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ("The release is on Friday.", "The release is on Friday 6 March, at noon."),
+        ("The release is on Friday.", "The release is on Friday. Dana brings the cake."),
+        ("Pro", "Pro Max with 12 seats"),
+        ("Pro", "Free", "Pro"),
+    ],
+)
+def test_a_successor_that_holds_its_words_stays_and_is_reported(engine, scope, values):
+    first, *_, last = (engine.remember(value, scope=scope, key="plan").memory_id for value in values)
+
+    report = engine.erase(first, scope=scope)
+
+    assert texts(engine.find(scope=scope)) == [values[-1]]
+    assert (report.memories, [last in place for place in report.pending]) == (1, [True])
+
+
+def test_a_card_loses_its_item_and_tags_and_keeps_anothers_with_the_same_words(engine, scope, folder):
+    longer = "The release is on Friday 6 March, at noon."
+    remember = partial(engine.remember, scope=scope, tier="work", importance=0.9)
+    erased = remember("The release is on Friday.", tags=["zebrawood"]).memory_id
+    remember(longer, tags=["launch"])
+    engine.apply(engine.plan("summarize", scope=scope), scope=scope)
+
+    report = engine.erase(erased, scope=scope)
+
+    [card] = engine.find(scope=scope, kinds="summary")
+    assert (card.text, card.tags, files_with(folder, "zebrawood")) == (longer, ("launch",), [])
+    assert card.id in str(report.pending)
+
+
+def test_a_purged_memory_is_erased_from_the_card_that_quotes_it(engine, clock, scope, folder):
+    code, _ = (
+        engine.remember(text, scope=scope, ttl=DAY, importance=0.9).memory_id for text in (CODE, OTHER)
+    )
+    for days in (1, 15):
+        clock.advance(days * DAY)
+        engine.apply(engine.plan("gc", scope=scope), scope=scope)
+    assert engine.stats(scope=scope).trashed == 0
+    assert "zebrawood" in engine.ask(ASKED, scope=scope).text
+    copy_to_sandbox(folder, folder / "sandboxes" / "copy", ahead=timedelta(0))
+
+    [pending] = engine.erase(code, scope=scope).pending
+
+    assert "holds a copy" in pending
+    shutil.rmtree(folder / "sandboxes")
+    assert (texts(engine.find(scope=scope)), files_with(folder, "zebrawood")) == ([OTHER], [])
+    with pytest.raises(MemloupeError, match="No memory"):
+        engine.erase(code, scope=scope)
 
 
 def test_earlier_values_of_its_key_go_and_later_ones_stay(engine, scope):

@@ -1,0 +1,42 @@
+"""Finds the chunks that one written text, or one imported message, was cut into."""
+
+from collections.abc import Sequence
+
+from memory.core.record import MemoryRecord, Status
+from memory.store.queries import MemoryQueries
+from memory.store.schema import memories
+
+
+class Chunks(MemoryQueries):
+    def of_the_same_text(self, memory: MemoryRecord) -> list[MemoryRecord]:
+        """It and its siblings. Each chunk of an imported document is a record of its own, and has none."""
+        if memory.source.chunk is None:
+            return [memory]
+        together = self._few(
+            memories.c.stored_at == memory.stored_at,
+            memories.c.source_chunks == memory.source.chunks,
+            memories.c.source_record == memory.source.record,
+        )
+        alike = [other for other in together if _origin(other) == _origin(memory)]
+        if len({other.source.chunk for other in alike}) == len(alike):
+            return alike
+        # A clock that stands still gives several texts the same instant.
+        replaced = memory.status is Status.SUPERSEDED
+        return _run_with(
+            memory, [other for other in alike if (other.status is Status.SUPERSEDED) == replaced]
+        )
+
+
+def _origin(memory: MemoryRecord) -> tuple[object, ...]:
+    # Not the task, which a chunk that states a preference does not have.
+    return memory.scope.agent, memory.key, memory.factuality, memory.source.speaker, memory.source.uri
+
+
+def _run_with(memory: MemoryRecord, chunks: Sequence[MemoryRecord]) -> list[MemoryRecord]:
+    """Ids sort by creation, so another text begins where the chunks' numbers stop rising."""
+    runs: list[list[MemoryRecord]] = []
+    for chunk in sorted(chunks, key=lambda chunk: chunk.id):
+        if not runs or (chunk.source.chunk or 0) <= (runs[-1][-1].source.chunk or 0):
+            runs.append([])
+        runs[-1].append(chunk)
+    return next(run for run in runs if any(chunk.id == memory.id for chunk in run))
