@@ -40,6 +40,10 @@ def test_a_gc_is_previewed_amended_applied_and_undone(server, visit):
     expect(tab.page.locator(".source.focused mark")).to_be_visible()
     tab.screenshot("cards")
 
+    tab.page.locator("[class*=st-key-erase-] button:visible").first.click()
+    tab.press("Erase 1 memory for good", within=tab.dialog)
+    expect(tab.page.get_by_text("Erased 1 memory.")).to_be_visible()
+
 
 def test_looking_ahead_changes_nothing_and_a_range_can_be_pinned(server, visit):
     with Engine.open(server.folder, models="light") as engine:

@@ -11,6 +11,7 @@ from memory.core.card import Card, CardItem, Section
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.trace import Filters
 from memory.ui import markup, tables, words
+from memory.ui.lifecycle import erasing
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
@@ -38,6 +39,8 @@ def show(view: View, at: datetime) -> None:
         sides = div("beside", _card(memory, memory.card), _sources(memory, memory.card, sources, focused))
         with st.container(border=True):
             markup.linked(sides, key=f"card-{memory.id}", on_cite=partial(st.session_state.__setitem__, key))
+            if st.button("Erase", key=f"erase-{memory.id}", help="Erase this card. Its sources stay."):
+                erasing.memories(view, [memory])
 
 
 def _card(memory: MemoryRecord, card: Card) -> Markup:

@@ -1,9 +1,11 @@
 """Erasing, which is the one thing here that asks twice and cannot be undone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
+from memory.core.errors import NotFoundError
 from memory.core.record import MemoryRecord
 from memory.ui import markup, notices, words
 from memory.ui.markup import div
@@ -16,6 +18,8 @@ _REACH = "their history, the journal, traces, chat quotes, cards and the index. 
 @st.dialog("Erase for good", width="medium")
 def memories(view: View, chosen: Sequence[MemoryRecord]) -> None:
     st.write(f"This removes {words.memories(len(chosen))} from the store, and from {_REACH}")
+    if any(memory.source.chunk for memory in chosen):
+        st.write("The other chunks of the same text go too, unless it is an imported document.")
     markup.show(div("preview stack", map(markup.memory_line, chosen[:_MOST_LISTED])))
     if st.button(f"Erase {words.memories(len(chosen))} for good", type="primary"):
         _erase(view, [memory.id for memory in chosen], f"Erased {words.memories(len(chosen))}.")
@@ -32,7 +36,10 @@ def user(view: View) -> None:
 
 def _erase(view: View, ids: Sequence[str | None], outcome: str) -> None:
     with notices.reporting(view), st.spinner("Erasing…"):
-        reports = [view.workspace.erase(memory_id, view.scope) for memory_id in ids]
+        reports = [view.workspace.erase(ids[0], view.scope)]
+        for memory_id in ids[1:]:
+            with suppress(NotFoundError):  # It went with one before it, as its chunk or its earlier value.
+                reports.append(view.workspace.erase(memory_id, view.scope))
         pending = tuple(dict.fromkeys(place for report in reports for place in report.pending))
         view.desk.select(None)
         view.desk.notices.append(
