@@ -42,6 +42,17 @@ def is_promotable(memory: MemoryRecord, policy: Policy) -> bool:
     )
 
 
+def outlives(card: MemoryRecord, source: MemoryRecord, policy: Policy, at: datetime) -> bool:
+    """Whether the card is worth relying on for a source that goes by `at`.
+
+    One that was made beside a long-tier memory expires minutes after it.
+    """
+    if card.expires_at is None:
+        return True
+    gone_at = min(source.expires_at or at, at)
+    return card.expires_at > at and card.expires_at - gone_at >= policy.long_lifetime / 2
+
+
 def _capped(end: datetime, memory: MemoryRecord, policy: Policy) -> datetime:
     # Counted from storing: citing a price does not make it current again.
     cap = policy.cap(memory.sensitivity)

@@ -17,6 +17,7 @@ def plan_end_task(tx: Transaction, scope: Scope, at: datetime) -> Plan:
         raise InvalidInputError("There is no task to end. Name one in the scope.")
     working = Retention(tx.connection, scope, at).working_memory()
     memories = tx.memories(scope, at)
-    uncarded = {m.id for status in (Status.LIVE, Status.EXPIRED) for m in memories.without_card(status)}
-    cards = summaries(lasting(memory for memory in working if memory.id in uncarded), tx.policy, at)
+    quotable = {m.id for status in (Status.LIVE, Status.EXPIRED) for m in memories.quotable(status)}
+    worth_keeping = lasting((memory for memory in working if memory.id in quotable), tx.policy)
+    cards = summaries(memories.outlived_by_no_card(worth_keeping, tx.policy), tx.policy, at)
     return tx.plan(Job.END_TASK, to_the_trash(working, at, reason="Its task ended", cards=cards), scope, at)

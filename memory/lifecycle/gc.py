@@ -15,8 +15,8 @@ from memory.store.store import Transaction
 def plan_gc(tx: Transaction, scope: Scope, at: datetime) -> Plan:
     """Each of the three steps takes memories of another status, so no row is in two groups."""
     memories, policy = tx.memories(scope, at), tx.policy
-    important = lasting(memories.without_card(Status.EXPIRED, min_importance=policy.card_importance))
-    offered = list(summaries(important, policy, at))
+    important = lasting(memories.quotable(Status.EXPIRED, min_importance=policy.card_importance), policy)
+    offered = list(summaries(memories.outlived_by_no_card(important, policy), policy, at))
     # A new card competes for room like any other memory, and is not made if it would be the first to go.
     surplus = over_budget(tx, scope, at, arriving=[summary.card for summary in offered])
     cards = [summary for summary in offered if summary.card.id not in surplus]

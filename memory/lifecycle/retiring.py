@@ -3,14 +3,29 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from memory.core.language.signals import assess
 from memory.core.plan import Change, Group
-from memory.core.record import MemoryRecord, Sensitivity, Status
+from memory.core.policy import Policy
+from memory.core.record import Kind, MemoryRecord, Sensitivity, Status
 from memory.lifecycle.cards import Summary
 
 
-def lasting(memories: Iterable[MemoryRecord]) -> list[MemoryRecord]:
+def lasting(memories: Iterable[MemoryRecord], policy: Policy) -> list[MemoryRecord]:
     """Those that may go on a card, which would keep today's price for months."""
-    return [memory for memory in memories if memory.sensitivity is not Sensitivity.HIGH]
+    return [
+        memory
+        for memory in memories
+        if memory.sensitivity is not Sensitivity.HIGH
+        and (memory.ttl is None or _outweighs_ttl(memory, policy))
+    ]
+
+
+def _outweighs_ttl(memory: MemoryRecord, policy: Policy) -> bool:
+    """Its writer said when to forget it, and an importance that the rules guessed does not overrule that."""
+    if memory.kind in (Kind.DECISION, Kind.PREFERENCE):
+        return True
+    guessed = assess(memory.text, memory.occurred_at).importance
+    return memory.importance >= policy.card_importance and memory.importance != guessed
 
 
 def to_the_trash(

@@ -3,28 +3,21 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import and_, exists, func, or_, select
+from sqlalchemy import and_, func, or_, select
 
-from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Status, Tier
+from memory.core.record import MemoryRecord, Sensitivity, Status, Tier
 from memory.core.scope import Scope
 from memory.store import conditions as where
 from memory.store.conditions import Condition
 from memory.store.queries import OLDEST_FIRST, MemoryQueries
-from memory.store.schema import labels, memories, turns
+from memory.store.schema import memories, turns
 
-_cards = memories.alias("cards")
-_ON_A_CARD = exists().where(
-    labels.c.field == "derived_from",
-    labels.c.value == memories.c.id,
-    _cards.c.id == labels.c.memory_id,
-    _cards.c.state == Status.LIVE.value,
-)
 _EPISODE = (memories.c.agent, memories.c.task, memories.c.conversation)
 
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """The memories of one conversation, or of one agent and task, that are on no card yet."""
+    """The memories of one conversation, or of one agent and task, that have never been on a card."""
 
     scope: Scope
     conversation: str | None
@@ -54,7 +47,7 @@ class Backlog(MemoryQueries):
         return self._load(query.order_by(*OLDEST_FIRST))
 
     def news(self, since: datetime) -> list[MemoryRecord]:
-        """What was written lately and is on no card, whether or not a card would quote it."""
+        """What was written lately and has never been on a card, whether or not a card would quote it."""
         return self._load(self._covered(memories.c.stored_at >= since, self._unsummarised()))
 
     def turns_since(self, since: datetime) -> dict[tuple[Scope, str | None], list[datetime]]:
@@ -71,13 +64,14 @@ class Backlog(MemoryQueries):
             self._unsummarised(),
             or_(memories.c.tier != Tier.LONG, memories.c.conversation.is_not(None)),
             memories.c.sensitivity != Sensitivity.HIGH,
+            memories.c.ttl.is_(None),  # A card would keep it long past the end that its writer gave it.
         )
 
     def _unsummarised(self) -> Condition:
         return and_(
             where.has_status(Status.LIVE, self._at),
             memories.c.source_record.is_(None),  # An import is summarised only when someone asks.
-            memories.c.kind != Kind.SUMMARY,
-            memories.c.factuality != Factuality.GENERATED,
-            ~_ON_A_CARD,
+            where.QUOTABLE,
+            # Even if that card has gone: whoever undid or forgot it does not want it back.
+            memories.c.summarised_hash.is_distinct_from(memories.c.text_hash),
         )

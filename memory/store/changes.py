@@ -150,6 +150,9 @@ class Changes:
         relabelled = [c.after for c in numbered if c.after and label_rows(c.after) != label_rows(c.before)]
         self._delete(labels.c.memory_id, [memory.id for memory in relabelled])
         self._insert(labels, [label for memory in relabelled for label in label_rows(memory)])
+        for batch in in_batches([source for memory in relabelled for source in memory.derived_from]):
+            summarised = update(memories).where(memories.c.id.in_(batch))
+            self._connection.execute(summarised.values(summarised_hash=memories.c.text_hash))
 
     def _write_vectors(self, reworded: Sequence[MemoryRecord], by_text: Mapping[str, Vector]) -> None:
         self._delete(vectors.c.memory_id, [memory.id for memory in reworded])

@@ -6,13 +6,15 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
 
-from memory.core.record import Status
+from memory.core.record import Factuality, Kind, Status
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters
 from memory.store.schema import labels, memories
 
 Condition = ColumnElement[bool]
 LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with", "quoted_slots"]
+
+QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, memories.c.factuality != Factuality.GENERATED)
 
 
 def owned(table: Table, scope: Scope) -> Condition:

@@ -3,17 +3,18 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import and_, exists, false, func, or_, select
+from sqlalchemy import and_, false, func, or_, select
 
 from memory.core.errors import NotFoundError
+from memory.core.lifetime import outlives
 from memory.core.policy import Policy
-from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Status, Tier
+from memory.core.record import Kind, MemoryRecord, SourceType, Status, Tier
 from memory.core.trace import Fate, Filters
 from memory.store import conditions as where
 from memory.store.conditions import Condition, LabelField
 from memory.store.queries import CURRENT, NEWEST_FIRST, OLDEST_FIRST, MemoryQueries
 from memory.store.rows import could_be_id, in_batches
-from memory.store.schema import labels, memories
+from memory.store.schema import memories
 
 Period = tuple[datetime, datetime]
 
@@ -145,23 +146,25 @@ class Memories(MemoryQueries):
         query = self._covered(where.has_status(Status.EXPIRED, self._at))
         return self._load(query.order_by(memories.c.expires_at, memories.c.id))
 
-    def without_card(self, status: Status, *, min_importance: float = 0) -> list[MemoryRecord]:
-        """What could go on a summary card and is on none, oldest first."""
-        cards = memories.alias("cards")
-        on_a_card = exists().where(
-            labels.c.field == "derived_from",
-            labels.c.value == memories.c.id,
-            cards.c.id == labels.c.memory_id,
-            cards.c.state == Status.LIVE.value,
-        )
-        query = self._covered(
-            where.has_status(status, self._at),
-            memories.c.kind != Kind.SUMMARY,
-            memories.c.factuality != Factuality.GENERATED,
-            memories.c.importance >= min_importance,
-            ~on_a_card,
-        )
+    def quotable(self, status: Status, *, min_importance: float = 0) -> list[MemoryRecord]:
+        """What could go on a summary card, oldest first."""
+        important = memories.c.importance >= min_importance
+        query = self._covered(where.has_status(status, self._at), where.QUOTABLE, important)
         return self._load(query.order_by(*OLDEST_FIRST))
+
+    def cards_by_source(self, ids: Collection[str]) -> dict[str, list[MemoryRecord]]:
+        """For each of these memories that is on a card, its cards, live or not yet collected."""
+        batches = (self.current_with_label("derived_from", batch) for batch in in_batches(list(ids)))
+        wanted = set(ids)
+        cards: dict[str, list[MemoryRecord]] = {}
+        for card in {card.id: card for batch in batches for card in batch}.values():
+            for source in wanted.intersection(card.derived_from):
+                cards.setdefault(source, []).append(card)
+        return cards
+
+    def outlived_by_no_card(self, going: Sequence[MemoryRecord], policy: Policy) -> list[MemoryRecord]:
+        cards = self.cards_by_source([memory.id for memory in going])
+        return [m for m in going if not any(outlives(c, m, policy, self._at) for c in cards.get(m.id, ()))]
 
     def often_cited(self, policy: Policy) -> list[MemoryRecord]:
         """Live memories below the long tier with enough references for promotion, most cited first."""

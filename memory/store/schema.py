@@ -104,6 +104,7 @@ memories = Table(
     Column("tokens", Integer, nullable=False),
     Column("bytes", Integer, nullable=False),
     Column("text_hash", Text, nullable=False),
+    Column("summarised_hash", Text),  # Its `text_hash` when it last went on a card. An undo leaves it.
     Column("key", Text),
     Column("conversation", Text),
     Column("position", Integer),

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
 from memory.core.plan import Change, Group, Job, Plan, Receipt, Skipped
-from memory.core.record import MemoryRecord
+from memory.core.policy import Policy
+from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.store.changes import LoggedChange, Vector
@@ -36,7 +37,7 @@ class Applier:
         )
         now = self._clock.now()
         with self._store.write() as tx:
-            current, skipped = _split_stale(plan.groups, tx.memories(scope, now))
+            current, skipped = _split_stale(plan.groups, tx.memories(scope, now), tx.policy)
             entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors)
         receipt = _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
         if receipt.removed:
@@ -104,7 +105,9 @@ def commit(
     return entry
 
 
-def _split_stale(groups: Sequence[Group], memories: Memories) -> tuple[list[Group], list[Skipped]]:
+def _split_stale(
+    groups: Sequence[Group], memories: Memories, policy: Policy
+) -> tuple[list[Group], list[Skipped]]:
     expected = [
         {memory.id: memory.version for memory in group.relies_on}
         | {c.memory.id: c.before.version if c.before else None for c in group.changes}
@@ -113,12 +116,20 @@ def _split_stale(groups: Sequence[Group], memories: Memories) -> tuple[list[Grou
     found = memories.by_id(id_ for versions in expected for id_ in versions)
     current, skipped = [], []
     for group, versions in zip(groups, expected, strict=True):
-        sources = [source for c in group.changes if c.before is None for source in c.memory.derived_from]
-        if reason := _moved_on(versions, found) or _summarised(sources, memories):
+        if reason := _moved_on(versions, found) or _card_is_needless(group, memories, policy):
             skipped.append(Skipped(tuple(versions), f"{reason} since the plan was made."))
         else:
             current.append(group)
     return current, skipped
+
+
+def _card_is_needless(group: Group, memories: Memories, policy: Policy) -> str | None:
+    """Any card will do for a source that stays, but one that goes needs a card that outlives it."""
+    sources = {source for c in group.changes if c.before is None for source in c.memory.derived_from}
+    trashed = (c.before for c in group.changes if c.before and c.memory.status is Status.TRASHED)
+    going = [memory for memory in trashed if memory.id in sources]
+    in_need = {memory.id for memory in memories.outlived_by_no_card(going, policy)}
+    return _summarised(list(sources - in_need), memories)
 
 
 def _is_final(group: Sequence[LoggedChange]) -> bool:

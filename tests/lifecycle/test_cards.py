@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from memory import MemloupeError
+from memory.lifecycle.summarize import plan_summarize
 from memory.writing.editing import plan_trash
 from tests.conftest import START
 from tests.store.records import DAY, texts
@@ -174,3 +175,50 @@ def test_importing_a_document_again_corrects_the_card_of_its_purged_chunks(
     workspace.import_upload("deploy.md", b"The deploy region is Dublin.", scope)
 
     assert cards() == ()
+
+
+@pytest.mark.parametrize(("job", "days", "made"), [("gc", 90, 1), ("end_task", 80, 1), ("end_task", 10, 0)])
+def test_only_a_card_that_outlives_its_source_spares_another(
+    engine, workspace, clock, scope, job, days, made
+):
+    task = replace(scope, task="launch")
+    written = engine.remember("We decided to use Postgres.", scope=task, tier="work")
+    clock.advance(DAY)
+    assert workspace.run(partial(plan_summarize, expire=False), task).created == 1
+    engine.update(written.memory_id, scope=task, ttl=(days - 0.5) * DAY)
+    clock.advance((days - 0.25) * DAY)
+
+    receipt = engine.apply(engine.plan(job, scope=task), scope=task)
+
+    assert (receipt.created, receipt.changed, receipt.skipped) == (made, 1, ())
+
+
+def test_a_card_does_not_lengthen_a_ttl_unless_its_writer_called_it_important(
+    engine, clock, scope, run, cards
+):
+    guessed = engine.remember("I am allergic to peanuts.", scope=scope, tier="work", ttl=DAY).memory_id
+    engine.remember(SEATS, scope=scope, tier="work", ttl=DAY, importance=0.9)
+    assert engine.get(guessed, scope=scope).importance >= 0.6
+    assert not engine.plan("summarize", scope=scope)
+
+    clock.advance(DAY)
+    run("gc")
+
+    assert [card.text for card in cards()] == [SEATS]
+
+
+def test_summarize_expires_what_is_on_a_card_already(engine, workspace, scope, run, sources):
+    workspace.run(partial(plan_summarize, expire=False), scope)
+    engine.update(sources[0], scope=scope, pinned=True)
+
+    receipt = run("summarize")
+
+    assert (receipt.created, receipt.changed) == (0, 1)
+    assert [engine.get(id_, scope=scope).status for id_ in sources] == ["live", "expired"]
+
+
+def test_summarize_expires_neither_side_of_an_open_update(engine, scope, run):
+    for text in ("I live in Lisbon.", "I moved to Porto last week.", SEATS):
+        engine.remember(text, scope=scope, tier="work")
+    run("summarize")
+    assert texts(engine.find(scope=scope, statuses="expired")) == [SEATS]

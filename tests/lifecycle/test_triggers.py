@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 from memory.lifecycle.triggers import LONGEST_WAIT, LULL, plan_due_summaries
+from memory.writing.editing import plan_trash
 
 
 @pytest.fixture
@@ -101,3 +102,30 @@ def test_an_import_is_left_alone(workspace, clock, scope, due):
     assert workspace.import_upload("chat.jsonl", "\n".join(lines).encode(), scope).stored == 20
     clock.advance(LULL)
     assert not due()
+
+
+def test_a_memory_with_a_ttl_goes_on_no_card(engine, clock, scope, due, note):
+    note(1)
+    engine.remember("The spare key is under the blue flowerpot.", scope=scope, ttl=timedelta(hours=1))
+    engine.remember("We decided to use Postgres.", scope=scope)
+    clock.advance(LULL)
+    assert [card.text for card in due().created] == ["Crate 1 went to Oslo."]
+
+
+@pytest.mark.parametrize("how", ["undo", "forget", "erase"])
+def test_a_card_that_was_taken_back_is_not_made_again(engine, workspace, clock, scope, due, how):
+    engine.ask("We decided to use Postgres.", scope=scope)
+    clock.advance(LULL)
+    plan = due()
+    receipt = engine.apply(plan, scope=scope)
+    if how == "undo":
+        engine.undo(receipt.id, scope=scope)
+    elif how == "forget":
+        workspace.run(partial(plan_trash, memory_id=plan.created[0].id), scope)
+    else:
+        engine.erase(plan.created[0].id, scope=scope)
+
+    engine.ask("We decided to hire Dana.", scope=scope)
+    clock.advance(LULL)
+
+    assert [card.text for card in due().created] == ["We decided to hire Dana."]

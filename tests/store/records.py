@@ -54,9 +54,12 @@ def texts(found):
 
 
 def contents(store):
-    """Every row that holds a memory or a part of one."""
+    """Every row that holds a memory or a part of one, but for the mark that an undo leaves on purpose."""
+    mark = memories.c.summarised_hash
     with store.read() as tx:
         return [
-            tx.connection.execute(select(table).order_by(*table.primary_key)).all()
+            tx.connection.execute(
+                select(*(c for c in table.c if c is not mark)).order_by(*table.primary_key)
+            ).all()
             for table in (memories, labels, vectors)
         ]

@@ -53,7 +53,7 @@ def test_a_memory_comes_back_as_it_was_from_its_row_and_from_its_history(store, 
     with store.read() as tx:
         assert tx.memories(MINA, START).get(memory.id) == stored
 
-    write(store, Change(stored, None))
+    write(store, Change.edit(stored, references=1))
 
     with store.read() as tx:
         assert tx.changes.past_versions({memory.id: stored.version}, MINA) == {memory.id: stored}
@@ -194,6 +194,7 @@ def test_the_jobs_find_what_is_expired_uncarded_often_cited_or_next_to_go(store)
     with store.read() as tx:
         memories = tx.memories(MINA, START)
         assert texts(memories.expired()) == ["carded", "important", "trivial", "generated"]
-        assert texts(memories.without_card(Status.EXPIRED, min_importance=0.5)) == ["important"]
+        quotable = memories.quotable(Status.EXPIRED, min_importance=0.5)
+        assert texts(memories.outlived_by_no_card(quotable, Policy())) == ["important"]
         assert texts(memories.often_cited(Policy())) == ["cited"]
         assert texts(memories.next_to_expire(5)) == ["already long", "cited"]

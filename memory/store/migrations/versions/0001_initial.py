@@ -73,6 +73,7 @@ def upgrade() -> None:
         sa.Column("tokens", sa.Integer, nullable=False),
         sa.Column("bytes", sa.Integer, nullable=False),
         sa.Column("text_hash", sa.Text, nullable=False),
+        sa.Column("summarised_hash", sa.Text),
         sa.Column("key", sa.Text),
         sa.Column("conversation", sa.Text),
         sa.Column("position", sa.Integer),
