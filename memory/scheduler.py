@@ -24,6 +24,7 @@ Tally = Counter[str]  # What a job did, as counts of each kind of thing.
 _MINUTE = timedelta(minutes=1)
 _SCAN_INTERVAL = timedelta(seconds=5)
 _SCANNED_AT_ONCE = 200
+_MODEL_REST = timedelta(minutes=30)  # Each try may be paid for, and is likely to fail the same way.
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,15 @@ class Chore:
     interval: Callable[[Policy], timedelta | None]  # None while the policy turns it off.
     steps: Callable[[Workspace], Sequence[Callable[[], Tally]]]  # One may fail without the rest.
     in_sandbox: bool = False
+    after_failure: timedelta = timedelta(0)  # The least that it then waits.
+
+
+class _UnfinishedError(Exception):
+    """A step did what it could, and its plan says why it left out the rest."""
+
+    def __init__(self, done: Tally, reason: str) -> None:
+        super().__init__(reason)
+        self.done = done
 
 
 def _for_each_user(
@@ -58,10 +68,13 @@ def _once(step: Callable[[Workspace], Tally], workspace: Workspace) -> list[Call
 
 
 def _apply(planner: Planner, changed_to: str, workspace: Workspace, owner: Scope) -> Tally:
-    if not (plan := workspace.plan(planner, owner)):
-        return Tally()
-    receipt = workspace.applier.apply(plan, owner)
-    return Tally({"cards made": receipt.created, changed_to: receipt.changed, "purged": receipt.removed})
+    done = Tally()
+    if plan := workspace.plan(planner, owner):
+        receipt = workspace.applier.apply(plan, owner)
+        done.update({"cards made": receipt.created, changed_to: receipt.changed, "purged": receipt.removed})
+    if plan.left_out:
+        raise _UnfinishedError(done, plan.left_out[0].reason)
+    return done
 
 
 def _planned(planner: Planner, changed_to: str) -> Callable[[Workspace], list[Callable[[], Tally]]]:
@@ -97,7 +110,13 @@ def _scan(workspace: Workspace) -> Tally:
 HOUSEKEEPING = Chore("housekeeping", "Housekeeping", lambda _: timedelta(days=1), partial(_once, _tidy))
 # Summaries and promotions come before GC, which would take away what they are to keep.
 CHORES = (
-    Chore("summarize", "Summaries", lambda _: _MINUTE, _planned(plan_due_summaries, "changed")),
+    Chore(
+        "summarize",
+        "Summaries",
+        lambda _: _MINUTE,
+        _planned(plan_due_summaries, "changed"),
+        after_failure=_MODEL_REST,
+    ),
     Chore(
         "promote",
         "Promotion",
@@ -140,6 +159,8 @@ class Scheduler:
             run = runs.get(chore.key)
             allowed = chore.in_sandbox or recorded.clock_offset is None
             interval = chore.interval(recorded.policy) if allowed else None
+            if interval and run and run.failed:
+                interval = max(interval, chore.after_failure)
             statuses.append(
                 JobStatus(
                     name=chore.name,
@@ -173,6 +194,9 @@ class Scheduler:
     def _surviving(self, chore: Chore, failures: list[Exception]) -> Iterator[None]:
         try:
             yield
+        except _UnfinishedError as error:
+            log.warning("%s in %s: %s", chore.name, self._workspace.folder, error)
+            failures.append(error)
         except Exception as error:  # Even a bug must not stop the other jobs. It is logged, and shown.
             log.exception("%s failed in %s", chore.name, self._workspace.folder)
             failures.append(error)
@@ -188,10 +212,14 @@ def _is_due(status: JobStatus, now: datetime) -> bool:
 
 
 def _outcome(done: Tally, failures: Sequence[Exception]) -> str:
+    unfinished = [error for error in failures if isinstance(error, _UnfinishedError)]
+    errors = [error for error in failures if error not in unfinished]
+    done = sum((error.done for error in unfinished), done)
     counts = "; ".join(f"{what}: {count:,}" for what, count in done.items())
     said = [f"{counts.capitalize()}."] if counts else []
-    if failures:
+    said += dict.fromkeys(map(str, unfinished))
+    if errors:
         # Only the kind of error, since its message may quote a memory.
-        kinds = ", ".join(dict.fromkeys(type(error).__name__ for error in failures))
-        said.append(f"{counted(len(failures), 'failure')} ({kinds}); the log has the details.")
+        kinds = ", ".join(dict.fromkeys(type(error).__name__ for error in errors))
+        said.append(f"{counted(len(errors), 'failure')} ({kinds}); the log has the details.")
     return " ".join(said) or "Nothing is left to do."

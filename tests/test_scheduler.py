@@ -148,3 +148,18 @@ def test_a_folder_that_cannot_be_opened_is_logged_once(tmp_path, clock, caplog):
     runtime.tend()
 
     assert caplog.text.count("cannot be used as a data folder") == 1
+
+
+def test_a_summary_that_the_model_fails_at_is_shown_and_not_soon_retried(
+    endpoint, scheduler, engine, clock, scope
+):
+    engine.remember("We decided to use Postgres.", scope=scope, tier="work")
+    endpoint.fail(503, "Overloaded.")
+
+    for _ in range(12):
+        clock.advance(MINUTE)
+        scheduler.run_due()
+
+    summaries = status(scheduler, "Summaries")
+    assert (len(endpoint.requests), summaries.failed, "Overloaded" in summaries.outcome) == (1, True, True)
+    assert summaries.next_at == summaries.last_at + 30 * MINUTE

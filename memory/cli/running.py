@@ -32,7 +32,11 @@ class JobCommand:
             if all_users:
                 self._for_everyone(workspace, as_json=options.as_json)
             else:
-                show(*self._for_one(workspace, options.scope), as_json=options.as_json)
+                document, lines, failure = self._for_one(workspace, options.scope)
+                show(document, lines, as_json=options.as_json)
+                if failure:
+                    warn(failure)
+                    raise Exit(1)
 
     def _for_everyone(self, workspace: Workspace, *, as_json: bool) -> None:
         with workspace.store.read() as tx:
@@ -40,21 +44,27 @@ class JobCommand:
         done, failures, lines = [], [], []
         for owner in owners:
             try:
-                document, said = self._for_one(workspace, owner)
+                document, said, failure = self._for_one(workspace, owner)
             except MemloupeError as error:
-                warn(f"{owner.tenant} / {owner.user}: {error}")
-                failures.append((owner, str(error)))
+                failure = str(error)
             else:
                 done.append((owner, document))
                 lines += [f"{owner.tenant} / {owner.user}:", *(f"  {line}" for line in said)]
+            if failure:
+                warn(f"{owner.tenant} / {owner.user}: {failure}")
+                failures.append((owner, failure))
         show(documents.for_everyone(done, failures), lines if owners else ["No users yet."], as_json=as_json)
         if failures:
             raise Exit(1)
 
-    def _for_one(self, workspace: Workspace, scope: Scope) -> tuple[documents.Document, list[str]]:
+    def _for_one(
+        self, workspace: Workspace, scope: Scope
+    ) -> tuple[documents.Document, list[str], str | None]:
+        """What it did, as a document and as lines, and why it could not do the rest."""
         plan = workspace.plan(self.planner, scope)
         receipt = _expected(plan) if self.dry_run else workspace.applier.apply(plan, scope)
-        return documents.planned(plan, receipt, dry_run=self.dry_run), list(self._lines(plan, receipt))
+        document = documents.planned(plan, receipt, dry_run=self.dry_run)
+        return document, list(self._lines(plan, receipt)), plan.left_out[0].reason if plan.left_out else None
 
     def _lines(self, plan: Plan, receipt: Receipt) -> Iterator[str]:
         would_be = "would be " if self.dry_run else ""

@@ -103,3 +103,13 @@ def test_reembed_keeps_the_old_vectors_if_the_new_embedder_fails(endpoint, memlo
     assert "OPENAI_API_KEY" in ran.err
     with Engine.open(folder, models="light") as engine:
         assert engine.recall("puppy").evidence[0].candidate.dense
+
+
+@pytest.mark.parametrize("whose", [(), ("--all-users",)])
+def test_summarize_fails_when_the_model_does(endpoint, memloupe, chat, whose):
+    memloupe("import", chat)
+    endpoint.fail(503, "Overloaded.")
+
+    ran = memloupe("summarize", *whose)
+
+    assert (ran.code, "Overloaded" in ran.err) == (1, True)
