@@ -94,6 +94,5 @@ class Policy(BaseModel):
             return self.model_validate(self.model_dump() | values)
         except ValidationError as error:
             first = error.errors()[0]
-            raise InvalidInputError(
-                f"{first['loc'][0]} cannot be {first['input']!r}. {first['msg']}."
-            ) from error
+            name = first["loc"][0]
+            raise InvalidInputError(f"{name} cannot be {first['input']}. {first['msg']}.") from error

@@ -46,7 +46,7 @@ def address() -> dict[str, str]:
 
 def show() -> View:
     place = _choose_place()
-    with st.spinner("Replaying the demo's four weeks…" if demo_at(place) else "Opening…"):
+    with st.spinner("Replaying the demo's story…" if demo_at(place) else "Opening…"):
         workspace = runtime().workspace(place)
     scope = _choose_scope(workspace, place)
     view = View(place, workspace, scope, workspace.clock.now(), _desk(workspace, place, scope))

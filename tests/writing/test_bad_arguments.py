@@ -61,7 +61,7 @@ MISTAKES = {
     ],
     "ask": [({"message": None}, "must be a string"), ({"constraints": 3}, "constraints")],
     "import_file": [({}, "does not exist"), ({"path": None}, "path")],
-    "plan": [({"job": "tidy"}, "gc, summarize, promote"), ({"job": ["gc"]}, "no job")],
+    "plan": [({"job": "tidy"}, "Use one of: gc"), ({"job": ["gc"]}, "no job")],
     "apply": [({}, "must be a Plan")],
     "undo": [({}, "No receipt"), ({"receipt_id": "\ud800"}, "No receipt"), ({"receipt_id": None}, "no id")],
 }
