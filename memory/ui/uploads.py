@@ -27,13 +27,21 @@ def show(view: View) -> None:
 
 
 def _start(view: View, files: list[UploadedFile]) -> None:
+    # The browser may report the same files again before it has drawn the new, empty widget.
+    taken: set[str] = st.session_state.setdefault("uploaded", set())
+    contents = [(file.name, file.getvalue()) for file in files if file.file_id not in taken]
+    if not contents:
+        return
+    taken.update(file.file_id for file in files)
     st.session_state["uploads"] += 1
     view.desk.notices.clear()
-    importing = Importing()
-    contents = [(file.name, file.getvalue()) for file in files]
-    importing.outcome = runtime().workers.submit(
-        lambda: [_import(view, *file, importing) for file in contents]
-    )
+    earlier, importing = view.desk.importing, Importing()
+
+    def import_all() -> list[Notice]:
+        reported = earlier.outcome.result() if earlier else []
+        return [*reported, *(_import(view, name, data, importing) for name, data in contents)]
+
+    importing.outcome = runtime().workers.submit(import_all)
     view.desk.importing = importing
 
 
