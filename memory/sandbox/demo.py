@@ -1,7 +1,6 @@
 """Fills a sandbox by living a story through the public engine, so nothing in a demo is canned."""
 
 import re
-import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from memory.core.clock import Clock, ManualClock
 from memory.core.text import MONTHS, Language
 from memory.engine import Engine
 from memory.models.registry import Models
+from memory.sandbox.copy import discard
 from memory.sandbox.replay import Step
 from memory.sandbox.story import Document, Event, Remember, RunJob, Say, story
 from memory.workspace import Workspace
@@ -26,8 +26,7 @@ def open_demo(language: Language, folder: Path, clock: Clock, *, afresh: bool = 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if afresh or not _is_worth_keeping(folder, clock.now()):
-            if folder.exists():
-                shutil.rmtree(folder)
+            discard(folder)
             _seed(language, folder, clock.now())
         return Workspace.open(folder, clock=clock, wait_for_models=False, reembed=True)
 
