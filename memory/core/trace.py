@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from memory.core.arguments import check_period
 from memory.core.record import Factuality, Kind, MemoryRecord, Tier
@@ -17,6 +18,17 @@ class Verdict(StrEnum):
     ANSWER = "answer"
     SEARCH_MORE = "search_more"
     ASK_USER = "ask_user"
+
+
+class Origin(StrEnum):
+    """How a recall was asked for."""
+
+    PYTHON = "python"
+    CLI = "cli"
+    CHAT = "chat"
+    HOOK = "hook"
+    REST = "rest"
+    MCP = "mcp"
 
 
 class Fate(StrEnum):
@@ -172,6 +184,12 @@ class Trace:
     query: str
     rewordings: tuple[str, ...] = ()  # Searched beside the query.
     filters: Filters = field(default_factory=Filters)
+    origin: Origin = Origin.PYTHON
+    policy: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # `Policy.differences`, with its own k and budget.
+    needs: Kind | None = None  # The kind of evidence without which the gate would not answer.
+    rerank: bool = True  # False if the caller switched it off.
     gate: Gate
     candidates: tuple[Candidate, ...] = ()  # Best first; those that a filter removed come last.
     stage_ms: Mapping[str, float] = field(default_factory=dict)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from memory.core.policy import Policy
 from memory.core.record import Kind
-from memory.core.trace import Filters
+from memory.core.trace import Filters, Origin
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,3 +21,5 @@ class Request:
     rerank_depth: int | None = None
     token_budget: int | None = None
     at: datetime | None = None
+    policy: Policy | None = None  # In place of the stored one, to try a change.
+    origin: Origin = Origin.PYTHON

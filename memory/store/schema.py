@@ -235,6 +235,7 @@ traces = Table(
     *_scope(),
     Column("at", Instant, nullable=False),
     Column("body", JSON, nullable=False),
+    Index("traces_by_owner", "tenant", "user", "number"),
 )
 
 turns = Table(
@@ -280,4 +281,47 @@ job_runs = Table(
     Column("at", Instant, nullable=False),
     Column("outcome", Text, nullable=False),
     Column("failed", Boolean, nullable=False),
+)
+
+# Questions that a person saved, with what a recall must and must not return for them.
+checks = Table(
+    "checks",
+    metadata,
+    _log_number(),
+    Column("id", Text, nullable=False, unique=True),
+    *_scope(),
+    Column("at", Instant, nullable=False),
+    Column("body", JSON, nullable=False),
+    Index("checks_by_owner", "tenant", "user", "number"),
+)
+
+# What the quality metrics are worked out from. It outlives the traces.
+daily_totals = Table(
+    "daily_totals",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("day", Instant, primary_key=True),
+    Column("totals", JSON, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),  # The key itself is never stored.
+    Column("name", Text, nullable=False),
+    Column("tenant", Text, nullable=False),
+    Column("for_user", Text),  # Not "user", which marks the tables that erasing a user empties.
+    Column("for_agent", Text),
+    Column("created_at", Instant, nullable=False),
+    Column("revoked_at", Instant),
+)
+
+# How far each collection on a Qdrant server has read the feed.
+collections = Table(
+    "collections",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("cursor", JSON, nullable=False),
 )
