@@ -1,10 +1,13 @@
 """Plans that keep chosen memories longer."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from memory.core.plan import Change, Group, Job, Plan
+from memory.core.plan import Plan
+from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
+from memory.lifecycle.by_hand import PUT_AWAY, plan_each
 from memory.store.store import Transaction
 
 
@@ -27,9 +30,7 @@ def _plan(
     reason: str,
     later: Callable[[datetime], datetime | None],
 ) -> Plan:
-    groups = [
-        Group(reason, (Change.edit(memory, expires_at=later(memory.expires_at)),))
-        for memory in tx.memories(scope, at).by_id(memory_ids).values()
-        if memory.expires_at and memory.retired_at is None
-    ]
-    return tx.plan(Job.EDIT, groups, scope, at)
+    def extended(memory: MemoryRecord) -> MemoryRecord:
+        return replace(memory, expires_at=memory.expires_at and later(memory.expires_at))
+
+    return plan_each(tx, scope, at, memory_ids, reason=reason, change=extended, unless=PUT_AWAY)

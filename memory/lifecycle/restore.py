@@ -31,7 +31,7 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
         for id_ in memory_ids
         if id_ not in found
     ]
-    chunks = Chunks(tx.connection, scope, at)
+    chunks, retention = Chunks(tx.connection, scope, at), Retention(tx.connection, scope, at)
     siblings: dict[str, frozenset[str]] = {}
     for memory in list(found.values()):
         whole = chunks.of_the_same_text(memory)
@@ -40,15 +40,15 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
         found |= {chunk.id: chunk for chunk in whole if _left_together(memory, chunk)}
     # Of two that exclude each other, the newer comes back.
     for memory in sorted(found.values(), key=lambda memory: (memory.occurred_at, memory.id), reverse=True):
-        alike = Retention(tx.connection, scope, at).same_text_or_key(memory)
         rivals = [
             other
-            for other in alike
+            for other in retention.same_text_or_key(memory)
             if other.id not in siblings[memory.id]
             and (_share_a_key(memory, other) or memory.identity == other.identity)
         ]
         standing = [rival for rival in rivals if rival.status is Status.LIVE or rival.id in groups]
-        restored = _without_outdated_quotes(_renewed(memory, policy, at), memories)
+        corrected = _without_outdated_quotes(memory, memories, retention)
+        restored = corrected and _renewed(corrected, policy, at)
         if obstacle := _obstacle(memory, restored, standing):
             quote = shorten(memory.text, _QUOTED_LENGTH)
             left_out.append(Skipped((memory.id,), f"“{quote}” was not restored: {obstacle}."))
@@ -85,7 +85,9 @@ def _renewed(memory: MemoryRecord, policy: Policy, at: datetime) -> MemoryRecord
     return replace(memory, status=Status.LIVE, retired_at=None, queued_at=None, expires_at=expires_at)
 
 
-def _without_outdated_quotes(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
+def _without_outdated_quotes(
+    memory: MemoryRecord, memories: Memories, retention: Retention
+) -> MemoryRecord | None:
     """A card that has been put away is not corrected when one of its sources is edited or superseded."""
     if memory.card is None:
         return memory
@@ -98,6 +100,10 @@ def _without_outdated_quotes(memory: MemoryRecord, memories: Memories) -> Memory
         for item in memory.card.items
         if (source := sources.get(item.sources[-1])) and _was_reworded(source, item, memories)
     }
+    purged = [item for item in memory.card.items if item.slot and item.sources[-1] not in sources]
+    if purged and memory.retired_at:
+        rewritten = retention.slots_written_since(memory, memory.retired_at)
+        outdated |= {item.sources[-1] for item in purged if item.slot in rewritten}
     return summary_without(memory, outdated, memories) if outdated else memory
 
 

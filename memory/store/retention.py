@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import false, or_, true
+from sqlalchemy import false, or_, select, true
 
-from memory.core.record import MemoryRecord, Status, Tier
+from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Status, Tier, key_slot, uri_slot
 from memory.store import conditions as where
 from memory.store.queries import CURRENT, OLDEST_FIRST, MemoryQueries
 from memory.store.rows import in_batches
@@ -43,3 +43,28 @@ class Retention(MemoryQueries):
             memories.c.id != memory.id,
             memories.c.state != Status.SUPERSEDED.value,
         )
+
+    def slots_written_since(self, card: MemoryRecord, since: datetime) -> set[str]:
+        """The slots whose new value would have corrected this card, had it not been put away."""
+        c = memories.c
+        later = (c.stored_at >= since, c.agent == card.scope.agent, where.owned(memories, self._scope))
+        keyed = select(c.key, c.kind, c.task).where(*later, c.key.is_not(None))
+        fetched = select(c.source_uri, c.factuality).where(
+            *later,
+            c.task == card.scope.task,
+            c.source_type.in_((SourceType.WEB, SourceType.FILE)),
+            c.source_uri.is_not(None),
+            c.key.is_(None),
+            c.kind != Kind.SUMMARY,
+        )
+        slots = {uri_slot(uri, Factuality(how)) for uri, how in self._connection.execute(fetched.distinct())}
+        for key, kind, task in self._connection.execute(keyed.distinct()):
+            # A preference is stored with no task, yet it shares its key with the task that stated it.
+            slots.add(key_slot(key, preference=True))
+            if task == card.scope.task or kind == Kind.PREFERENCE:
+                slots.add(key_slot(key, preference=False))
+        # The new value may have been purged as well, and left only a card of its own.
+        quoting = where.labelled("quoted_slots", card.quoted_slots)
+        others = self._few(where.exactly(memories, card.scope), quoting, c.id != card.id)
+        items = (item for other in others if other.card for item in other.card.items)
+        return slots | {item.slot for item in items if item.slot and item.occurred_at >= since}

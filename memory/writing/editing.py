@@ -1,53 +1,63 @@
 """Plans for changes that a person makes to one memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import datetime
 
-from memory.core.arguments import check_period, check_share
+from memory.core.arguments import check_period
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.language.attributes import contradicts
-from memory.core.lifetime import expiry, restarted
+from memory.core.lifetime import restarted
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
-from memory.core.record import Kind, MemoryRecord, Status, Tier
+from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import shorten
+from memory.store.chunks import Chunks
 from memory.store.memories import Memories
 from memory.store.store import Transaction
 from memory.writing.compose import compose
-from memory.writing.validation import check_type, checked_tags, validated
+from memory.writing.fields import Edit as Edit
+from memory.writing.fields import with_fields, with_lifetime
+from memory.writing.validation import check_type, validated
 from memory.writing.withdrawal import card_corrections, withdraw
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Edit:
-    """None leaves a field as it is."""
+class ConflictError(InvalidInputError):
+    """The memory was changed after it was opened for editing."""
 
-    text: str | None = None
-    tier: Tier | None = None
-    ttl: timedelta | None = None
-    pinned: bool | None = None
-    importance: float | None = None
-    tags: tuple[str, ...] | None = None
+    def __init__(self, current: MemoryRecord) -> None:
+        super().__init__(
+            "This memory was changed elsewhere after you opened it, so nothing was saved. "
+            "Look at how it stands now, then save again."
+        )
+        self.current = current
 
 
-def plan_edit(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str, edit: Edit) -> Plan:
+def plan_edit(
+    tx: Transaction,
+    scope: Scope,
+    now: datetime,
+    *,
+    memory_id: str,
+    edit: Edit,
+    opened: MemoryRecord | None = None,
+) -> Plan:
+    """With the memory as it was `opened`, any change since but a citation is a `ConflictError`."""
     check_period("lifetime (ttl)", edit.ttl)
-    check_share("importance", edit.importance)
     if edit.pinned is not None:
         check_type("pinned", edit.pinned, bool)
-    memories = tx.memories(scope, now)
+    memories, policy = tx.memories(scope, now), tx.policy
     old = memories.get(memory_id)
-    new = old if edit.text is None else _reworded(old, edit.text, tx.policy)
-    new = replace(
-        _with_lifetime(new, edit, tx.policy, now),
-        importance=old.importance if edit.importance is None else edit.importance,
-        tags=old.tags if edit.tags is None else checked_tags(edit.tags),
-    )
+    if opened and _uncited(opened) != _uncited(old):
+        raise ConflictError(old)
+    new = with_fields(old, edit)
+    if edit.text is not None or _testimony(new) != _testimony(old):
+        new = _reworded(new, old.text if edit.text is None else edit.text, policy)
+    new = with_lifetime(new, edit, policy, now)
     corrections: list[Change] = []
-    if new.text != old.text:
+    if _testimony(new) != _testimony(old):
         new, corrections = _without_settled_conflicts(new, memories)
         corrections += card_corrections({old.id}, memories, now)
     groups = [Group("Edited", (Change(old, new), *corrections))] if new != old else []
@@ -55,8 +65,12 @@ def plan_edit(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str, e
 
 
 def plan_trash(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str) -> Plan:
+    """Forget a text, which is several memories if it was chunked."""
     memories = tx.memories(scope, now)
-    changes = withdraw([memories.get(memory_id)], Status.TRASHED, memories, now)
+    whole = Chunks(tx.connection, scope, now).of_the_same_text(memories.get(memory_id))
+    gone = (Status.TRASHED, Status.SUPERSEDED)
+    going = [chunk for chunk in whole if chunk.id == memory_id or chunk.status not in gone]
+    changes = withdraw(going, Status.TRASHED, memories, now)
     return tx.plan(Job.TRASH, [Group("Forgotten by hand", tuple(changes))], scope, now)
 
 
@@ -100,6 +114,24 @@ def with_rewording(
     return tuple(rows.values())
 
 
+def _uncited(memory: MemoryRecord) -> MemoryRecord:
+    """The memory apart from what a citation, or the passing of time, changes in it."""
+    return replace(
+        memory,
+        version=0,
+        status=Status.LIVE if memory.status is Status.EXPIRED else memory.status,
+        references=0,
+        last_cited_at=None,
+        queued_at=None,
+        expires_at=None if memory.pinned else memory.stored_at,
+    )
+
+
+def _testimony(memory: MemoryRecord) -> tuple[object, ...]:
+    """What a card's quote of it vouches for."""
+    return memory.text, memory.source.speaker, memory.occurred_at, memory.factuality
+
+
 def _pair(old_id: str, new_id: str, memories: Memories) -> tuple[MemoryRecord, MemoryRecord]:
     if old_id == new_id:
         raise InvalidInputError("A memory cannot update itself. Give two different ids.")
@@ -137,20 +169,3 @@ def _reworded(memory: MemoryRecord, text: str, policy: Policy) -> MemoryRecord:
     )
     # An event that was put off must still outlive its date.
     return restarted(reworded, policy, memory.stored_at) if fresh.event_at != memory.event_at else reworded
-
-
-def _with_lifetime(memory: MemoryRecord, edit: Edit, policy: Policy, now: datetime) -> MemoryRecord:
-    pinned = (memory.pinned and edit.ttl is None) if edit.pinned is None else edit.pinned
-    tier = edit.tier or memory.tier
-    if (pinned, tier, edit.ttl) == (memory.pinned, memory.tier, None):
-        return memory
-    if memory.retired_at:
-        raise InvalidInputError(
-            f"That memory is {memory.status}, so it has no lifetime to change. Remember its text again."
-        )
-    # A lifetime chosen by hand starts now, and so does any cap on it.
-    ttl = edit.ttl or (memory.ttl if tier is memory.tier else None)
-    memory = replace(memory, tier=tier, ttl=ttl, queued_at=None if tier is Tier.LONG else memory.queued_at)
-    return replace(
-        memory, expires_at=None if pinned else expiry(replace(memory, stored_at=now), policy, start=now)
-    )

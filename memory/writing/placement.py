@@ -13,6 +13,7 @@ from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, key_slot
 from memory.core.scope import Scope
 from memory.core.text import counted
+from memory.store.chunks import Chunks
 from memory.store.memories import Memories
 from memory.store.store import Transaction
 from memory.writing.withdrawal import withdraw
@@ -31,7 +32,8 @@ def place(
 
     replaced = {old.id: old for old in _replaced_by(new[0], tx, scope, now)}
     if supersedes:
-        replaced[supersedes] = memories.get(supersedes)
+        whole = Chunks(tx.connection, scope, now).of_the_same_text(memories.get(supersedes))
+        replaced |= {chunk.id: chunk for chunk in whole}
     old = [m for m in replaced.values() if m.id not in kept and m.status is not Status.SUPERSEDED]
 
     changes = []

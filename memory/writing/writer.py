@@ -6,9 +6,9 @@ from datetime import datetime
 
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome, Written
-from memory.core.errors import ModelError
+from memory.core.errors import InvalidInputError, ModelError
 from memory.core.lifetime import referenced
-from memory.core.plan import Change, Group, Job
+from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
 from memory.core.record import Status
 from memory.core.scope import Scope
@@ -56,6 +56,16 @@ class Writer:
             return replace(draft, importance=rate_importance(draft.text, self._models.chat)), None
         except ModelError as error:
             return draft, f"Its importance was set by rule. {error}"
+
+
+def plan_store_anyway(tx: Transaction, scope: Scope, now: datetime, *, draft: Draft) -> Plan:
+    """A person overrules the store gate. Secrets are still masked, and a duplicate is still only renewed."""
+    draft = validated(draft)
+    if not draft.text:
+        raise InvalidInputError("The text is empty, so there is nothing to store. Type some words.")
+    new = compose(draft, scope, tx.policy, now)
+    group, _ = place(new, supersedes=draft.supersedes, tx=tx, scope=scope, now=now)
+    return tx.plan(Job.REMEMBER, [group], scope, now)
 
 
 def renew(tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetime) -> None:

@@ -4,8 +4,11 @@ from functools import partial
 
 import pytest
 
+from memory.lifecycle.by_hand import plan_archive
+from memory.lifecycle.purge import plan_purge
 from memory.lifecycle.summarize import plan_summarize
 from memory.writing.editing import plan_trash
+from tests.store.records import DAY
 
 VAULT = "The vault code is 4471"
 DESKS = "The office has 12 desks."
@@ -98,3 +101,23 @@ def test_a_merge_outdates_no_quote_until_it_is_edited(
 
     back = engine.get(card.id, scope=scope)
     assert (back.status, back.text) == (status, card.text)
+
+
+@pytest.mark.parametrize("slot", [{"key": "vault"}, {"source_type": "web", "uri": "https://bank.test/vault"}])
+@pytest.mark.parametrize("reused", [True, False])
+def test_a_restored_card_leaves_out_a_purged_source_whose_slot_was_reused(
+    engine, workspace, clock, scope, remember, summarize, restore, slot, reused
+):
+    remember(VAULT, **slot)
+    remember(DESKS, key="desks")
+    card = summarize()
+    clock.advance(4 * DAY)
+    engine.apply(engine.plan("gc", scope=scope), scope=scope)
+    assert workspace.run(partial(plan_purge, everything=True), scope).removed == 2
+    workspace.run(partial(plan_archive, memory_ids=[card.id]), scope)
+    remember("The vault code is 9902", **(slot if reused else {"key": "other"}))
+
+    restore(card.id)
+
+    back = engine.get(card.id, scope=scope)
+    assert (back.status, back.text) == ("live", DESKS if reused else card.text)

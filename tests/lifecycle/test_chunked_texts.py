@@ -1,4 +1,4 @@
-"""The chunks of one text are erased and restored together."""
+"""The chunks of one text are forgotten, replaced, erased and restored together."""
 
 import json
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from memory import Status
+from memory.lifecycle.by_hand import plan_trash_chosen
 from memory.writing.editing import plan_trash
 from tests.store.records import DAY
 
@@ -86,9 +87,30 @@ def test_a_chunk_comes_back_beside_its_live_siblings_and_one_forgotten_earlier_d
 ):
     first, second, third = engine.remember(contract("zebra"), scope=scope, key="contract").memory_ids
     for memory_id in (first, second):
-        workspace.run(partial(plan_trash, memory_id=memory_id), scope)
+        workspace.run(partial(plan_trash_chosen, memory_ids=[memory_id]), scope)
         clock.advance(DAY)
 
     engine.apply(engine.plan("restore", scope=scope, memory_ids=second), scope=scope)
 
     assert ids(engine, scope, "live") == {second, third}
+
+
+@pytest.mark.parametrize("days_between", [0, 1])
+def test_forgetting_a_chunk_forgets_its_text_and_no_other(engine, workspace, clock, scope, days_between):
+    first = engine.remember(contract("zebra"), scope=scope)
+    clock.advance(days_between * DAY)
+    second = engine.remember(contract("okapi"), scope=scope)
+
+    workspace.run(partial(plan_trash, memory_id=first.memory_id), scope)
+
+    assert ids(engine, scope, "trashed") == set(first.memory_ids)
+    assert ids(engine, scope, "live") == set(second.memory_ids)
+
+
+def test_superseding_a_chunk_replaces_its_whole_text(engine, scope):
+    old = engine.remember(contract("zebra"), scope=scope)
+
+    new = engine.remember("The contract was cancelled.", scope=scope, supersedes=old.memory_id)
+
+    assert ids(engine, scope, "live") == {new.memory_id}
+    assert set(engine.get(new.memory_id, scope=scope).supersedes) == set(old.memory_ids)

@@ -1,9 +1,13 @@
 """The store gate, secrets, duplicates and chunks."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
+from memory import MemloupeError
+from memory.core.draft import Draft
+from memory.writing.writer import plan_store_anyway
 from tests.store.records import DAY, texts
 
 PAGE = {"source_type": "web", "uri": "https://docs.test/limits"}
@@ -149,3 +153,14 @@ def test_long_text_is_chunked_by_section_and_loses_nothing(engine, scope):
     assert max(chunk.tokens for chunk in chunks) <= 400
     assert all(sum(sentence in chunk.text for chunk in chunks) == 1 for sentence in sentences)
     assert engine.remember(text, scope=scope, title="Shop", **PAGE).memory_ids == written.memory_ids
+
+
+def test_a_refused_text_can_be_stored_anyway_but_an_empty_one_cannot(engine, workspace, scope):
+    assert engine.remember("Thanks!", scope=scope).outcome == "refused"
+
+    receipt = workspace.run(partial(plan_store_anyway, draft=Draft(text="Thanks!")), scope)
+
+    assert [memory.text for memory in engine.find(scope=scope)] == ["Thanks!"]
+    assert engine.undo(receipt.id, scope=scope).removed == 1
+    with pytest.raises(MemloupeError, match="empty"):
+        workspace.run(partial(plan_store_anyway, draft=Draft(text=" ")), scope)
