@@ -58,6 +58,10 @@ def imported(reports: Iterable[tuple[Path, ImportReport]], failures: Iterable[tu
     }
 
 
+def exported(path: Path, count: int) -> Document:
+    return {"path": str(path), "exported": count}
+
+
 def applied(receipt: Receipt) -> Document:
     return {
         "job": receipt.job,
