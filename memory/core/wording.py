@@ -1,8 +1,10 @@
 """Finds a memory's words in other text, however they were escaped, wrapped or cut short on the way."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from memory.core.language.terms import content_words, stem
@@ -18,7 +20,7 @@ _FEWEST_WORDS = 3  # A shorter sentence, such as "Thank you", is everybody's.
 _SHORTEST_CUT = 12  # Characters left of a shortened quote, for it to be told from another.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Wording:
     phrases: frozenset[str]  # Each text and each sentence, flattened.
     telling: frozenset[str]  # The stems of the words that give it away even out of their sentence.
@@ -43,11 +45,10 @@ class Wording:
         return replace(self, phrases=self.phrases | self.of(texts).phrases)
 
     def is_quoted_in(self, text: str) -> bool:
-        padded = f" {_flat(text)} "
-        if any(phrase in padded for phrase in self.phrases):
+        if any(map(self._starts_with_a_phrase, self._tails(f" {_flat(text)} "))):
             return True
-        cuts = [f" {_flat(piece)}" for piece in text.split("…")[:-1]]
-        return any(_ends_with_start_of(phrase, cut) for cut in cuts for phrase in self.phrases)
+        cuts = (tail for piece in text.split("…")[:-1] for tail in self._tails(f" {_flat(piece)}"))
+        return any(len(cut) > _SHORTEST_CUT and self._starts_a_phrase(cut) for cut in cuts)
 
     def without_quotes(self, text: str) -> str:
         """The text with each line that quotes it erased, or all of it if a quote runs over lines."""
@@ -63,8 +64,47 @@ class Wording:
 
     def _masked(self, found: re.Match[str]) -> str:
         word = found[0].casefold()
-        in_compound = _IS_CJK.match(word) and any(len(root) > 1 and root in word for root in self.telling)
+        in_compound = _IS_CJK.match(word) and any(
+            word[start : start + length] in self.telling
+            for length in self._root_lengths
+            for start in range(len(word) - length + 1)
+        )
         return ERASED if word != "erased" and (in_compound or stem(word) in self.telling) else found[0]
+
+    # Thousands of memories may be erased at once, so phrases are looked up, and not tried one by one.
+
+    def _tails(self, flat: str) -> Iterator[str]:
+        """The text from each of its words on, as far as a phrase could reach."""
+        return (flat[space.start() : space.start() + self._longest + 1] for space in re.finditer(" ", flat))
+
+    def _starts_with_a_phrase(self, tail: str) -> bool:
+        place = bisect_right(self._openings, tail)
+        return place > 0 and tail.startswith(self._openings[place - 1])
+
+    def _starts_a_phrase(self, cut: str) -> bool:
+        place = bisect_left(self._in_order, cut)
+        return place < len(self._in_order) and self._in_order[place].startswith(cut)
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.phrases)
+
+    @cached_property
+    def _openings(self) -> list[str]:
+        """In order, without those that begin with another. So only one can begin any text."""
+        kept: list[str] = []
+        for phrase in self._in_order:
+            if not kept or not phrase.startswith(kept[-1]):
+                kept.append(phrase)
+        return kept
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self.phrases), default=0)
+
+    @cached_property
+    def _root_lengths(self) -> set[int]:
+        return {len(root) for root in self.telling if len(root) > 1 and _IS_CJK.match(root)}
 
 
 def _flat(text: str) -> str:
@@ -73,8 +113,3 @@ def _flat(text: str) -> str:
 
 def _words_in(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in _WORD.findall(text.casefold())}
-
-
-def _ends_with_start_of(phrase: str, cut: str) -> bool:
-    starts = re.finditer(re.escape(phrase[: _SHORTEST_CUT + 1]), cut)
-    return any(phrase.startswith(cut[start.start() :]) for start in starts)

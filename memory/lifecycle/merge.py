@@ -1,6 +1,6 @@
 """Plans merges: each group of duplicates becomes one new memory, in the best of its wordings."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import datetime
 from itertools import product
@@ -21,14 +21,14 @@ _REASONS = {  # The weakest link speaks for a group.
 }
 
 
-def plan_merge(tx: Transaction, scope: Scope, at: datetime) -> Plan:
+def plan_merge(tx: Transaction, scope: Scope, at: datetime, *, among: Set[str] | None = None) -> Plan:
     """From the pairs that the scan has found so far."""
-    return tx.plan(Job.MERGE, merging(duplicates(tx, scope, at), tx, scope, at), scope, at)
+    return tx.plan(Job.MERGE, merging(duplicates(tx, scope, at, among), tx, scope, at), scope, at)
 
 
-def duplicates(tx: Transaction, scope: Scope, at: datetime) -> list[Proposal]:
+def duplicates(tx: Transaction, scope: Scope, at: datetime, among: Set[str] | None = None) -> list[Proposal]:
     review = tx.review(scope, at)
-    pairs = review.pairs(Label.DUPLICATE)
+    pairs = [pair for pair in review.pairs(Label.DUPLICATE) if among is None or among >= set(pair.ids)]
     groups = _grouped(pairs, review.rejected(Job.MERGE))
     links: dict[int, list[Pair]] = {}
     for pair in pairs:

@@ -1,21 +1,44 @@
 """Plans summary cards for conversations and for what is about to be forgotten."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from memory.core.plan import Change, Group, Job, Plan
-from memory.core.record import Kind, MemoryRecord, Sensitivity, Status, Tier
+from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Status, Tier
 from memory.core.scope import Scope
 from memory.core.text import counted
+from memory.lifecycle.by_hand import Obstacles, sift
 from memory.lifecycle.cards import summaries
 from memory.lifecycle.supersede import updates
 from memory.store.store import Transaction
 
+_UNQUOTABLE: Obstacles = {
+    "Only live memories are summarised.": lambda m: m.status is not Status.LIVE,
+    "A card is never summarised again.": lambda m: m.card,
+    "A card does not quote a model's words.": lambda m: m.factuality is Factuality.GENERATED,
+    "A card would keep for months what is meant to expire soon.": lambda m: not _may_last(m),
+}
+
 
 def plan_summarize(tx: Transaction, scope: Scope, at: datetime, *, expire: bool = True) -> Plan:
     """With `expire`, the messages that a card stands for expire now, for GC to collect."""
-    memories = tx.memories(scope, at)
-    sources = list(filter(_is_worth_summarising, memories.quotable(Status.LIVE)))
-    cards = memories.cards_by_source([memory.id for memory in sources])
+    sources = list(filter(_is_worth_summarising, tx.memories(scope, at).quotable(Status.LIVE)))
+    return _plan(sources, tx, scope, at, expire=expire)
+
+
+def plan_summarize_chosen(
+    tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Collection[str]
+) -> Plan:
+    chosen, left_out = sift(tx.memories(scope, at), memory_ids, _UNQUOTABLE)
+    chosen.sort(key=lambda memory: (memory.occurred_at, memory.id))
+    return replace(_plan(chosen, tx, scope, at, expire=True), left_out=left_out)
+
+
+def _plan(
+    sources: Sequence[MemoryRecord], tx: Transaction, scope: Scope, at: datetime, *, expire: bool
+) -> Plan:
+    cards = tx.memories(scope, at).cards_by_source([memory.id for memory in sources])
     expiring = {m.id: Change.edit(m, expires_at=at) for m in sources if expire and _card_replaces(m)}
     # A card may quote only one side of a possible update, and a person has yet to decide on it.
     for update in updates(tx, scope, at) if expiring else ():
@@ -36,10 +59,13 @@ def plan_summarize(tx: Transaction, scope: Scope, at: datetime, *, expire: bool 
 
 
 def _is_worth_summarising(memory: MemoryRecord) -> bool:
-    # A card would only repeat a document or a lasting fact, and would keep for months
-    # today's price, or what its writer gave an hour to live.
-    is_passing = memory.tier is not Tier.LONG or memory.conversation is not None
-    return is_passing and memory.sensitivity is not Sensitivity.HIGH and memory.ttl is None
+    # A card would only repeat a document or a lasting fact.
+    return (memory.tier is not Tier.LONG or memory.conversation is not None) and _may_last(memory)
+
+
+def _may_last(memory: MemoryRecord) -> bool:
+    """It is not today's price, nor what its writer gave an hour to live."""
+    return memory.sensitivity is not Sensitivity.HIGH and memory.ttl is None
 
 
 def _card_replaces(memory: MemoryRecord) -> bool:

@@ -37,11 +37,11 @@ def exactly(table: Table, scope: Scope) -> Condition:
 
 def covered(scope: Scope) -> Condition:
     """What listing, statistics and plans cover: a scope without a task or agent covers all of them."""
-    return and_(
-        owned(memories, scope),
-        _own_or_none("task", scope.task) if scope.task else true(),
-        _own_or_none("agent", scope.agent) if scope.agent else true(),
-    )
+    return and_(owned(memories, scope), _in_open_tasks(scope))
+
+
+def covered_among_few(scope: Scope) -> Condition:
+    return and_(owned_among_few(scope), _in_open_tasks(scope))
 
 
 def status_at(at: datetime) -> ColumnElement[str]:
@@ -91,6 +91,13 @@ def _tagged(tag: str) -> Condition:
     # Asked of each memory in turn, where `labelled` would first list all that have the tag.
     return exists().where(
         labels.c.memory_id == memories.c.id, labels.c.field == "tags", labels.c.value == tag
+    )
+
+
+def _in_open_tasks(scope: Scope) -> Condition:
+    return and_(
+        _own_or_none("task", scope.task) if scope.task else true(),
+        _own_or_none("agent", scope.agent) if scope.agent else true(),
     )
 
 

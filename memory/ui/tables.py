@@ -1,6 +1,7 @@
 """Tables of memories whose rows can be ticked. A table's cells are plain text."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -24,28 +25,40 @@ def pick(
     text_width: int = 680,
 ) -> list[str]:
     """Draw the table, and return the ids that are ticked."""
-    table = pd.DataFrame(
+    event = st.dataframe(
+        frame(memories, columns),
+        key=key_of(key, memories),
+        on_select="rerun",
+        selection_mode="multi-row",
+        height=min(len(memories), rows) * _ROW_HEIGHT + 38,
+        **look(text_width),
+    )
+    return [memories[row].id for row in event.selection.rows]
+
+
+def frame(
+    memories: Sequence[MemoryRecord], columns: Mapping[str, Callable[[MemoryRecord], Any]]
+) -> pd.DataFrame:
+    return pd.DataFrame(
         {
             "Tier": [[memory.tier.value] for memory in memories],
             "Memory": [shorten(memory.text, _TEXT_LENGTH) for memory in memories],
             **{name: list(map(describe, memories)) for name, describe in columns.items()},
         }
     )
+
+
+def look(text_width: int) -> dict[str, Any]:
     tiers = st.column_config.MultiselectColumn(
         options=[tier.value for tier in Tier], color=list(palette.TIERS.values()), width=70
     )
-    event = st.dataframe(
-        table,
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="multi-row",
-        column_config={"Tier": tiers, "Memory": st.column_config.TextColumn(width=text_width)},
-        row_height=_ROW_HEIGHT,
-        height=min(len(memories), rows) * _ROW_HEIGHT + 38,
-        # A tick is a row's position, so it must not outlive the rows that it was made on.
-        key=f"{key}-{hash(tuple((memory.id, memory.version) for memory in memories))}",
-    )
-    return [memories[row].id for row in event.selection.rows]
+    columns = {"Tier": tiers, "Memory": st.column_config.TextColumn(width=text_width)}
+    return {"column_config": columns, "hide_index": True, "row_height": _ROW_HEIGHT}
+
+
+def key_of(name: str, memories: Sequence[MemoryRecord]) -> str:
+    """A tick is a row's position, so it must not outlive the rows that it was made on."""
+    return f"{name}-{hash(tuple((memory.id, memory.version) for memory in memories))}"
 
 
 def page_start(total: int, *, key: str, size: int = PAGE) -> int:

@@ -1,4 +1,4 @@
-"""How far erasing one memory reaches among the others: its chunks, versions, merges, cards and neighbours."""
+"""How far erasing a memory reaches among the others: its chunks, versions, merges, cards and neighbours."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
@@ -29,18 +29,18 @@ class Reach:
     repeated_in: tuple[str, ...]  # Memories in their own right that say the same. They stay.
 
 
-def reach_of(memory_id: str, tx: Transaction, scope: Scope, now: datetime) -> Reach:
+def reach_of(memory_ids: str | tuple[str, ...], tx: Transaction, scope: Scope, now: datetime) -> Reach:
+    """Of several, it is enough that one is still known."""
     erasure = Erasure(tx.connection, scope, now)
-    if not could_be_id(memory_id) or not erasure.holds(memory_id):
-        raise NotFoundError("memory", memory_id)
+    asked = memory_ids if isinstance(memory_ids, tuple) else (memory_ids,)
     outlines, memories = erasure.outlines(), tx.memories(scope, now)
-    own = _own(memory_id, outlines, memories, Chunks(tx.connection, scope, now))
+    own = _own(set(filter(could_be_id, asked)), outlines, memories, Chunks(tx.connection, scope, now))
     present, earlier = memories.by_id(own), list(erasure.past_versions())
     versions = [*present.values(), *(past for past in earlier if past.id in own)]
     said = [(version.id, text) for version in versions for text in _texts(version)]
     said += _card_quotes(own - present.keys(), outlines, memories)
     if not said:  # Purged and on no card, so its words are no longer known.
-        raise NotFoundError("memory", memory_id)
+        raise NotFoundError("memory", asked[0])
     wording = Wording.of([*(text for _, text in said), *(version.rationale or "" for version in versions)])
 
     quoting = {id_ for id_, outline in outlines.items() if _quotes(outline, wording)}
@@ -71,9 +71,9 @@ def reach_of(memory_id: str, tx: Transaction, scope: Scope, now: datetime) -> Re
     )
 
 
-def _own(memory_id: str, outlines: Mapping[str, Outline], memories: Memories, chunks: Chunks) -> set[str]:
-    asked = memories.by_id([memory_id]).values()
-    whole = {memory_id, *(chunk.id for memory in asked for chunk in chunks.of_the_same_text(memory))}
+def _own(ids: Set[str], outlines: Mapping[str, Outline], memories: Memories, chunks: Chunks) -> set[str]:
+    asked = memories.by_id(ids).values()
+    whole = {*ids, *(chunk.id for memory in asked for chunk in chunks.of_the_same_text(memory))}
     return _linked(whole, lambda id_: _earlier_values(id_, outlines))
 
 

@@ -15,14 +15,23 @@ _MOST_LISTED = 50
 _REACH = "their history, the journal, traces, chat quotes, cards and the index. It cannot be undone."
 
 
-@st.dialog("Erase for good", width="medium")
 def memories(view: View, chosen: Sequence[MemoryRecord]) -> None:
-    st.write(f"This removes {words.memories(len(chosen))} from the store, and from {_REACH}")
-    if any(memory.source.chunk for memory in chosen):
+    by_id(view, [memory.id for memory in chosen])
+
+
+@st.dialog("Erase for good", width="medium")
+def by_id(view: View, ids: Sequence[str]) -> None:
+    with view.workspace.store.read() as tx:
+        listed = tx.memories(view.scope, view.now).by_id(ids[:_MOST_LISTED]).values()
+    many, unlisted = words.memories(len(ids)), len(ids) - _MOST_LISTED
+    st.write(f"This removes {many} from the store, and from {_REACH}")
+    if unlisted > 0 or any(memory.source.chunk for memory in listed):
         st.write("The other chunks of the same text go too, unless it is an imported document.")
-    markup.show(div("preview stack", map(markup.memory_line, chosen[:_MOST_LISTED])))
-    if st.button(f"Erase {words.memories(len(chosen))} for good", type="primary"):
-        _erase(view, [memory.id for memory in chosen], f"Erased {words.memories(len(chosen))}.")
+    more = div("muted", f"…and {unlisted:,} more.") if unlisted > 0 else None
+    markup.show(div("preview stack", map(markup.memory_line, listed), more))
+    sure = unlisted <= 0 or st.checkbox(f"I mean all {len(ids):,}, and not only those listed")
+    if st.button(f"Erase {many} for good", type="primary", disabled=not sure):
+        _erase(view, tuple(ids), f"Erased {many}.")
 
 
 @st.dialog("Erase this user", width="medium")

@@ -1,0 +1,116 @@
+"""One memory in full, beside the table."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from memory.core.errors import NotFoundError
+from memory.core.record import Kind, MemoryRecord, Status
+from memory.core.text import counted
+from memory.lifecycle.by_hand import plan_trash_chosen, plan_unpin
+from memory.lifecycle.extending import plan_pin
+from memory.lifecycle.restore import plan_restore
+from memory.store.provenance import Provenance
+from memory.ui import markup, notices, palette, words
+from memory.ui.lifecycle import erasing
+from memory.ui.markup import div, span
+from memory.ui.memories import address, editing, history, links, table
+from memory.ui.memories.fate import fate
+from memory.ui.session import View
+
+
+def show(view: View, memory_id: str) -> None:
+    top = st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall")
+    try:
+        memory = view.workspace.get(memory_id, view.scope, view.now)
+    except NotFoundError:
+        top.html(div("muted", "This user has no such memory. It may have been purged or erased."))
+        memory = None
+    else:
+        status = None if memory.status is Status.LIVE else markup.badge(memory.status, palette.EXPIRED)
+        top.html(div("row", markup.tier_badge(memory.tier), status, span("muted", _what(memory))))
+    top.button("Close", icon=":material/close:", type="tertiary", size="small", on_click=_close)
+    if memory is None:
+        return
+
+    asked = div("typed muted", f"In answer to: {memory.context}") if memory.context else None
+    markup.show(div("stack", asked, div("typed memory-text", memory.text)))
+    with st.container(horizontal=True, gap="xxsmall"):
+        _buttons(view, memory)
+    panels: dict[str, Callable[[View, MemoryRecord], None]] = {
+        "About": _about,
+        "Versions": _versions,
+        "Links": links.lineage,
+        "Use": links.uses,
+        "Similar": links.neighbours,
+    }
+    for tab, draw in zip(st.tabs(list(panels), key="facet", on_change="rerun"), panels.values(), strict=True):
+        if tab.open:
+            with tab, st.container(gap="xsmall"):
+                draw(view, memory)
+
+
+def _what(memory: MemoryRecord) -> str:
+    progress = ("done " if memory.done else "pending ") if memory.kind is Kind.PLAN else ""
+    return f"{progress}{memory.kind.replace('_', ' ')} · {memory.factuality}"
+
+
+def _close() -> None:
+    address.go(memory=None)
+    table.let_go_of_cell()
+
+
+def _buttons(view: View, memory: MemoryRecord) -> None:
+    if st.button("Edit", key="edit-one", size="small", type="primary"):
+        editing.show(view, memory)
+    in_use, replaced = memory.retired_at is None, memory.status is Status.SUPERSEDED
+    offered = {
+        ("Restore", "Restored", plan_restore): memory.status is not Status.LIVE and not replaced,
+        ("Pin", "Pinned", plan_pin): in_use and not memory.pinned,
+        ("Unpin", "Unpinned", plan_unpin): in_use and memory.pinned,
+        ("Trash", "Trashed", plan_trash_chosen): memory.status is not Status.TRASHED and not replaced,
+    }
+    for label, verb, planner in (action for action, applies in offered.items() if applies):
+        run = notices.action(view, partial(planner, memory_ids=[memory.id]), verb)
+        st.button(label, key=f"{label}-{memory.id}", size="small", on_click=run)
+    if st.button("Erase", key="erase-one", size="small"):
+        erasing.by_id(view, [memory.id])
+
+
+def _about(view: View, memory: MemoryRecord) -> None:
+    with view.workspace.store.read() as tx:
+        revisions = Provenance(tx.connection, view.scope, view.now).revisions(memory)
+        when, why = fate(memory, revisions, tx.policy, view.now)
+    source, last = memory.source, memory.last_cited_at
+    facts = {
+        "Rationale": memory.rationale,
+        "Source": source.type + (", imported" if source.record else ""),
+        "Title": source.title,
+        "Section": source.section,
+        "Chunk": f"{source.chunk} of {source.chunks}" if source.chunk else None,
+        "Uri": source.uri,
+        "Output's SHA-256": source.digest,
+        "Speaker": source.speaker,
+        "Said": words.day_and_time(memory.occurred_at),
+        "Stored": words.day_and_time(memory.stored_at),
+        "Task": memory.scope.task,
+        "Agent": memory.scope.agent,
+        "Tags": ", ".join(memory.tags),
+        "Key": memory.key,
+        "Cited": f"{counted(memory.references, 'time')}, last on {words.day(last)}" if last else "never",
+        "Size": counted(memory.tokens, "token"),
+        "Id": memory.id,
+    }
+    signals = {"Importance": memory.importance, "Confidence": memory.confidence, "Quality": memory.quality}
+    bars = (div("", span("", name), f" {value:.2f}", markup.bar(value)) for name, value in signals.items())
+    rows = (
+        cell for name, value in facts.items() if value for cell in (span("muted", name), span("typed", value))
+    )
+    lifetime = div("callout", div("heading", when), why, colour=palette.TIERS[memory.tier])
+    markup.show(div("stack", lifetime, div("factors", bars), div("facts", rows)))
+
+
+def _versions(view: View, memory: MemoryRecord) -> None:
+    with view.workspace.store.read() as tx:
+        markup.show(history.versions(memory, Provenance(tx.connection, view.scope, view.now)))

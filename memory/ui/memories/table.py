@@ -1,0 +1,111 @@
+"""One page of memories. A tick chooses a row, a click opens it, and a click on a heading sorts in SQL."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from memory.core.record import MemoryRecord, Status
+from memory.ui import markup, tables, words
+from memory.ui.markup import div
+from memory.ui.memories import address
+from memory.ui.memories.address import SORTS, go
+from memory.ui.memories.listing import MOST_BY_MEANING, PAGE, Listing
+
+_OPEN_CELL = "memories-cell"
+_DESCENDING_FIRST = ("said", "stored", "last_cited", *address.NUMBERS)
+_FIGURES: dict[str, Callable[[MemoryRecord], str]] = {
+    "Stored": lambda m: words.day(m.stored_at),
+    "Last cited": lambda m: words.day(m.last_cited_at) if m.last_cited_at else "",
+    "Confidence": lambda m: f"{m.confidence:.2f}",
+    "Quality": lambda m: f"{m.quality:.2f}",
+    "Tokens": lambda m: f"{m.tokens:,}",
+}
+
+
+def show(shown: Listing) -> list[str]:
+    """Returns the ids that are ticked."""
+    memories, key = shown.memories, key_of(shown)
+
+    def clicked() -> None:
+        selection = st.session_state[key].selection
+        if selection.columns:
+            _sort_by(selection.columns[0], shown)
+            st.session_state[key] = {"selection": {"rows": selection.rows}}
+        elif selection.cells and (key, selection.cells) != st.session_state.get(_OPEN_CELL):
+            go(memory=memories[selection.cells[0][0]].id)
+        st.session_state[_OPEN_CELL] = key, selection.cells
+
+    narrow = "memory" in st.query_params
+    event = st.dataframe(
+        tables.frame(memories, _columns(shown)),
+        key=key,
+        on_select=clicked,
+        selection_mode=["multi-row", "single-cell", "single-column"],
+        height="stretch",
+        **tables.look(text_width=400 if narrow else 520),
+    )
+    return [memories[row].id for row in event.selection.rows]
+
+
+def key_of(shown: Listing) -> str:
+    return tables.key_of("memories", shown.memories)
+
+
+def let_go_of_cell() -> None:
+    """So that a click on the same cell opens its memory again."""
+    key, _ = st.session_state.pop(_OPEN_CELL, (None, None))
+    if key in st.session_state:
+        st.session_state[key] = {"selection": {"rows": st.session_state[key]["selection"]["rows"]}}
+
+
+def pager(shown: Listing) -> None:
+    total, first = shown.matched.memories, (shown.page - 1) * PAGE
+    with st.container(horizontal=True, vertical_alignment="center", key="pager"):
+        where = f"{first + 1:,}–{first + len(shown.memories):,} of {total:,}"
+        if shown.similarity is not None and total == MOST_BY_MEANING:
+            where += " closest in meaning"
+        markup.show(div("muted", f"{where}. Click a memory to open it."))
+        if total > PAGE:
+            key = "memories-page"
+            st.session_state[key] = shown.page
+            st.pagination(-(-total // PAGE), key=key, on_change=lambda: go(page=str(st.session_state[key])))
+
+
+def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
+    similarity = shown.similarity
+    columns: dict[str, Callable[[MemoryRecord], Any]] = {
+        "Similarity": lambda m: similarity and f"{similarity[m.id]:.2f}",
+        "Status": lambda m: "" if shown.criteria.status else m.status.value,
+        **{name: cell for name, cell in _FIGURES.items() if _sort_named(name) == shown.order.column},
+        "Speaker": lambda m: m.source.speaker or "",
+        "Said": lambda m: words.day(m.occurred_at),
+        "Expires": _expires,
+        "Kind": lambda m: m.kind.replace("_", " "),
+        "Tags": lambda m: list(m.tags),
+        "Task": lambda m: m.scope.task or "",
+        "Cited": lambda m: str(m.references or ""),
+        "Importance": lambda m: f"{m.importance:.2f}",
+        "Title": lambda m: m.source.title or "",
+    }
+    return {name: cell for name, cell in columns.items() if any(map(cell, shown.memories))}
+
+
+def _expires(memory: MemoryRecord) -> str:
+    if memory.status not in (Status.LIVE, Status.EXPIRED):
+        return ""
+    return words.day(memory.expires_at) if memory.expires_at else "pinned"
+
+
+def _sort_named(heading: str) -> str | None:
+    return next((field.column for field in SORTS.values() if field.label == heading), None)
+
+
+def _sort_by(heading: str, shown: Listing) -> None:
+    for name, field in SORTS.items():
+        if field.label == heading:
+            again = field.column == shown.order.column
+            descending = not shown.order.descending if again else name in _DESCENDING_FIRST
+            go(sort="-" * descending + name)
+    if heading == "Similarity":
+        go(sort=None)
