@@ -1,0 +1,101 @@
+"""Asks a stored trace's question of today's store, and says why each difference arose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from memory.analysis.comparing import Difference, Shift, compare, places
+from memory.analysis.rerun import came_after, policy_of, ran_out, request_of, was_searched
+from memory.core.errors import InvalidInputError
+from memory.core.record import MemoryRecord, Status
+from memory.core.trace import Fate, Trace
+from memory.retrieval.retriever import Retriever
+from memory.store.hindsight import Hindsight
+
+_PUT_AWAY = (Fate.EXPIRED, Fate.TRASHED, Fate.ARCHIVED, Fate.SUPERSEDED)
+
+
+class Cause(StrEnum):
+    GONE = "gone"
+    EXPIRED = "expired"
+    TRASHED = "trashed"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
+    NEW = "new"
+    RESTORED = "restored"
+    EDITED = "edited"
+    POLICY = "policy"
+    MODELS = "models"  # One of the two ran without a model.
+    OTHERS = "others"  # Nothing happened to it, but others came, went or changed.
+    TIME = "time"
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    today: Trace
+    causes: Mapping[str, Cause]  # For each memory that entered, left or moved.
+    verdict_by_policy: bool  # Under the old policy, the gate would say what it said then.
+
+
+def replay(then: Trace, retriever: Retriever) -> Replay:
+    if then.hashed:
+        raise InvalidInputError(
+            "Only a hash of this query was kept, so it cannot be replayed. Type it again."
+        )
+    if not was_searched(then):
+        raise InvalidInputError("Nothing was searched for in this turn, so there is nothing to replay.")
+    old_policy, policy = policy_of(then), retriever.store.policy().changed(**then.overrides)
+    request = request_of(then, policy)
+    today = retriever.recall(replace(request, policy=policy), then.scope)
+    # Whatever today's store under the old policy does not show is the policy's doing.
+    control = (
+        today if policy == old_policy else retriever.recall(replace(request, policy=old_policy), then.scope)
+    )
+
+    differences = compare(then, today)
+    with retriever.store.read() as tx:
+        now = tx.memories(then.scope, today.at).by_id(difference.memory_id for difference in differences)
+        past = Hindsight(tx.connection, then.scope, then.at)
+        was = {id_: then.memories.get(id_) or past.as_it_was(memory) for id_, memory in now.items()}
+    own = {d.memory_id: _own_cause(then, d.memory_id, was, now) for d in differences}
+
+    def shared_cause(difference: Difference) -> Cause:
+        if places(control).get(difference.memory_id) != difference.after:
+            return Cause.POLICY
+        if then.degraded != today.degraded:
+            return Cause.MODELS
+        return Cause.OTHERS if any(own.values()) or _field(then) != _field(control) else Cause.TIME
+
+    causes = {
+        d.memory_id: own[d.memory_id] or shared_cause(d) for d in differences if d.shift is not Shift.STAYED
+    }
+    return Replay(today, causes, control.verdict is then.verdict is not today.verdict)
+
+
+def _own_cause(
+    then: Trace, memory_id: str, was: Mapping[str, MemoryRecord], now: Mapping[str, MemoryRecord]
+) -> Cause | None:
+    """What has happened to this memory itself."""
+    if (memory := now.get(memory_id)) is None:
+        return Cause.GONE
+    if memory.status is not Status.LIVE:
+        return Cause.EXPIRED if memory.status is Status.TRASHED and ran_out(memory) else Cause(memory.status)
+    fate = next((c.fate for c in then.candidates if c.memory_id == memory_id), None)
+    if fate is None and came_after(then, memory):
+        return Cause.NEW
+    if fate in _PUT_AWAY or (fate is None and was[memory_id].status is not Status.LIVE):
+        return Cause.RESTORED
+    # A trace loses a memory's old wording once the history has been pruned.
+    reworded = fate is not None and memory_id not in then.memories
+    return Cause.EDITED if reworded or _what_counts(memory) != _what_counts(was[memory_id]) else None
+
+
+def _what_counts(memory: MemoryRecord) -> tuple[object, ...]:
+    """What a recall reads. A citation makes a new version too, but changes none of this."""
+    weighed = memory.occurred_at, memory.importance, memory.confidence, memory.sensitivity
+    return memory.search_text, weighed, memory.scope, memory.kind, memory.tier, memory.factuality, memory.tags
+
+
+def _field(trace: Trace) -> set[tuple[str, int]]:
+    """Who was in the running."""
+    return {(candidate.memory_id, candidate.length) for candidate in trace.candidates if candidate.fused}

@@ -1,0 +1,36 @@
+import pytest
+
+
+@pytest.fixture
+def keep(engine, scope):
+    def remember(text, scope=scope, **options):
+        return engine.remember(
+            text, scope=scope, **{"kind": "fact", "sensitivity": "low"} | options
+        ).memory_id
+
+    return remember
+
+
+@pytest.fixture
+def set_policy(workspace):
+    def change(**values):
+        with workspace.store.write() as tx:
+            tx.settings.set_policy(tx.policy.changed(**values))
+
+    return change
+
+
+@pytest.fixture
+def carry_out(engine, set_policy, scope):
+    """Makes a fix for real, and checks that the query is then answered with its memory."""
+
+    def run(fix, query, scope=scope, **options):
+        if fix.plan:
+            assert not engine.apply(fix.plan, scope=scope).skipped
+        set_policy(**fix.policy)
+        trace = engine.recall(query, scope=scope, **options | dict(fix.filters))
+        assert trace.verdict == "answer"
+        assert fix.memory_id in [item.memory_id for item in trace.evidence]
+        return trace
+
+    return run
