@@ -102,9 +102,7 @@ class Explanation:
                 return f"{self._weighed_down(candidate, fused)} {came}, and {kept}."
             case Stage.CUT_BY_BUDGET:
                 size = counted(tokens_of(candidate, standing.memory), "token")
-                return (
-                    f"{came}, but its {size} did not fit in the rest of a budget of {policy.token_budget:,}."
-                )
+                return f"{came}, but its {size} overran the budget of {policy.token_budget:,}."
         if final <= policy.k:
             return f"{came}, but another version of a better match took its place, and {kept}."
         return f"{came}, and {kept}."
@@ -132,9 +130,7 @@ class Explanation:
         by_relevance = self.standing.rank_by(lambda score: score.relevance)
         if by_relevance > self.standing.policy.k:
             support = f"{candidate.support or 0:.0%} support"
-            return (
-                f"It was {fused} after fusion, but with {support}, others seem to answer the question better."
-            )
+            return f"It was {fused} after fusion, but has only {support}: others answer the question better."
         match weak_factors(self.standing):
             case [("currency", _, _), *_]:
                 cause = "a newer memory may have replaced it"
