@@ -18,6 +18,7 @@ class Verdict(StrEnum):
     ANSWER = "answer"
     SEARCH_MORE = "search_more"
     ASK_USER = "ask_user"
+    USE_TOOL = "use_tool"  # Only a hook gives it, in place of ASK_USER. A trace never has it.
 
 
 class Origin(StrEnum):
@@ -185,9 +186,9 @@ class Trace:
     rewordings: tuple[str, ...] = ()  # Searched beside the query.
     filters: Filters = field(default_factory=Filters)
     origin: Origin = Origin.PYTHON
-    policy: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # `Policy.differences`, with its own k and budget.
+    hashed: bool = False  # The query and its rewordings are only hashes, as the policy asked.
+    policy: Mapping[str, Any] = field(default_factory=dict)  # `Policy.differences`, overrides included.
+    overrides: Mapping[str, int] = field(default_factory=dict)  # The limits that the caller chose.
     needs: Kind | None = None  # The kind of evidence without which the gate would not answer.
     rerank: bool = True  # False if the caller switched it off.
     gate: Gate

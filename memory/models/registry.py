@@ -11,7 +11,7 @@ from typing import TypeVar
 from cachetools import cached
 
 from memory.core.errors import InvalidInputError, ModelError
-from memory.models.caching import CachedEmbedder, CachedReranker
+from memory.models.caching import CachedChat, CachedEmbedder, CachedReranker
 from memory.models.interfaces import ChatModel, Embedder, Reranker
 from memory.models.loading import Loader, ModelState, ModelStatus, Report, load_in_background
 from memory.models.settings import ModelSettings
@@ -58,7 +58,7 @@ class Models:
 
     def __init__(self, choice: ModelChoice, settings: ModelSettings, *, wait: bool = True) -> None:
         self.choice = choice
-        self._settings = settings
+        self.settings = self.chat_settings = settings
         self.waits = wait
         self._embedder = (
             _remote_embedder(choice.embedder, settings)
@@ -75,11 +75,19 @@ class Models:
 
     @cached_property
     def chat(self) -> ChatModel | None:
-        if not self._settings.has_endpoint:
+        if not self.settings.has_endpoint:
             return None
         from memory.models.remote.chat import RemoteChatModel
 
-        return RemoteChatModel(self._settings)
+        return RemoteChatModel(self.settings)
+
+    @cached_property
+    def cached_chat(self) -> ChatModel | None:
+        return self.chat and CachedChat(self.chat)
+
+    def use_chat(self, chat: ChatModel, settings: ModelSettings) -> None:
+        """In place of the one that the environment names, until the workspace is closed."""
+        self.chat, self.cached_chat, self.chat_settings = chat, CachedChat(chat), settings
 
     def embedder(self) -> Embedder:
         return self._get(self._embedder)

@@ -14,13 +14,16 @@ from memory.core.scope import Scope
 from memory.core.trace import Fate, Trace
 from memory.index.assumed import Searchable
 from memory.index.sparse import query_vector
+from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
 from memory.retrieval.cards import narrow_cards, weigh_items, widen_cards
 from memory.retrieval.contender import Contender
 from memory.retrieval.cut import cut
 from memory.retrieval.excerpts import choose_excerpts
+from memory.retrieval.expansion import expand
 from memory.retrieval.fusion import fuse
 from memory.retrieval.gate import decide
+from memory.retrieval.grading import grade
 from memory.retrieval.matching import Matcher, match
 from memory.retrieval.query import Query
 from memory.retrieval.request import Request
@@ -62,6 +65,7 @@ class Pipeline:
     def run(self) -> Trace:
         query = admitted_query(self.request.query, what="query")
         rewordings = tuple(admitted_query(text, what="rewording") for text in self.request.rewordings)
+        rewordings = self._expanded(query, rewordings)
         with self._watch.stage("embed"):
             vectors = self._embed((query, *rewordings))
         with self._watch.stage("index"):
@@ -80,6 +84,7 @@ class Pipeline:
             filters=self.request.filters,
             origin=self.request.origin,
             policy=self.policy.differences(),
+            overrides=self.request.overrides,
             needs=self.request.needs,
             rerank=self.request.rerank is not False,
             gate=decide(evidence, self.request.needs, self.policy),
@@ -123,9 +128,23 @@ class Pipeline:
         with self._watch.stage("score"):
             observe(finalists, pool.query, pool.matcher)
             judge(finalists, self.models.choice, pool.query.language)
+        self._grade(pool.query, finalists)
+        with self._watch.stage("score"):
             weigh(finalists, pool.kept_both, self.policy, self.at)
             widen_cards(finalists)
             return cut(finalists, k=self.policy.k, token_budget=self.policy.token_budget)
+
+    def _expanded(self, query: str, given: tuple[str, ...]) -> tuple[str, ...]:
+        """Topped up to the policy's number, so a trace that is run again keeps the wordings it had."""
+        wanted = self.policy.query_expansions - len(given)
+        if wanted <= 0:
+            return given
+        with self._watch.stage("expand"):
+            try:
+                return tuple(dict.fromkeys((*given, *expand(query, wanted, self._chat))))
+            except ModelError as error:
+                self._degraded.append(f"The query was not expanded. {error}")
+                return given
 
     def _embed(self, texts: Sequence[str]) -> list[Vector]:
         try:
@@ -153,6 +172,21 @@ class Pipeline:
                 rerank(query, finalists, reranker)
         except ModelError as error:
             self._degraded.append(f"Not reranked. {error}")
+
+    def _grade(self, query: Query, finalists: Sequence[Contender]) -> None:
+        if self.request.rerank is False or not (finalists and self.policy.model_rerank):
+            return
+        with self._watch.stage("rerank"):
+            try:
+                grade(query.text, finalists, self._chat)
+            except ModelError as error:
+                self._degraded.append(f"Not graded by the chat model. {error}")
+
+    @property
+    def _chat(self) -> ChatModel:
+        if self.models.cached_chat is None:
+            raise ModelError("No chat model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL.")
+        return self.models.cached_chat
 
     @property
     def _depth(self) -> int:

@@ -23,3 +23,8 @@ class Request:
     at: datetime | None = None
     policy: Policy | None = None  # In place of the stored one, to try a change.
     origin: Origin = Origin.PYTHON
+
+    @property
+    def overrides(self) -> dict[str, int]:
+        limits = {"k": self.k, "token_budget": self.token_budget, "rerank_depth": self.rerank_depth}
+        return {name: limit for name, limit in limits.items() if limit is not None}

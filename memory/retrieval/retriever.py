@@ -58,9 +58,8 @@ class Retriever:
         return trace
 
     def _recall(self, store: Readable, index: Searchable, request: Request, scope: Scope) -> Trace:
-        limits = {"k": request.k, "token_budget": request.token_budget, "rerank_depth": request.rerank_depth}
         policy = request.policy or self.store.policy()
-        if given := {name: n for name, n in limits.items() if n is not None}:
-            policy = policy.changed(**given)
+        if request.overrides:
+            policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
         return Pipeline(store, index, self.models, self.embed_pending, request, scope, policy, at).run()

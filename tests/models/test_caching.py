@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 import pytest
 
-from memory.models.caching import MAX_QUERIES, CachedEmbedder, CachedReranker
+from memory.models.caching import MAX_VECTORS, CachedEmbedder, CachedReranker
 from memory.models.interfaces import Vectors
 
 
@@ -26,7 +26,7 @@ class Recorder:
 def test_a_query_is_evicted_by_other_queries_but_not_by_an_import(in_bulk: bool, calls: int) -> None:
     model = Recorder()
     embedder = CachedEmbedder(model)
-    others = [str(number) for number in range(MAX_QUERIES)]
+    others = [str(number) for number in range(MAX_VECTORS)]
 
     embedder.embed(["query"])
     for texts in [others] if in_bulk else [[text] for text in others]:
@@ -52,3 +52,13 @@ def test_only_new_pairs_are_scored() -> None:
     assert reranker.score("q", ["ccc", "bb"]) == [3, 2]
     assert reranker.score("qq", ["a"]) == [2]
     assert model.seen == ["a", "bb", "ccc", "a"]
+
+
+def test_the_items_of_a_card_are_embedded_once() -> None:
+    model = Recorder()
+    embedder = CachedEmbedder(model)
+
+    embedder.embed(["a", "b"])
+
+    assert embedder.embed(["b", "c", "a"]).shape == (3, 1)
+    assert model.seen == ["a", "b", "c"]
