@@ -82,6 +82,7 @@ class Source:
     chunk: int | None = None  # From 1 to `chunks`.
     chunks: int | None = None
     record: str | None = None  # Identifies an imported record, so that importing it again adds nothing.
+    digest: str | None = None  # SHA-256 of the raw output that a tool result was cut from.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -116,6 +116,7 @@ memories = Table(
     Column("source_chunk", Integer),
     Column("source_chunks", Integer),
     Column("source_record", Text),
+    Column("source_digest", Text),
     Column("tags", JSON, nullable=False),
     Column("supersedes", JSON, nullable=False),
     Column("derived_from", JSON, nullable=False),
@@ -205,6 +206,7 @@ journal = Table(
     Column("at", Instant, nullable=False),
     Column("finished", Boolean, nullable=False),  # False while an import runs, or if it was interrupted.
     Column("undone_at", Instant),
+    Column("origin", Text),
     Index("journal_by_owner", "tenant", "user", "number"),
 )
 
@@ -260,6 +262,7 @@ refusals = Table(
     Column("at", Instant, nullable=False),
     Column("reason", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("origin", Text),
     Index("refusals_by_owner", "tenant", "user", "number"),
 )
 

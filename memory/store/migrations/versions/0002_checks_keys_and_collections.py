@@ -8,6 +8,9 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("memories", sa.Column("source_digest", sa.Text))
+    op.add_column("journal", sa.Column("origin", sa.Text))
+    op.add_column("refusals", sa.Column("origin", sa.Text))
     op.create_index("traces_by_owner", "traces", ["tenant", "user", "number"])
     op.create_table(
         "checks",
