@@ -11,6 +11,8 @@ from urllib.request import urlopen
 
 from playwright.sync_api import expect
 
+from tests.browser.reruns import Reruns
+
 
 class Server:
     def __init__(self, folder, log):
@@ -56,6 +58,7 @@ class Dashboard:
     def __init__(self, page, server):
         self.page = page
         self._server = server
+        self._reruns = Reruns(page)
         self.transcript = page.locator(".st-key-transcript")
         self.inspector = page.locator(".st-key-inspector")
         self.dialog = page.get_by_role("dialog")
@@ -73,11 +76,13 @@ class Dashboard:
         self.settle()
 
     def settle(self):
+        self._reruns.wait()
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         expect(self.page.locator('[data-stale="true"]')).to_have_count(0)
 
     def say(self, message):
         """Send a message, and return its reply."""
+        self.settle()
         before = self.replies.count()
         self.type(message)
         return self._reply_after(before)
