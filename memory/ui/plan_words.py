@@ -32,9 +32,18 @@ class Effect(Enum):
     """Each as a table's cell, as an order, and as a report."""
 
     CARD = ("New card", "make {}", "made {}")
+    STORE = ("New memory", "store {}", "stored {}")
     EXPIRE = ("Expires now", "expire {}", "expired {}")
     TRASH = ("To the trash", "move {} to the trash", "moved {} to the trash")
+    ARCHIVE = ("To the archive", "archive {}", "archived {}")
+    REPLACE = ("Replaced", "replace {}", "replaced {}")
+    RESTORE = ("Restored", "restore {}", "restored {}")
     PIN = ("Pinned", "pin {}", "pinned {}")
+    UNPIN = ("Unpinned", "unpin {}", "unpinned {}")
+    EXTEND = ("Extended", "extend {}", "extended {}")
+    RETIER = ("New tier", "change the tier of {}", "changed the tier of {}")
+    MOVE = ("Moved", "move {}", "moved {}")
+    TAG = ("New tags", "change the tags of {}", "changed the tags of {}")
     PURGE = ("Purged for good", "purge {} for good", "purged {} for good")
     EDIT = ("Updated", "update {}", "updated {}")
 
@@ -42,16 +51,26 @@ class Effect(Enum):
         self.cell, self.order, self.report = cell, order, report
 
 
+_PUT_AWAY = {Status.TRASHED: Effect.TRASH, Status.ARCHIVED: Effect.ARCHIVE, Status.SUPERSEDED: Effect.REPLACE}
+
+
 def effect_of(change: Change) -> Effect:
-    if change.before is None:
-        return Effect.CARD
-    if change.after is None:
+    old, new = change.before, change.after
+    if old is None:
+        return Effect.CARD if change.memory.card else Effect.STORE
+    if new is None:
         return Effect.PURGE
-    if change.after.status is Status.TRASHED:
-        return Effect.TRASH
-    if change.after.expires_at == change.before.expires_at:
-        return Effect.EDIT
-    return Effect.PIN if change.after.pinned else Effect.EXPIRE
+    if new.status is not old.status:
+        return _PUT_AWAY.get(new.status, Effect.RESTORE)
+    if new.tier is not old.tier:
+        return Effect.RETIER
+    if new.expires_at != old.expires_at:
+        if new.expires_at is None or old.expires_at is None:
+            return Effect.PIN if new.pinned else Effect.UNPIN
+        return Effect.EXTEND if new.expires_at > old.expires_at else Effect.EXPIRE
+    if new.scope != old.scope:
+        return Effect.MOVE
+    return Effect.TAG if new.tags != old.tags and new.text == old.text else Effect.EDIT
 
 
 def sentence(plan: Plan, *, done: bool) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from memory.core.clock import Clock
-from memory.core.errors import StoreError
+from memory.core.errors import InvalidInputError, StoreError
 from memory.core.plan import Group, Job
 from memory.core.scope import Scope
 from memory.index.index import Index
@@ -37,15 +37,18 @@ class Eraser:
         self._embedding = embedding
         self._clock = clock
 
-    def erase(self, memory_id: str | None, scope: Scope) -> ErasureReport:
+    def erase(self, memory_ids: str | tuple[str, ...] | None, scope: Scope) -> ErasureReport:
         """With None, everything of the scope's user, in every task."""
         now, owner = self._clock.now(), scope.owner
+        ids = memory_ids if memory_ids is None or isinstance(memory_ids, tuple) else (memory_ids,)
+        if ids == ():
+            raise InvalidInputError("No memory was named, so nothing was erased. Give at least one id.")
         with self._store.write() as tx:
-            report = _erase_user(tx, owner, now) if memory_id is None else _erase(memory_id, tx, owner, now)
+            report = _erase_user(tx, owner, now) if ids is None else _erase(ids, tx, owner, now)
             tx.feed.start_again()
         if report.rewritten:
             self._embedding.catch_up(most_batches=1)
-        pending = (*self._clear_database(), *self._clear_index(), *self._copies(memory_id, owner, now))
+        pending = (*self._clear_database(), *self._clear_index(), *self._copies(ids, owner, now))
         return replace(report, pending=(*report.pending, *pending))
 
     def _clear_database(self) -> Iterator[str]:
@@ -66,19 +69,19 @@ class Eraser:
         except StoreError as error:
             yield f"The index may still hold its vectors. {error}"
 
-    def _copies(self, memory_id: str | None, owner: Scope, now: datetime) -> Iterator[str]:
+    def _copies(self, ids: tuple[str, ...] | None, owner: Scope, now: datetime) -> Iterator[str]:
         for database in sorted(self._folder.glob(f"sandboxes/*/{DATABASE_FILE}")):
             sandbox = database.parent
             try:
                 with closing(Store.in_folder(sandbox)) as store, store.read() as tx:
-                    if Erasure(tx.connection, owner, now).holds(memory_id):
+                    if any(map(Erasure(tx.connection, owner, now).holds, ids or [None])):
                         yield f"The sandbox in {sandbox} holds a copy. Erase it there too, or discard it."
             except StoreError as error:
                 yield f"The sandbox in {sandbox} could not be checked for a copy. {error}"
 
 
-def _erase(memory_id: str, tx: Transaction, owner: Scope, now: datetime) -> ErasureReport:
-    reach, erasure = reach_of(memory_id, tx, owner, now), Erasure(tx.connection, owner, now)
+def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -> ErasureReport:
+    reach, erasure = reach_of(ids, tx, owner, now), Erasure(tx.connection, owner, now)
     chat = tx.turns(owner)
     turns = chat.of_the_user()
     wording = reach.wording.and_quotes_of(first_wordings(turns, reach.wording, reach.memory_ids))

@@ -29,10 +29,9 @@ class Reach:
     repeated_in: tuple[str, ...]  # Memories in their own right that say the same. They stay.
 
 
-def reach_of(memory_ids: str | tuple[str, ...], tx: Transaction, scope: Scope, now: datetime) -> Reach:
+def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetime) -> Reach:
     """Of several, it is enough that one is still known."""
     erasure = Erasure(tx.connection, scope, now)
-    asked = memory_ids if isinstance(memory_ids, tuple) else (memory_ids,)
     outlines, memories = erasure.outlines(), tx.memories(scope, now)
     own = _own(set(filter(could_be_id, asked)), outlines, memories, Chunks(tx.connection, scope, now))
     present, earlier = memories.by_id(own), list(erasure.past_versions())

@@ -1,11 +1,9 @@
 """Erasing, which is the one thing here that asks twice and cannot be undone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import streamlit as st
 
-from memory.core.errors import NotFoundError
 from memory.core.record import MemoryRecord
 from memory.ui import markup, notices, words
 from memory.ui.markup import div
@@ -40,16 +38,12 @@ def user(view: View) -> None:
     markup.show(div("typed", f"This removes every memory and conversation of {whose}, with {_REACH}"))
     typed = st.text_input("Type the user's name to confirm")
     if st.button("Erase everything for good", type="primary", disabled=typed != view.scope.user):
-        _erase(view, [None], f"Erased everything of {whose}.")
+        _erase(view, None, f"Erased everything of {whose}.")
 
 
-def _erase(view: View, ids: Sequence[str | None], outcome: str) -> None:
+def _erase(view: View, ids: tuple[str, ...] | None, outcome: str) -> None:
     with notices.reporting(view), st.spinner("Erasing…"):
-        reports = [view.workspace.erase(ids[0], view.scope)]
-        for memory_id in ids[1:]:
-            with suppress(NotFoundError):  # It went with one before it, as its chunk or its earlier value.
-                reports.append(view.workspace.erase(memory_id, view.scope))
-        pending = tuple(dict.fromkeys(place for report in reports for place in report.pending))
+        pending = view.workspace.erase(ids, view.scope).pending
         view.desk.select(None)
         view.desk.notices.append(
             Notice(f"{outcome} Some of it is still pending." if pending else outcome, details=pending)

@@ -90,7 +90,6 @@ def _about(view: View, memory: MemoryRecord) -> None:
         "Section": source.section,
         "Chunk": f"{source.chunk} of {source.chunks}" if source.chunk else None,
         "Uri": source.uri,
-        "Output's SHA-256": source.digest,
         "Speaker": source.speaker,
         "Said": words.day_and_time(memory.occurred_at),
         "Stored": words.day_and_time(memory.stored_at),

@@ -5,7 +5,7 @@ from io import BytesIO
 
 import streamlit as st
 
-from memory.exporting.exporter import Exporter, ExportFormat
+from memory.exporting.exporter import ExportFormat
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div
 from memory.ui.memories import adding, address
@@ -56,8 +56,8 @@ def empty(view: View, shown: Listing) -> None:
 
 def exported(view: View, shown: Listing | None, form: ExportFormat) -> bytes:
     """What is listed, on all of its pages, or with None everything."""
-    out, exporter = BytesIO(), Exporter(view.workspace.store, view.workspace.clock)
-    exporter.write(out, view.scope, form, memory_ids=shown.all_ids() if shown else None)
+    out = BytesIO()
+    view.workspace.exporter.write(out, view.scope, form, memory_ids=shown.all_ids() if shown else None)
     return out.getvalue()
 
 
