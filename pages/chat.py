@@ -3,20 +3,21 @@
 import streamlit as st
 
 from memory.ui import headline, session
-from memory.ui.chat import composer, health, inspector, transcript
+from memory.ui.chat import composer, health, inspector, linking, transcript
 
 view = session.view()
+linked = linking.followed(view)
 
-headline.show(view)
+counted = headline.show(view)
 talk, this_turn, memory = st.columns([36, 35, 29])
 
 with talk, st.container(key="talk", gap="xsmall"):
-    answer_slot = transcript.show(view)
+    answer_slot = transcript.show(view, linked)
     composer.show(view)
 with this_turn, st.container(key="inspector", border=True, gap="xsmall"):
     inspector.show(view)
 with memory, st.container(key="health", gap="xsmall"):
-    health.show(view)
+    health.show(view, counted)
 
 # Last, so that the whole page is there while an answer streams.
 composer.follow(answer_slot)

@@ -15,8 +15,8 @@ from memory.ui.markup import div, span
 from memory.ui.session import View
 
 
-def show(view: View, at: datetime | None = None) -> None:
-    """With `at`, as things will stand then."""
+def show(view: View, at: datetime | None = None) -> Stats:
+    """With `at`, as things will stand then. Returns what it counted, which is slow in a large store."""
     moment = at or view.now
     with view.workspace.store.read() as tx:
         sizes = tx.sizes(view.scope, moment)
@@ -34,6 +34,7 @@ def show(view: View, at: datetime | None = None) -> None:
         gc = st.button("Run GC", icon=":material/delete_sweep:")
     if summarize or gc:
         preview.show(view, plan_gc if gc else plan_summarize, at)
+    return stats
 
 
 def warn_of_mass_expiry(view: View, at: datetime) -> None:

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from memory.core.plan import Group, Plan
+from memory.core.stats import Stats
 from memory.core.text import shorten
 from memory.lifecycle.promote import plan_promote
 from memory.store.sizes import SizeSample
@@ -18,12 +19,13 @@ _NEXT_TO_EXPIRE = 2
 _QUEUE_SHOWN = 20
 
 
-def show(view: View) -> None:
+def show(view: View, counted: Stats) -> None:
+    """`counted` is the size of the view's scope."""
     with view.workspace.store.read() as tx:
         counts = tx.sizes(view.scope, view.now).expiring(charts.expiry_edges(view.now))
         upcoming = tx.memories(view.scope, view.now).next_to_expire(_NEXT_TO_EXPIRE)
         all_tasks = tx.sizes(view.scope.owner, view.now)
-        history, size = all_tasks.history(), all_tasks.stats()
+        history, size = all_tasks.history(), counted if view.scope == view.scope.owner else all_tasks.stats()
         queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
 
     headline.warn_of_mass_expiry(view, view.now)

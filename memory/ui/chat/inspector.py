@@ -4,14 +4,14 @@ import streamlit as st
 
 from memory.core.draft import Outcome
 from memory.core.record import Status
-from memory.core.trace import Filters, Trace, Verdict
+from memory.core.trace import Filters, Trace
 from memory.core.turn import Grounding, Intent, Turn
 from memory.ui import markup, palette, words
 from memory.ui.chat import evidence
 from memory.ui.markup import div, span
+from memory.ui.retrieval import fates, ranking
 from memory.ui.session import View
 
-_VERDICTS = {Verdict.ANSWER: "Answer", Verdict.SEARCH_MORE: "Unsure", Verdict.ASK_USER: "Declined"}
 _OUTCOMES = {Outcome.STORED: palette.GOOD, Outcome.DUPLICATE: palette.ACCENT, Outcome.REFUSED: palette.BAD}
 _GROUNDINGS = {
     Grounding.SUPPORTED: palette.GOOD,
@@ -71,7 +71,7 @@ def _latest_memories(view: View) -> None:
 
 def _gate(trace: Trace) -> None:
     colour = palette.VERDICTS[trace.verdict]
-    verdict = markup.tag("b", "", f"Gate: {_VERDICTS[trace.verdict]}. ", title=trace.verdict)
+    verdict = markup.tag("b", "", f"Gate: {fates.VERDICTS[trace.verdict]}. ", title=trace.verdict)
     notes = map(markup.caution, trace.degraded)
     markup.show(div("stack", div("callout", verdict, trace.gate.reason, colour=colour), notes))
 
@@ -80,16 +80,7 @@ def _evidence(turn: Turn, focused: int | None) -> None:
     if turn.trace is None:
         markup.show(div("muted", "This turn's trace is older than the log keeps."))
         return
-    cited = {citation.number for citation in turn.citations}
-    found = (
-        evidence.cards(turn.trace, focused=focused, cited=cited)
-        if turn.trace.evidence
-        else div("muted", "No evidence.")
-    )
-    left_out = evidence.left_out(turn.trace)
-    # When there was no answer, what could not be used is the more telling part.
-    parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, found)
-    markup.linked(div("stack", parts), key="evidence")
+    evidence.show(turn, turn.trace, focused)
 
 
 def _written(view: View, turn: Turn) -> None:
@@ -142,7 +133,7 @@ def _details(turn: Turn) -> None:
         sections.append(
             div("", div("heading", "Searched for"), queries, div("muted", evidence.funnel(turn.trace)))
         )
-        sections.append(div("", div("heading", "Time in each stage"), evidence.stage_times(turn.trace)))
+        sections.append(div("", div("heading", "Time in each stage"), ranking.stage_times(turn.trace)))
     if turn.model and turn.sentences:
         checked = (
             div(

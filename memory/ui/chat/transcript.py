@@ -15,6 +15,7 @@ from memory.store.turns import Conversation
 from memory.ui import markup, notices, palette, words
 from memory.ui.chat import composer, remembered
 from memory.ui.markup import div
+from memory.ui.retrieval import links
 from memory.ui.session import View
 
 _NEW = "New conversation"
@@ -24,8 +25,8 @@ _WELCOME = (
 )
 
 
-def show(view: View) -> DeltaGenerator:
-    """Returns the place where an answer that is under way goes."""
+def show(view: View, linked: str | None) -> DeltaGenerator:
+    """Scrolls to the `linked` turn. Returns the place where an answer that is under way goes."""
     desk = view.desk
     with view.workspace.store.read() as tx:
         conversations = tx.turns(view.scope).conversations()
@@ -34,14 +35,17 @@ def show(view: View) -> DeltaGenerator:
     if desk.answering and turns and turns[-1].message == desk.answering.message and not turns[-1].verdict:
         turns.pop()
 
-    with st.container(key="transcript", height=500, autoscroll=bool(turns or desk.answering), gap="xsmall"):
+    follows_the_end = bool(turns or desk.answering) and not linked
+    with st.container(key="transcript", height=500, autoscroll=follows_the_end, gap="xsmall"):
         if len(turns) > desk.turns_shown:
             turns.pop(0)
             st.button("Show earlier messages", type="tertiary", on_click=_show_more, args=(view,))
         if not turns and not desk.answering:
             _welcome(view)
         for turn in turns:
-            _exchange(view, turn, selected=turn.id == (desk.turn_id or turns[-1].id))
+            _exchange(
+                view, turn, selected=turn.id == (desk.turn_id or turns[-1].id), linked=turn.id == linked
+            )
         if not desk.answering:
             _suggestions(view, asked={turn.message for turn in turns})
             return st.empty()
@@ -58,6 +62,7 @@ def _picker(view: View, conversations: list[Conversation]) -> None:
     def reopen(conversation: str) -> None:
         desk.conversation = conversation
         desk.select(None)
+        st.query_params.pop("turn", None)
 
     # Keyed by what it lists, since the browser would keep showing an old name.
     key = f"conversation-{hash((desk.conversation, *names.values()))}"
@@ -93,9 +98,10 @@ def _suggestions(view: View, asked: set[str]) -> None:
                 st.button(question.text, size="small", on_click=composer.send, args=(view, question.text))
 
 
-def _exchange(view: View, turn: Turn, *, selected: bool) -> None:
+def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool) -> None:
     select = partial(view.desk.select, turn.id)
-    message = markup.tag("button", "said typed", turn.message, data_cites="0", title="Inspect this turn")
+    classes = f"said typed{' focused' * linked}"
+    message = markup.tag("button", classes, turn.message, data_cites="0", title="Inspect this turn")
     markup.linked(message, key=f"said-{turn.id}", on_cite=select)
     with st.container(key=f"reply-{'selected-' * selected}{turn.id}", gap="xxsmall"):
         if turn.problem:
@@ -103,7 +109,8 @@ def _exchange(view: View, turn: Turn, *, selected: bool) -> None:
         if turn.verdict is None:
             markup.show(div("muted", "This message was not answered, but it is saved."))
             return
-        markup.linked(div("typed", _with_citations(turn)), key=f"text-{turn.id}", on_cite=select)
+        reply = div("typed", _with_citations(turn)) if turn.text else div("muted", "No answer was recorded.")
+        markup.linked(reply, key=f"text-{turn.id}", on_cite=select)
         remembered.show(view, turn)
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW):
             _footer(view, turn, selected=selected)
@@ -141,8 +148,9 @@ def _footer(view: View, turn: Turn, *, selected: bool) -> None:
         with notices.reporting(view):
             view.workspace.agent.rate(turn.id, view.scope, helpful=None if thumb is None else bool(thumb))
 
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"footer-{turn.id}"):
         st.feedback(key=key, default=None if turn.helpful is None else int(turn.helpful), on_change=rate)
+        links.from_turn(turn.id)
         if not selected:
             st.button(
                 "Inspect",

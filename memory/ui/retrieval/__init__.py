@@ -1,0 +1,1 @@
+"""The Retrieval page: why this memory, why not that one, and did a change help."""

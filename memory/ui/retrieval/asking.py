@@ -1,0 +1,191 @@
+"""Where the page's trace comes from: the query box, the log, or a link."""
+
+import streamlit as st
+
+from memory.core.intake import admitted_query
+from memory.core.text import count_tokens
+from memory.core.trace import Origin, Trace
+from memory.sandbox.story import demo_at
+from memory.store.hindsight import Hindsight
+from memory.store.rows import could_be_id
+from memory.ui import markup, notices, palette, words
+from memory.ui.markup import div, span, tag
+from memory.ui.quality.saving import save_check_button
+from memory.ui.retrieval import fates, links
+from memory.ui.retrieval.bench import LINK_NAMES, TAB_KEY, WHY_NOT, Bench
+from memory.ui.session import Notice, View
+
+_RECENT = 15
+_HASHED = "A query that was kept only as a hash"
+_GONE = "That trace is not in this user's log, which keeps only the latest. Ask its question again."
+_ORIGINS = {
+    Origin.PYTHON: "Python",
+    Origin.CLI: "the command line",
+    Origin.CHAT: "chat",
+    Origin.HOOK: "an agent's hook",
+    Origin.REST: "the REST API",
+    Origin.MCP: "MCP",
+}
+
+
+def follow_link(view: View, bench: Bench) -> None:
+    """Open what the address names, once. A first visit that names nothing opens the latest search."""
+    link = trace_id, turn_id, memory_id = tuple(map(st.query_params.get, LINK_NAMES))
+    if link == bench.link:
+        return
+    first_visit, bench.link = bench.link is None, link
+    with view.workspace.store.read() as tx:
+        logs = Hindsight(tx.connection, view.scope, view.now)
+        if turn_id:
+            _open(view, bench, logs.place_of_turn(turn_id).trace_id)
+        elif trace_id:
+            _open(view, bench, trace_id)
+        elif first_visit and (latest := logs.latest_searches(1)):
+            _open(view, bench, latest[0].id)
+    if memory_id:
+        bench.selected, st.session_state[TAB_KEY] = memory_id, WHY_NOT
+
+
+def stored_trace(view: View, bench: Bench) -> Trace | None:
+    """Read each time, so that what has been erased meanwhile is not shown."""
+    trace = _load(view, bench.trace_id) if bench.trace_id else None
+    if bench.trace_id and trace is None:
+        bench.question, bench.trace_id, bench.live = None, None, True
+    return trace
+
+
+def query_bar(view: View, bench: Bench) -> None:
+    key = f"query-{bench.round}"
+    with st.container(horizontal=True, wrap=False, gap="xsmall", key="headline"):
+        st.text_input(
+            "Query",
+            bench.question.query if bench.question else "",
+            key=key,
+            placeholder="Ask the memory a question, and press Enter",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            on_change=lambda: _ask(view, bench, st.session_state[key]),
+        )
+        recent = st.popover(
+            "Recent", icon=":material/history:", key=f"recent-{bench.round}", on_change="rerun"
+        )
+        if recent.open:
+            with recent:
+                _recent(view, bench)
+        if bench.question:
+            save_check_button(bench.question.query, filters=bench.setup.filters, key="save-query")
+
+
+def summary(view: View, bench: Bench, trace: Trace) -> None:
+    gate, tokens = trace.gate, sum(count_tokens(item.text) for item in trace.evidence)
+    figures = markup.figures(
+        (len(trace.evidence), "kept", f"of {len(trace.candidates):,} candidates"),
+        (tokens, "tokens", "given as evidence"),
+    )
+    verdict = div(
+        "callout",
+        tag("b", "", f"{fates.VERDICTS[gate.verdict]}. "),
+        gate.reason,
+        colour=palette.VERDICTS[gate.verdict],
+    )
+    markup.show(div("stack", div("outcome", figures, verdict), map(markup.caution, trace.degraded)))
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
+        if bench.live:
+            when = f"as it will be on {words.day_and_time(trace.at)}" if bench.setup.ahead else "as it is now"
+            markup.show(
+                div(
+                    "muted one-line",
+                    f"Asked of the store {when}{_context(trace)}. Nothing is renewed or logged.",
+                )
+            )
+            return
+        with view.workspace.store.read() as tx:
+            turn = Hindsight(tx.connection, view.scope, view.now).turn_of(trace)
+        typed = (
+            f", rewritten from “{turn.message}”"
+            if turn and not trace.hashed and trace.query not in turn.message
+            else ""
+        )
+        hashed = ". Only a hash of its query was kept" if trace.hashed else ""
+        stored = f"Stored trace from {_ORIGINS[trace.origin]}, {words.day_and_time(trace.at)}"
+        text = f"{stored}{typed}{_context(trace)}{hashed}."
+        markup.show(tag("div", "muted one-line", text, title=text))
+        if bench.question:
+            st.button(
+                "Run it again",
+                type="tertiary",
+                icon=":material/refresh:",
+                on_click=bench.adopt,
+                args=(bench.setup,),
+            )
+        if turn:
+            links.to_turn(turn.id)
+
+
+def welcome(view: View, bench: Bench) -> None:
+    hint = (
+        "Type a question to follow each memory through the search, the ranking and the cut. "
+        "Or open a stored trace from Recent, or from an answer in Chat."
+    )
+    markup.show(div("empty", div("heading", "Why this memory, and why not that one?"), hint))
+    if demo := demo_at(view.place):
+        with st.container(horizontal=True, gap="xxsmall"):
+            for question in demo.questions:
+                st.button(question.text, size="small", on_click=_ask, args=(view, bench, question.text))
+
+
+def needs_the_query() -> None:
+    hint = "Only a hash of it was kept. Type the query above to ask it of today's store."
+    markup.show(div("empty", div("heading", "This needs the query's words"), hint))
+
+
+def _context(trace: Trace) -> str:
+    notes = [f"in the task {trace.scope.task}"] if trace.scope.task else []
+    notes += [f"by the agent {trace.scope.agent}"] if trace.scope.agent else []
+    notes += [f"also searched as “{text}”" for text in trace.rewordings if not trace.hashed]
+    return "".join(f", {note}" for note in notes)
+
+
+def _ask(view: View, bench: Bench, typed: str) -> None:
+    if typed.strip():
+        with notices.reporting(view):
+            bench.ask(admitted_query(typed, what="query"), view.scope)
+
+
+def _recent(view: View, bench: Bench) -> None:
+    with view.workspace.store.read() as tx:
+        searches = Hindsight(tx.connection, view.scope, view.now).latest_searches(_RECENT)
+
+    def choose(number: int) -> None:
+        bench.leave_link()
+        _open(view, bench, searches[number].id)
+
+    options = [
+        tag(
+            "button",
+            "option label",
+            div("one-line", _HASHED if search.hashed else search.query),
+            div(
+                "row",
+                markup.badge(fates.VERDICTS[search.verdict], palette.VERDICTS[search.verdict]),
+                span("muted", f"{words.day_and_time(search.at)} · {_ORIGINS[search.origin]}"),
+            ),
+            data_cites=str(number),
+        )
+        for number, search in enumerate(searches)
+    ]
+    nothing = div("muted", "Questions from Chat, the command line and agents will be listed here.")
+    markup.linked(div("options recent", options or nothing), key="searches", on_cite=choose)
+
+
+def _open(view: View, bench: Bench, trace_id: str | None) -> None:
+    if trace_id and (trace := _load(view, trace_id)):
+        bench.open(trace, view.workspace.store.policy())
+    else:
+        view.desk.notices[:] = [Notice(_GONE, failed=True)]
+        bench.question = bench.trace_id = None
+
+
+def _load(view: View, trace_id: str) -> Trace | None:
+    with view.workspace.store.read() as tx:
+        return tx.traces(view.scope).by_id([trace_id]).get(trace_id) if could_be_id(trace_id) else None

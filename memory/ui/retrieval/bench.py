@@ -1,0 +1,120 @@
+"""What the Retrieval page is working on: a question, the settings being tried, and their results."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+from cachetools import LRUCache
+
+from memory.analysis.rerun import request_of
+from memory.core.policy import Policy
+from memory.core.scope import Scope
+from memory.core.trace import Filters, Trace
+from memory.retrieval.request import Request
+from memory.ui.session import View
+
+T = TypeVar("T")
+
+LINK_NAMES = ("trace", "turn", "memory")
+TAB_KEY = "view"
+RANKING, WHY_NOT, COMPARE, REPLAY, MAP = "Ranking", "Why not?", "Compare", "Replay", "Map"
+
+_RESULTS_KEPT = 8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Setup:
+    """One position of all the controls."""
+
+    changes: Mapping[str, Any] = field(default_factory=dict)  # To the saved policy.
+    filters: Filters = field(default_factory=Filters)
+    rerank: bool = True
+    ahead: timedelta = timedelta(0)
+
+    def policy(self, saved: Policy) -> Policy:
+        return saved.changed(**self.changes)
+
+
+@dataclass(slots=True)
+class Bench:
+    scope: Scope  # A stored trace brings its own task and agent.
+    question: Request | None = None
+    setup: Setup = field(default_factory=Setup)
+    baseline: Setup = field(default_factory=Setup)  # What Compare sets it against.
+    trace_id: str | None = None  # The stored trace that the question came from.
+    live: bool = True  # False while that trace is shown as it was stored.
+    selected: str | None = None
+    all_rows: bool = False
+    link: tuple[str | None, ...] | None = None  # What the address last named.
+    round: int = 0  # In every widget's key, so that raising it redraws them from this state.
+    results: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(_RESULTS_KEPT))
+
+    def ask(self, query: str, scope: Scope) -> None:
+        if self.trace_id:  # Its caller's filters and k were for that question alone.
+            self.setup = self.setup if self.live else Setup()
+            self.baseline = Setup()
+        self.question, self.scope, self.trace_id, self.selected = Request(query=query), scope, None, None
+        self.adopt(self.setup)
+
+    def open(self, trace: Trace, saved: Policy) -> None:
+        request = request_of(trace, saved)
+        changes = {name: value for name, value in request.policy or () if value != getattr(saved, name)}
+        self.setup = self.baseline = Setup(changes=changes, filters=trace.filters, rerank=trace.rerank)
+        self.question, self.scope = None if trace.hashed else request, trace.scope
+        self.trace_id, self.live, self.selected = trace.id, False, None
+        self.round += 1
+
+    def move(self, setup: Setup) -> None:
+        """Follow the controls. From here on the question is asked of today's store."""
+        self.setup, self.live = setup, self.question is not None or self.trace_id is None
+        if self.live:
+            self.leave_link()
+
+    def adopt(self, setup: Setup) -> None:
+        """Move the controls themselves."""
+        self.move(setup)
+        self.round += 1
+
+    def leave_link(self) -> None:
+        for name in LINK_NAMES:
+            st.query_params.pop(name, None)
+
+    def select(self, memory_id: str | None, tab: str | None = None) -> None:
+        self.selected = memory_id
+        if tab:
+            st.session_state[TAB_KEY] = tab
+
+    def request(self, view: View, setup: Setup) -> Request:
+        assert self.question is not None
+        return replace(
+            self.question,
+            filters=setup.filters,
+            rerank=setup.rerank,
+            policy=setup.policy(view.workspace.store.policy()),
+            at=view.now + setup.ahead if setup.ahead else None,
+        )
+
+    def run(self, view: View, setup: Setup) -> Trace:
+        request = self.request(view, setup)
+        key = ("recall", replace(request, at=None), setup.ahead)
+        return self.kept(view, key, lambda: view.workspace.retriever.recall(request, self.scope))
+
+    def kept(self, view: View, key: object, compute: Callable[[], T]) -> T:
+        """A result that holds until the store, the policy, the models or the minute changes."""
+        with view.workspace.store.read() as tx:
+            state = tx.feed.end(), tx.policy, view.workspace.models.status(), f"{view.now:%F %R}"
+        name = repr((key, self.scope, state))
+        if name not in self.results:
+            self.results[name] = compute()
+        return cast(T, self.results[name])
+
+
+def bench_of(view: View) -> Bench:
+    """One for each desk, so that nothing of one workspace or scope is shown in another."""
+    desk, bench = st.session_state.get("bench", (None, None))
+    if desk is not view.desk:
+        bench = Bench(view.scope, round=bench.round + 1 if bench else 0)
+        st.session_state["bench"] = view.desk, bench
+    return cast(Bench, bench)

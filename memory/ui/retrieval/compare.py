@@ -1,0 +1,54 @@
+"""The Compare tab: one question under two settings."""
+
+import streamlit as st
+
+from memory.analysis.comparing import Shift, compare
+from memory.analysis.why_not.standing import candidate_in
+from memory.core.trace import Trace
+from memory.ui import markup
+from memory.ui.markup import div
+from memory.ui.retrieval import controls, fates, sides
+from memory.ui.retrieval.bench import Bench, Setup
+from memory.ui.session import View
+
+
+def show(view: View, bench: Bench) -> None:
+    saved, a, b = view.workspace.store.policy(), bench.baseline, bench.setup
+    first, second = bench.run(view, a), bench.run(view, b)
+    notes = {
+        d.memory_id: f"{_fate(d.memory_id, second)} under B"
+        if d.shift is Shift.LEFT
+        else f"{_fate(d.memory_id, first)} under A"
+        for d in compare(first, second)
+        if d.shift in (Shift.LEFT, Shift.ENTERED)
+    }
+    if any(controls.differences(a, b, saved)):
+        markup.show(sides.tally(first, second))
+    else:
+        markup.show(div("muted", "A and B are the same so far. Move a control, and B follows it."))
+    markup.linked(
+        sides.chart(
+            sides.Side(
+                "A: as saved" if a == Setup() else "A: held", first, controls.differences(a, b, saved)
+            ),
+            sides.Side("B: the controls", second, controls.differences(b, a, saved)),
+            notes,
+        ),
+        key="compared",
+    )
+
+    def hold(setup: Setup) -> None:
+        bench.baseline = setup
+
+    left, right = st.columns(2, gap="xlarge")
+    with left, st.container(horizontal=True, gap="xxsmall"):
+        controls.save_button("Save A as the policy", a, saved, key="save-a")
+        st.button("Reset A", size="small", disabled=a == Setup(), on_click=hold, args=(Setup(),))
+    with right, st.container(horizontal=True, gap="xxsmall"):
+        controls.save_button("Save B as the policy", b, saved, key="save-b")
+        st.button("Hold B as A", size="small", disabled=a == b, on_click=hold, args=(b,))
+
+
+def _fate(memory_id: str, trace: Trace) -> str:
+    candidate = candidate_in(trace, memory_id)
+    return fates.NAMES[candidate.fate] if candidate else "not a candidate"

@@ -1,0 +1,131 @@
+"""Every setting of a recall, to try. None of it is saved until the viewer says so."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from memory.core.errors import InvalidInputError
+from memory.core.policy import LONGEST_LIFETIME, Policy, Topic
+from memory.core.record import Factuality, Kind, Tier
+from memory.core.trace import Filters
+from memory.ui import markup, palette, policy_controls, words
+from memory.ui.lifecycle.look_ahead import STEPS
+from memory.ui.quality.policy_guard import confirm_policy
+from memory.ui.retrieval.bench import Bench, Setup
+from memory.ui.session import View
+from memory.writing.validation import checked_tags
+
+T = TypeVar("T", bound=str)
+
+_DAY = timedelta(days=1)
+_CHAT_MODEL_RULES = ("model_rerank", "query_expansions")
+RULES = [
+    *(name for topic in (Topic.RETRIEVAL, Topic.SCORE, Topic.GATE) for name in Policy.rules(topic)),
+    *_CHAT_MODEL_RULES,
+]
+
+
+def show(view: View, bench: Bench) -> None:
+    saved = view.workspace.store.policy()
+    key = f"try-{bench.round}-{hash(saved)}"
+    head = st.container(gap="xxsmall", key="trying")
+    try:
+        with st.container(gap="xxsmall", key="knobs"):
+            setup = _chosen(view, bench.setup, saved, key)
+    except InvalidInputError as error:
+        head.html(markup.callout(str(error), palette.BAD))
+        return
+    if setup != bench.setup:
+        bench.move(setup)
+    with head:
+        changed = len(list(differences(setup, Setup(), saved)))
+        markup.show(markup.title("Settings", f"{changed} changed" if changed else "as saved"))
+        with st.container(horizontal=True, gap="xxsmall", wrap=False):
+            save_button("Save as the policy", setup, saved, key="save-policy")
+            st.button("Reset", size="small", disabled=not changed, on_click=bench.adopt, args=(Setup(),))
+
+
+def save_button(label: str, setup: Setup, saved: Policy, *, key: str) -> None:
+    policy = setup.policy(saved)
+    hint = "Runs the checks first. Filters and the look-ahead are not part of a policy."
+    if st.button(label, key=key, size="small", disabled=policy == saved, help=hint, width="stretch"):
+        confirm_policy(policy)
+
+
+def differences(setup: Setup, other: Setup, saved: Policy) -> Iterator[str]:
+    """This setup's side of each setting in which the two differ."""
+    own, others = _in_words(setup, saved), _in_words(other, saved)
+    return (f"{name} {value}" for name, value in own.items() if value != others[name])
+
+
+def _in_words(setup: Setup, saved: Policy) -> dict[str, str]:
+    policy, filters = setup.policy(saved), setup.filters
+    lists = {
+        "Kinds": filters.kinds,
+        "Tiers": filters.tiers,
+        "Factuality": filters.factualities,
+        "Tags": filters.tags,
+    }
+    return {
+        **{policy_controls.title(name): policy_controls.in_words(name, policy) for name in RULES},
+        **{name: ", ".join(sorted(values)) or "any" for name, values in lists.items()},
+        "Age": f"up to {words.duration(filters.max_age)}" if filters.max_age else "any",
+        "Other tasks": "too" if filters.all_tasks else "left out",
+        "Reranker": "on" if setup.rerank else "off",
+        "Time": f"+{words.duration(setup.ahead)}" if setup.ahead else "now",
+    }
+
+
+def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
+    policy, models = setup.policy(saved), view.workspace.models
+    values: dict[str, Any] = {}
+
+    def draw(names: Sequence[str]) -> None:
+        values.update({name: policy_controls.control(name, policy, key=f"{key}-{name}") for name in names})
+
+    limits = [name for name in Policy.rules(Topic.RETRIEVAL) if isinstance(getattr(policy, name), int)]
+    weights = [name for name in RULES if name.endswith("_weight")]
+    with st.container(horizontal=True, gap="xxsmall", key="limits"):
+        draw(sorted(limits, key=lambda name: name not in ("k", "token_budget")))
+    draw([*weights, *Policy.rules(Topic.GATE)])
+    now = next(label for label, step in STEPS.items() if step == setup.ahead)
+    ahead = STEPS[st.select_slider("Look ahead", list(STEPS), now, key=f"{key}-ahead")]
+    with st.expander("Filters", expanded=setup.filters != Filters(), type="compact"):
+        filters = _filters(setup.filters, key)
+    with st.expander("Ageing and models", type="compact"):
+        draw(
+            [name for name in RULES if name not in values and (models.chat or name not in _CHAT_MODEL_RULES)]
+        )
+        rerank = st.toggle("Reranker", setup.rerank, key=f"{key}-rerank", disabled=not models.choice.reranker)
+    changes = {name: value for name, value in values.items() if value != getattr(saved, name)}
+    saved.changed(**changes)
+    return Setup(changes=changes, filters=filters, rerank=rerank, ahead=ahead)
+
+
+def _filters(filters: Filters, key: str) -> Filters:
+    def any_of(
+        label: str, options: Sequence[T], chosen: Sequence[T], *, typed: bool = False
+    ) -> tuple[T, ...]:
+        return tuple(
+            st.multiselect(
+                label, options, chosen, key=f"{key}-{label}", placeholder="Any", accept_new_options=typed
+            )
+        )
+
+    kinds, tiers = any_of("Kinds", list(Kind), filters.kinds), any_of("Tiers", list(Tier), filters.tiers)
+    factualities = any_of("Factuality", list(Factuality), filters.factualities)
+    tags = checked_tags(any_of("Tags", filters.tags, filters.tags, typed=True))
+    age = (filters.max_age or timedelta(0)) / _DAY
+    days = st.number_input(
+        "Age in days, 0 for any", 0.0, LONGEST_LIFETIME / _DAY, age, 1.0, "%g", key=f"{key}-age"
+    )
+    return Filters(
+        kinds=kinds,
+        tiers=tiers,
+        factualities=factualities,
+        tags=tags,
+        max_age=days * _DAY or None,
+        all_tasks=st.toggle("Search other tasks too", filters.all_tasks, key=f"{key}-tasks"),
+    )

@@ -1,0 +1,70 @@
+"""One memory in full, with what the recall made of it."""
+
+from collections.abc import Iterator
+
+import streamlit as st
+from markupsafe import Markup
+
+from memory.analysis.comparing import places
+from memory.analysis.why_not.standing import candidate_in
+from memory.core.record import MemoryRecord
+from memory.core.trace import Candidate, Signals, Trace
+from memory.ui import markup, palette, words
+from memory.ui.markup import div, span
+from memory.ui.retrieval import factors, fates, highlighting, links
+from memory.ui.retrieval.bench import WHY_NOT, Bench
+
+_SHORTCOMINGS = {
+    "wrong_subject": "about someone or something else",
+    "lacks_answer": "lacks the time, amount or name asked for",
+    "lacks_topic": "never mentions the topic",
+    "other_language": "in another language",
+}
+
+
+def show(bench: Bench, trace: Trace, memory: MemoryRecord) -> None:
+    markup.show(_card(trace, memory, candidate_in(trace, memory.id)))
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if memory.id not in places(trace):
+            st.button("Why not this one?", size="small", on_click=bench.select, args=(memory.id, WHY_NOT))
+        links.to_memory(memory.id)
+
+
+def origin(memory: MemoryRecord) -> str:
+    source = memory.source
+    place = " › ".join(filter(None, (source.title or source.uri or source.type, source.section)))
+    return " · ".join(filter(None, (words.day(memory.occurred_at), source.speaker, place, memory.factuality)))
+
+
+def _card(trace: Trace, memory: MemoryRecord, candidate: Candidate | None) -> Markup:
+    number, score = places(trace).get(memory.id), candidate and candidate.score
+    fate = fates.NAMES[candidate.fate] if candidate else "not a candidate"
+    colour = fates.colours(trace).get(memory.id, palette.EXPIRED)
+    return div(
+        "detail stack",
+        div(
+            "row",
+            markup.badge(f"{fate} {number}" if number else fate, colour),
+            markup.tier_badge(memory.tier),
+            span("muted one-line", memory.kind.replace("_", " ")),
+            span("end heading", f"{score.total:.2f}") if score else None,
+        ),
+        div("typed", highlighting.marked(memory.text, fates.searched_words(trace))),
+        markup.tag("div", "meta one-line", origin(memory), title=origin(memory)),
+        factors.bars(score) if score else None,
+        div("meta", ", ".join(_support(candidate, candidate.signals)))
+        if candidate and candidate.signals
+        else None,
+        colour=colour,
+    )
+
+
+def _support(candidate: Candidate, signals: Signals) -> Iterator[str]:
+    yield f"{candidate.support or 0:.0%} support: has {signals.coverage:.0%} of the query's words"
+    if signals.cosine is not None:
+        yield f"cosine {signals.cosine:.2f}"
+    if signals.logit is not None:
+        yield f"reranker {signals.logit:+.1f}"
+    if signals.states_attribute:
+        yield "states the very thing asked for"
+    yield from (text for name, text in _SHORTCOMINGS.items() if getattr(signals, name))

@@ -1,0 +1,54 @@
+"""One name and one colour for each way that a memory's recall can end."""
+
+from memory.analysis.comparing import places
+from memory.core.trace import Candidate, Fate, Trace, Verdict, excerpt_of
+from memory.ui import palette
+
+VERDICTS = {
+    Verdict.ANSWER: "Answer",
+    Verdict.SEARCH_MORE: "Unsure",
+    Verdict.ASK_USER: "Declined",
+    "use_tool": "Use a tool",
+}
+REMOVED = {
+    Fate.OTHER_TASK: "in another task",
+    Fate.OTHER_AGENT: "another agent's",
+    Fate.EXPIRED: "expired",
+    Fate.TRASHED: "trashed",
+    Fate.ARCHIVED: "archived",
+    Fate.SUPERSEDED: "superseded",
+    Fate.FILTERED: "filtered out",
+}
+NAMES = REMOVED | {
+    Fate.REPEATS: "repeats live memories",
+    Fate.NOT_RERANKED: "fused too low",
+    Fate.CUT_BY_K: "cut by k",
+    Fate.CUT_BY_BUDGET: "cut by budget",
+    Fate.EVIDENCE: "evidence",
+}
+ERASED = "This memory has since been erased, purged or reworded."
+
+# Lines that cross need hues of their own. None of these is a tier's.
+_EVIDENCE_HUES = ("#2f7df6", "#db4d9b", "#22a559", "#a560e8", "#e8702a")
+_REMOVED_HUE = "#e5484d"
+_NEAR_THE_TOP = 3
+
+
+def colours(trace: Trace) -> dict[str, str]:
+    """By memory: a hue for evidence, red for what a filter removed, and grey for the rest."""
+    lost = {c.memory_id: _REMOVED_HUE if c.fate in REMOVED else palette.EXPIRED for c in trace.candidates}
+    return lost | {id_: _EVIDENCE_HUES[(n - 1) % len(_EVIDENCE_HUES)] for id_, n in places(trace).items()}
+
+
+def led_a_search(candidate: Candidate) -> bool:
+    return any(hit and hit.rank <= _NEAR_THE_TOP for hit in (candidate.dense, candidate.keyword))
+
+
+def text_of(candidate: Candidate, trace: Trace) -> str:
+    """The part of its text that was judged."""
+    memory = trace.memories.get(candidate.memory_id)
+    return excerpt_of(memory.text, candidate.excerpt) if memory else ERASED
+
+
+def searched_words(trace: Trace) -> str:
+    return "" if trace.hashed else trace.query

@@ -1,0 +1,39 @@
+"""Marks the words of a text that the keyword search matches with a query."""
+
+import re
+from collections.abc import Iterator
+
+from memory.core.language.terms import content_words
+from memory.core.text import Span, shorten
+from memory.retrieval.matching import mentions, vocabulary
+from memory.ui import markup
+
+_WORD = re.compile(r"\w+(?:[._/'’-]\w+)*")
+_LEAD_IN = 28
+_LINE = 160
+
+
+def marked(text: str, query: str) -> Iterator[str]:
+    position = 0
+    for start, end in _matches(text, query):
+        yield text[position:start]
+        yield markup.tag("mark", "", text[start:end])
+        position = end
+    yield text[position:]
+
+
+def snippet(text: str, query: str) -> Iterator[str]:
+    """One line, which starts late if the first match would otherwise be out of sight."""
+    line = " ".join(text.split())
+    first, _ = next(_matches(line, query), (0, 0))
+    if first > 2 * _LEAD_IN:
+        line = "…" + line[line.rfind(" ", 0, first - _LEAD_IN // 2) + 1 :]
+    return marked(shorten(line, _LINE), query)
+
+
+def _matches(text: str, query: str) -> Iterator[Span]:
+    wanted = set(content_words(query))
+    for word in _WORD.finditer(text):
+        terms = vocabulary(word[0])
+        if any(mentions(terms, own) for own in wanted):
+            yield word.span()

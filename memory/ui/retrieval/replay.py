@@ -1,0 +1,61 @@
+"""The Replay tab: a stored trace beside the same question asked today."""
+
+from collections.abc import Iterator
+
+from memory.analysis.replaying import Cause, replay
+from memory.analysis.rerun import policy_of
+from memory.core.errors import InvalidInputError
+from memory.core.trace import Trace
+from memory.ui import markup, palette, policy_controls, words
+from memory.ui.markup import div
+from memory.ui.retrieval import controls, fates, sides
+from memory.ui.retrieval.bench import Bench
+from memory.ui.session import View
+
+_CAUSES = {
+    Cause.GONE: "it has been purged or erased",
+    Cause.EXPIRED: "it has expired",
+    Cause.TRASHED: "it was moved to the trash",
+    Cause.ARCHIVED: "it was archived",
+    Cause.SUPERSEDED: "a newer memory replaced it",
+    Cause.NEW: "it is new",
+    Cause.RESTORED: "it was restored",
+    Cause.EDITED: "it was edited",
+    Cause.POLICY: "the policy changed",
+    Cause.MODELS: "a model was out for one of the two",
+    Cause.OTHERS: "other memories came, went or changed",
+    Cause.TIME: "memories have aged",
+}
+
+
+def show(view: View, bench: Bench, stored: Trace | None) -> None:
+    if stored is None:
+        hint = "Open one from Recent or from Chat, to see what today's store makes of its question."
+        markup.show(div("empty", div("heading", "A replay needs a stored trace"), hint))
+        return
+    try:
+        result = bench.kept(view, ("replay", stored.id), lambda: replay(stored, view.workspace.retriever))
+    except InvalidInputError as error:
+        markup.show(markup.callout(str(error), palette.UNSURE))
+        return
+    today = result.today
+    if today.verdict is not stored.verdict:
+        cause = ", because the policy changed" if result.verdict_by_policy else ""
+        change = f"The verdict went from {fates.VERDICTS[stored.verdict]} to {fates.VERDICTS[today.verdict]}"
+        markup.show(markup.callout(f"{change}{cause}. {today.gate.reason}", palette.VERDICTS[today.verdict]))
+    elif not result.causes:
+        markup.show(markup.callout("Today gives the same evidence, in the same order.", palette.GOOD))
+    markup.show(sides.tally(stored, today))
+    chart = sides.chart(
+        sides.Side(words.day_and_time(stored.at), stored, _rules(stored, today)),
+        sides.Side("Today", today, _rules(today, stored)),
+        {memory_id: _CAUSES[cause] for memory_id, cause in result.causes.items()},
+    )
+    markup.linked(chart, key="replayed")
+
+
+def _rules(trace: Trace, other: Trace) -> Iterator[str]:
+    own, others = policy_of(trace), policy_of(other)
+    for name in controls.RULES:
+        if getattr(own, name) != getattr(others, name):
+            yield f"{policy_controls.title(name)} {policy_controls.in_words(name, own)}"

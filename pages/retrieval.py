@@ -1,0 +1,49 @@
+"""Why this memory, why not that one, and did a change help?"""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from memory.core.trace import Trace
+from memory.ui import notices, session
+from memory.ui.retrieval import asking, compare, controls, memory_map, ranking, replay, why_not
+from memory.ui.retrieval.bench import COMPARE, MAP, RANKING, REPLAY, TAB_KEY, WHY_NOT, bench_of
+
+view = session.view()
+bench = bench_of(view)
+asking.follow_link(view, bench)
+stored = asking.stored_trace(view, bench)
+
+with st.container(horizontal=True, wrap=False, key="bench"):
+    results = st.container(key="results", gap="xsmall")
+    # First, since the results follow them.
+    with st.container(key="controls", gap="xsmall", width=250, border=True):
+        controls.show(view, bench)
+
+
+def show(trace: Trace) -> None:
+    asking.summary(view, bench, trace)
+    panels: dict[str, Callable[[], None]] = {
+        RANKING: lambda: ranking.show(view, bench, trace),
+        WHY_NOT: lambda: why_not.show(view, bench, trace),
+        COMPARE: lambda: compare.show(view, bench),
+        REPLAY: lambda: replay.show(view, bench, stored),
+        MAP: lambda: memory_map.show(view, bench, trace),
+    }
+    tabs = st.tabs(list(panels), key=TAB_KEY, bind="query-params")
+    for tab, (name, draw) in zip(tabs, panels.items(), strict=True):
+        if tab.open:
+            with tab, st.container(gap="xsmall"):
+                (draw if bench.question or name in (RANKING, WHY_NOT) else asking.needs_the_query)()
+
+
+with results:
+    asking.query_bar(view, bench)
+    with st.container(gap="xsmall", key="notices"):
+        notices.show(view)
+    if stored and not bench.live:
+        show(stored)
+    elif bench.question:
+        show(bench.run(view, bench.setup))
+    else:
+        asking.welcome(view, bench)
