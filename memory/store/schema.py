@@ -206,6 +206,7 @@ journal = Table(
     Column("at", Instant, nullable=False),
     Column("finished", Boolean, nullable=False),  # False while an import runs, or if it was interrupted.
     Column("undone_at", Instant),
+    Column("source", Text),  # What an import read.
     Column("origin", Text),
     Index("journal_by_owner", "tenant", "user", "number"),
 )
@@ -225,6 +226,7 @@ changes = Table(
     Column("version_before", BigInteger),
     Column("version_after", BigInteger),
     Column("before", JSON(none_as_null=True)),
+    Column("job", Text),  # Of a change that came with an export, and so has no journal entry here.
     Index("changes_by_memory", "memory_id"),
     Index("changes_by_journal", "journal_id"),
 )

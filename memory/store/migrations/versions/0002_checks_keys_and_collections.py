@@ -11,6 +11,8 @@ def upgrade() -> None:
     op.add_column("memories", sa.Column("source_digest", sa.Text))
     op.add_column("journal", sa.Column("origin", sa.Text))
     op.add_column("refusals", sa.Column("origin", sa.Text))
+    op.add_column("journal", sa.Column("source", sa.Text))
+    op.add_column("changes", sa.Column("job", sa.Text))
     op.create_index("traces_by_owner", "traces", ["tenant", "user", "number"])
     op.create_table(
         "checks",
