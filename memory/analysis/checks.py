@@ -1,43 +1,116 @@
-"""A check is a question with the memory that should answer it. Each recent answer implies one."""
+"""Runs checks: those that were saved, and the one that each recent answer implies."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
-from memory.core.record import MemoryRecord
+from memory.core.check import Check, Expected
+from memory.core.policy import Policy
 from memory.core.scope import Scope
-from memory.core.trace import Evidence, Filters, Trace, Verdict
+from memory.core.text import shorten
+from memory.core.trace import Evidence, Fate, Trace, Verdict
+from memory.retrieval.request import Request
+from memory.store.checks import Checks
 from memory.store.store import Transaction
 
+Recall = Callable[[Request, Scope], Trace]
+
 _RECENT = 20
+_QUOTED_LENGTH = 80
+_LOST = {
+    Fate.OTHER_TASK: "it is in another task",
+    Fate.OTHER_AGENT: "it is another agent's",
+    Fate.EXPIRED: "it has expired",
+    Fate.SUPERSEDED: "it has been replaced",
+    Fate.ARCHIVED: "it is in the archive",
+    Fate.TRASHED: "it is in the trash",
+    Fate.FILTERED: "a filter leaves it out",
+    Fate.NOT_RERANKED: "it ranks too low",
+    Fate.CUT_BY_K: "it is cut by k",
+    Fate.CUT_BY_BUDGET: "it is cut by the token budget",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
-    question: str
-    scope: Scope
-    filters: Filters
-    expects: MemoryRecord
+class Result:
+    check: Check
+    trace: Trace
 
-    def has_its_evidence(self, trace: Trace) -> bool:
-        return any(self._stands_for_it(evidence) for evidence in trace.evidence)
+    @property
+    def missing(self) -> list[Expected]:
+        return [expected for expected in self.check.must if not self._has(expected)]
 
-    def passes(self, trace: Trace) -> bool:
-        return trace.verdict is Verdict.ANSWER and self.has_its_evidence(trace)
+    @property
+    def forbidden(self) -> list[Expected]:
+        return [expected for expected in self.check.must_not if any(map(expected.is_in, self.trace.evidence))]
 
-    def _stands_for_it(self, evidence: Evidence) -> bool:
-        """The memory itself, what replaced it, or a card that is found by its quote of it."""
-        memory, expected = evidence.memory, self.expects.id
-        if expected == memory.id or expected in memory.supersedes:
-            return True
-        found_lines = evidence.text.split("\n")
-        items = memory.card.items if memory.card else ()
-        return any(expected in item.sources and item.line in found_lines for item in items)
+    @property
+    def answered(self) -> bool:
+        return self.trace.verdict is Verdict.ANSWER
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def failures(self) -> list[str]:
+        return list(self._failures())
+
+    def _failures(self) -> Iterator[str]:
+        missing = self.missing
+        for expected in missing:
+            yield f"Did not retrieve “{shorten(expected.text, _QUOTED_LENGTH)}”{self._cause(expected)}."
+        for expected in self.forbidden:
+            yield f"Retrieved “{shorten(expected.text, _QUOTED_LENGTH)}”, which it must not."
+        if self.check.must and not missing and not self.answered:
+            yield f"Found its evidence, but declined. {self.trace.gate.reason}"
+        if self.check.must_decline and self.answered:
+            yield f"Answered, and must decline. {self.trace.gate.reason}"
+
+    def _has(self, expected: Expected) -> bool:
+        # Nobody vouched for an implied check's memory, so a newer value does as well.
+        return any(
+            expected.is_in(item) or (self.check.implied and expected.memory_id in item.memory.supersedes)
+            for item in self.trace.evidence
+        )
+
+    def _cause(self, expected: Expected) -> str:
+        memories = self.trace.memories
+        lost = (c for c in self.trace.candidates if c.fate in _LOST and c.memory_id in memories)
+        fate = next((c.fate for c in lost if expected.is_in(Evidence(0, memories[c.memory_id], c))), None)
+        return f": {_LOST[fate]}" if fate else ""
 
 
-def recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
-    """The latest first."""
+def run_check(
+    check: Check,
+    recall: Recall,
+    *,
+    policy: Policy | None = None,
+    at: datetime | None = None,
+    rerank: bool | None = None,
+) -> Result:
+    """Nothing is logged or renewed."""
+    request = Request(query=check.question, filters=check.filters, policy=policy, at=at, rerank=rerank)
+    return Result(check, recall(request, check.scope))
+
+
+def saved_checks(tx: Transaction, scope: Scope) -> list[Check]:
+    """In all of the user's tasks: a job in one can take away a memory that they share."""
+    return list(Checks(tx.connection, scope).of_the_user().values())
+
+
+def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
+    """The saved ones first. What a person has said of a question overrules what its last answer implies."""
+    saved = saved_checks(tx, scope)
+    settled = {check.identity for check in saved}
+    return saved + [check for check in _recent_checks(tx, scope) if check.identity not in settled]
+
+
+def _recent_checks(tx: Transaction, scope: Scope) -> Iterator[Check]:
     enough = tx.policy.answer_support
-    checks = []
     for trace in tx.traces(scope).latest_answered(_RECENT):
         if answering := [item for item in trace.evidence if (item.candidate.support or 0) >= enough]:
-            checks.append(Check(trace.query, trace.scope, trace.filters, answering[0].memory))
-    return checks
+            must = (Expected.of(answering[0].memory),)
+            yield Check(
+                question=trace.query, scope=trace.scope, filters=trace.filters, must=must, implied=True
+            )

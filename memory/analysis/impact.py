@@ -1,34 +1,30 @@
-"""What a plan would cost, found by asking recent questions of the state that it would leave."""
+"""What a plan or a policy would cost, found by running the checks on the state that it would leave."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from memory.analysis.checks import Check, recent_checks
+from memory.analysis.checks import Recall, Result, run_check, saved_and_recent_checks
+from memory.core.check import Check
 from memory.core.plan import Plan
-from memory.core.scope import Scope
+from memory.core.policy import Policy
 from memory.core.stats import Stats
-from memory.core.trace import Trace, Verdict
-from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.assumed import store_after
 from memory.store.store import Store
 from memory.writing.embedding import Embedding
 
-Recall = Callable[[Request, Scope], Trace]
-
 
 @dataclass(frozen=True, slots=True)
 class Loss:
-    check: Check
-    still_answered: bool  # From other evidence, which may or may not say the same.
-    lost_already: bool  # Its evidence has expired, and the plan is the last step.
+    result: Result
+    lost_already: bool = False  # Its evidence has expired, and the plan is the last step.
 
 
 @dataclass(frozen=True, slots=True)
 class Impact:
-    checked: int
+    checks: tuple[Check, ...]
     losses: tuple[Loss, ...]
+    failing_anyway: int = 0  # Saved checks that fail with or without the change.
 
 
 def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
@@ -39,31 +35,39 @@ def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
 
 def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:
     with retriever.store.read() as tx:
-        checks = recent_checks(tx, plan.scope)
+        checks = saved_and_recent_checks(tx, plan.scope)
     touched = {memory.id for memory in plan.changed}
     reworded = [change.after for change in plan.changes() if change.after and change.changes_search_text]
-    # A question can only be hurt by losing its memory, or by a new text that takes its place.
-    exposed = [check for check in checks if reworded or check.expects.id in touched]
-    if not exposed:
-        return Impact(len(checks), ())
 
+    def loses_a_memory(check: Check) -> bool:
+        return any(expected.memory_id in touched for expected in check.must)
+
+    def may_suffer(check: Check, recall: Recall) -> bool:
+        if not check.implied or loses_a_memory(check):
+            return True
+        # Otherwise only a new text can push its evidence out. That is rare, so the reranker is spared
+        # where a quick search finds nothing amiss.
+        return bool(reworded) and not run_check(check, recall, at=plan.made_for, rerank=False).passed
+
+    if not any(reworded or not check.implied or loses_a_memory(check) for check in checks):
+        return Impact(tuple(checks), ())
     with retriever.assuming(plan, embedding.vectors(reworded)) as recall:
-        # Being pushed out is rare, so the reranker is spared where a quick search finds nothing amiss.
-        traces = [
-            (check, _ask(check, recall, plan.made_for))
-            for check in exposed
-            if check.expects.id in touched
-            or not check.passes(_ask(check, recall, plan.made_for, rerank=False))
+        results = [
+            run_check(check, recall, at=plan.made_for) for check in checks if may_suffer(check, recall)
         ]
-    losses = []
-    for check, trace in traces:
-        if check.passes(trace):
-            continue
-        passes_today = check.passes(_ask(check, retriever.recall, plan.made_for))
-        if passes_today or check.expects.id in touched:
-            losses.append(Loss(check, trace.verdict is Verdict.ANSWER, lost_already=not passes_today))
-    return Impact(len(checks), tuple(losses))
+    losses, failing_anyway = [], 0
+    for result in (result for result in results if not result.passed):
+        today = run_check(result.check, retriever.recall, at=plan.made_for)
+        if today.passed or any(expected.memory_id in touched for expected in result.missing):
+            losses.append(Loss(result, lost_already=not today.passed))
+        else:
+            failing_anyway += not result.check.implied
+    return Impact(tuple(checks), tuple(losses), failing_anyway)
 
 
-def _ask(check: Check, recall: Recall, at: datetime, *, rerank: bool | None = None) -> Trace:
-    return recall(Request(query=check.question, filters=check.filters, rerank=rerank, at=at), check.scope)
+def impact_of_policy(policy: Policy, checks: Sequence[Check], recall: Recall) -> Impact:
+    """The checks that pass under the stored policy, and would not under this one."""
+    failed = [result for check in checks if not (result := run_check(check, recall, policy=policy)).passed]
+    losses = tuple(Loss(result) for result in failed if run_check(result.check, recall).passed)
+    saved_failures = sum(not r.check.implied for r in failed) - sum(not loss.check.implied for loss in losses)
+    return Impact(tuple(checks), losses, saved_failures)

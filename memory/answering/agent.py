@@ -13,12 +13,12 @@ from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome
 from memory.core.errors import InvalidInputError, ModelError
 from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admitted_query
-from memory.core.language.overview import overview_of
+from memory.core.language.overview import Overview, overview_of
 from memory.core.language.speech import Parts, split_message
 from memory.core.record import new_id
 from memory.core.scope import Scope, checked_name
 from memory.core.text import clean
-from memory.core.trace import Gate, Trace, Verdict
+from memory.core.trace import Gate, Origin, Trace, Verdict
 from memory.core.turn import Intent, Turn
 from memory.models.registry import Models
 from memory.retrieval.retriever import Retriever
@@ -54,10 +54,17 @@ class Agent:
         conversation: str,
         focus: Focus | None = None,
         on_text: OnText | None = None,
+        origin: Origin = Origin.CHAT,
     ) -> Turn:
         """Whatever stops the turn, `on_text` included, is raised once the turn so far has been saved."""
-        turn, parts, recent = self._begin(message, scope, checked_name("conversation", conversation))
-        steps = self._steps(turn, parts, recent, focus or Focus())
+        turn = self._unanswered(message, scope, checked_name("conversation", conversation), origin)
+        parts = split_message(turn.message)
+        overview = overview_of(parts.question, turn.at) if parts.question else None
+        turn = replace(turn, intent=_intent(parts, overview))
+        with self._store.write() as tx:
+            recent = tx.turns(scope).latest(turn.conversation, _RECENT_TURNS)
+            tx.turns(scope).add(turn)
+        steps = self._steps(turn, parts, overview, recent, focus or Focus())
         finished = False
         try:
             for step in steps:
@@ -84,33 +91,27 @@ class Agent:
                 )
             tx.turns(scope).save(replace(turn, helpful=helpful, rewarded=turn.rewarded or bool(helpful)))
 
-    def _begin(self, typed: str, scope: Scope, conversation: str) -> tuple[Turn, Parts, list[Turn]]:
-        """Log the message, and read the turns before it."""
-        now = self._clock.now()
+    def _unanswered(self, typed: str, scope: Scope, conversation: str, origin: Origin) -> Turn:
         turn = Turn(
-            id=new_id(), scope=scope, conversation=conversation, at=now, message="", intent=Intent.SMALL_TALK
+            id=new_id(),
+            scope=scope,
+            conversation=conversation,
+            at=self._clock.now(),
+            message="",
+            intent=Intent.SMALL_TALK,
+            origin=origin,
         )
         try:
-            message = admitted_query(typed, what="message")
+            return replace(turn, message=admitted_query(typed, what="message"))
         except InvalidInputError as error:
             if isinstance(typed, str) and len(typed) > MAX_QUERY_LENGTH:  # Too long to answer, not to keep.
                 kept = admitted(typed[:MAX_TEXT_LENGTH], what="message")
                 with self._store.write() as tx:
                     tx.turns(scope).add(replace(turn, message=kept, problem=str(error)))
             raise
-        parts = split_message(message)
-        if parts.question:
-            intent = Intent.OVERVIEW if overview_of(parts.question, now) else Intent.LOOKUP
-        else:
-            intent = Intent.STATEMENT if parts.statements else Intent.SMALL_TALK
-        turn = replace(turn, message=message, intent=intent)
-        with self._store.write() as tx:
-            recent = tx.turns(scope).latest(conversation, _RECENT_TURNS)
-            tx.turns(scope).add(turn)
-        return turn, parts, recent
 
     def _steps(
-        self, turn: Turn, parts: Parts, recent: Sequence[Turn], focus: Focus
+        self, turn: Turn, parts: Parts, overview: Overview | None, recent: Sequence[Turn], focus: Focus
     ) -> Generator[Turn, None, None]:
         """The turn as it stands after each step, and after each piece of the reply."""
         # Before the answer, so that a failing model loses nothing, and "I moved. Where do I live?" works.
@@ -120,8 +121,8 @@ class Agent:
             yield turn
 
         degraded = self._propose_updates(turn)
-        trace = self._evidence(turn, parts, recent, focus)
-        trace = self._retriever.log(replace(trace, degraded=(*degraded, *trace.degraded)))
+        trace = self._evidence(turn, parts, overview, recent, focus)
+        trace = self._retriever.log(replace(trace, origin=turn.origin, degraded=(*degraded, *trace.degraded)))
         turn = replace(turn, trace=trace, verdict=trace.verdict, retrieval_ms=trace.total_ms)
         yield turn
 
@@ -141,11 +142,13 @@ class Agent:
             return (f"Changed facts were looked for by rule only. {error}",)
         return ()
 
-    def _evidence(self, turn: Turn, parts: Parts, recent: Sequence[Turn], focus: Focus) -> Trace:
+    def _evidence(
+        self, turn: Turn, parts: Parts, overview: Overview | None, recent: Sequence[Turn], focus: Focus
+    ) -> Trace:
         if parts.question is None:
             gate = _NEEDS_NO_EVIDENCE[turn.intent]
             return Trace(id=new_id(), scope=turn.scope, at=turn.at, query=turn.message, gate=gate)
-        if overview := overview_of(parts.question, turn.at):
+        if overview:
             return overview_for(parts.question, overview, self._retriever, turn.scope, turn.at)
         rewriter = Rewriter(parts.question, " ".join(parts.statements), recent, focus, self._models.chat)
         return look_up(rewriter, self._retriever, turn.scope)
@@ -163,3 +166,9 @@ class Agent:
             renew(tx, used, turn.scope, now)
             tx.turns(turn.scope).save(turn)
         return turn
+
+
+def _intent(parts: Parts, overview: Overview | None) -> Intent:
+    if parts.question:
+        return Intent.OVERVIEW if overview else Intent.LOOKUP
+    return Intent.STATEMENT if parts.statements else Intent.SMALL_TALK

@@ -7,7 +7,8 @@ from enum import StrEnum
 from memory.core.draft import Written
 from memory.core.message import Message
 from memory.core.scope import Scope
-from memory.core.trace import Trace, Verdict
+from memory.core.text import Span
+from memory.core.trace import Origin, Trace, Verdict
 
 
 class Intent(StrEnum):
@@ -23,11 +24,35 @@ class Grounding(StrEnum):
     UNCITED = "uncited"
 
 
+class Ruling(StrEnum):
+    SUPPORTED = "supported"
+    UNSUPPORTED = "unsupported"
+    MISQUOTED = "misquoted"  # The judge said "supported", but its quote is not in the evidence.
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A chat model's view of a sentence. It points at its quote, and so holds no memory text."""
+
+    ruling: Ruling
+    memory_id: str | None = None
+    quote: Span | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class CheckedSentence:
     text: str
     grounding: Grounding
     numbers: tuple[int, ...]
+    judgement: Judgement | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OtherAnswer:
+    """What the model said when it was given the same prompt again."""
+
+    text: str  # Or why there is none.
+    agrees: bool | None  # With the reply. None if the model failed.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +70,7 @@ class Turn:
     at: datetime
     message: str
     intent: Intent
+    origin: Origin = Origin.CHAT
     verdict: Verdict | None = None  # None until the turn has finished.
     reply: str = ""
     problem: str | None = None  # Why the chat model's answer is missing.
@@ -52,6 +78,7 @@ class Turn:
     prompt: tuple[Message, ...] = ()
     sentences: tuple[CheckedSentence, ...] = ()
     citations: tuple[Citation, ...] = ()
+    other_answers: tuple[OtherAnswer, ...] = ()
     written: tuple[Written, ...] = ()
     retrieval_ms: float = 0.0
     model_ms: float = 0.0
@@ -62,3 +89,9 @@ class Turn:
     @property
     def text(self) -> str:
         return f"{self.problem}\n\n{self.reply}".strip() if self.problem else self.reply
+
+    @property
+    def agreement(self) -> float | None:
+        """The share of the other answers that agree with the reply."""
+        votes = [other.agrees for other in self.other_answers if other.agrees is not None]
+        return sum(votes) / len(votes) if votes else None

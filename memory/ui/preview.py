@@ -1,22 +1,24 @@
 """Shows what a plan would cost, lets the viewer amend it, and applies the very plan that was shown."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
 import streamlit as st
 
-from memory.analysis.impact import Impact, Loss, impact_of, sizes_around
+from memory.analysis.impact import Impact, impact_of, sizes_around
 from memory.core.plan import Job, Plan
-from memory.core.text import counted
 from memory.lifecycle.amending import amended
 from memory.lifecycle.jobs import Planner
-from memory.ui import markup, notices, palette, plan_words, tables, words
+from memory.ui import markup, notices, plan_words, tables, words
 from memory.ui.markup import div, span
 from memory.ui.plan_words import Effect, effect_of
+from memory.ui.quality import losses
 from memory.ui.session import View
 
 _CARDS_SHOWN = 30
+_REASONS_SHOWN = 5
 _NOTHING_TO_DO = {
     Job.GC: "Nothing has expired, so there is nothing to collect.",
     Job.SUMMARIZE: "There is nothing new to summarise. Chat for a while, or import a conversation.",
@@ -32,22 +34,23 @@ class Preview:
     plan: Plan
     dropped: frozenset[str] = frozenset()
     pinned: frozenset[str] = frozenset()
+    checked: tuple[Plan, Impact] | None = None  # So that ticking a row does not run the checks again.
 
 
-def show(view: View, planner: Planner, at: datetime | None = None) -> None:
+def show(view: View, planner: Planner, at: datetime | None = None, *, name: str | None = None) -> None:
     """Plan once, and open the dialog on it. A plan made for a future `at` can only be looked at."""
     with st.spinner("Planning…"):
         plan = view.workspace.plan(planner, view.scope, at)
-    dialog = st.dialog(f"Preview: {plan_words.JOB_NAMES[plan.job]}", width="large")(_dialog)
+    dialog = st.dialog(f"Preview: {name or plan_words.JOB_NAMES[plan.job]}", width="large")(_dialog)
     dialog(view, Preview(plan), looking_ahead=at is not None)
 
 
 def _dialog(view: View, preview: Preview, *, looking_ahead: bool) -> None:
     whole = preview.plan
-    for reason in dict.fromkeys(skipped.reason for skipped in whole.left_out):
-        markup.show(markup.caution(f"Some memories were left out. {reason}"))
+    _left_out(whole)
     if not whole:
-        st.write(_NOTHING_TO_DO.get(whole.job, "There is nothing to do."))
+        unsaid = "They are that way already, so there is nothing to change."
+        st.write(_NOTHING_TO_DO.get(whole.job, "There is nothing to do." if whole.left_out else unsaid))
         return
 
     plan = amended(whole, dropped=preview.dropped | _opted_out(whole), pinned=preview.pinned)
@@ -61,9 +64,20 @@ def _dialog(view: View, preview: Preview, *, looking_ahead: bool) -> None:
             st.button("Reset my changes", type="tertiary", on_click=_reset, args=(preview,))
     with cost:
         _sizes(view, plan)
-        with st.spinner("Asking recent questions of what would be left…"):
-            impact = impact_of(plan, view.workspace.retriever, view.workspace.embedding)
-        _questions(impact, plan, preview)
+        if preview.checked is None or preview.checked[0] != plan:
+            with st.spinner("Running the checks on what would be left…"):
+                preview.checked = plan, impact_of(plan, view.workspace.retriever, view.workspace.embedding)
+        _questions(*preview.checked, preview)
+
+
+def _left_out(plan: Plan) -> None:
+    counts: Counter[str] = Counter()
+    for skipped in plan.left_out:
+        counts[skipped.reason] += len(skipped.memory_ids)
+    for reason, count in counts.most_common(_REASONS_SHOWN):
+        markup.show(markup.caution(f"Left out: {words.memories(count)}. {reason}"))
+    if more := sum(count for _, count in counts.most_common()[_REASONS_SHOWN:]):
+        markup.show(div("muted", f"…and {more:,} more, for other reasons."))
 
 
 def _opted_out(plan: Plan) -> set[str]:
@@ -86,16 +100,21 @@ def _changes(plan: Plan, preview: Preview) -> None:
     if not rows:
         markup.show(div("muted", "As it stands, this plan changes nothing."))
         return
-    labels = [f"Changes ({len(rows):,})", *([f"New cards ({len(plan.created):,})"] if plan.created else [])]
+    new_cards = [memory for memory in plan.created if memory.card]
+    labels = [f"Changes ({len(rows):,})", *([f"New cards ({len(new_cards):,})"] if new_cards else [])]
     table, *cards = st.tabs(labels)
     with table:
         columns = {"Effect": lambda m: effects[m.id].cell, "Why": lambda m: reasons[m.id]}
-        ticked = tables.pick(rows, columns, key="planned", rows=11, text_width=330)
+        shown, offset = st.container(), tables.page_start(len(rows), key="planned")
+        with shown:
+            page = rows[offset : offset + tables.PAGE]
+            ticked = tables.pick(page, columns, key="planned", rows=11, text_width=330)
         pinnable = [m.id for m in plan.changed if m.id in ticked and m.retired_at is None]
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Leave out", disabled=not ticked, on_click=_drop, args=(preview, ticked))
             st.button("Pin instead", disabled=not pinnable, on_click=_pin, args=(preview, pinnable))
-            markup.show(div("muted", "Tick rows to spare them. One that is left out waits for the next run."))
+            waits = " One that is left out waits for the next run." if plan.job is Job.GC else None
+            markup.show(div("muted", "Tick rows to spare them.", waits))
     for tab in cards:
         drawn = [
             div(
@@ -105,9 +124,9 @@ def _changes(plan: Plan, preview: Preview) -> None:
                 ),
                 (div("", line) for line in card.text.splitlines()),
             )
-            for card in plan.created[:_CARDS_SHOWN]
+            for card in new_cards[:_CARDS_SHOWN]
         ]
-        more = len(plan.created) - len(drawn)
+        more = len(new_cards) - len(drawn)
         tab.html(div("preview tall stack", drawn, div("muted", f"…and {more:,} more.") if more else None))
 
 
@@ -128,37 +147,15 @@ def _sizes(view: View, plan: Plan) -> None:
     markup.show(div("sizes", div("heading", "Size"), lines))
 
 
-def _questions(impact: Impact, plan: Plan, preview: Preview) -> None:
-    asked = counted(impact.checked, "recent question")
-    if not impact.checked:
-        outcome = div("muted", "No question has been answered lately, so there is none to check.")
-    elif impact.losses:
-        outcome = markup.callout(f"{len(impact.losses)} of {asked} would suffer.", palette.UNSURE)
-    else:
-        outcome = markup.callout(f"Checked {asked}: this plan harms none.", palette.GOOD)
-    markup.show(div("stack", div("heading", "Questions"), outcome))
-
+def _questions(plan: Plan, impact: Impact, preview: Preview) -> None:
+    markup.show(div("stack", div("heading", "Questions"), losses.verdict(impact, "this plan")))
     pinnable = {memory.id for memory in plan.changed if memory.retired_at is None}
     with st.container(height=260 if len(impact.losses) > 2 else "content", border=False, gap="xsmall"):
         for number, loss in enumerate(impact.losses):
-            memory = loss.check.expects
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                question = div("typed", loss.check.question)
-                markup.show(div("candidate", question, div("muted", _fate(loss)), markup.memory_line(memory)))
-                if memory.id in pinnable:
-                    st.button(
-                        "Pin it",
-                        key=f"pin-{number}",
-                        size="small",
-                        on_click=_pin,
-                        args=(preview, [memory.id]),
-                    )
-
-
-def _fate(loss: Loss) -> str:
-    if loss.lost_already:
-        return "Its evidence has expired already, and would now be thrown away:"
-    return "Would be answered without its evidence:" if loss.still_answered else "Would lose its answer:"
+                markup.show(losses.described(loss))
+                if ids := pinnable.intersection(expected.memory_id for expected in loss.result.missing):
+                    st.button("Pin it", key=f"pin-{number}", size="small", on_click=_pin, args=(preview, ids))
 
 
 def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:

@@ -59,15 +59,16 @@ def test_the_preview_names_the_question_that_a_summary_would_lose_and_pinning_sa
 
     found = impact(plan)
 
-    assert found.checked == 2
+    assert len(found.checks) == 2
     (loss,) = found.losses
-    assert (loss.check.question, loss.check.expects.text, loss.lost_already) == (QUESTIONS[1], ASIDE, False)
+    (lost,) = loss.result.missing
+    assert (loss.result.check.question, lost.text, loss.lost_already) == (QUESTIONS[1], ASIDE, False)
 
-    safer = amended(plan, pinned=[loss.check.expects.id])
+    safer = amended(plan, pinned=[lost.memory_id])
     assert impact(safer).losses == ()
     engine.apply(safer, scope=scope)
     assert engine.ask(QUESTIONS[1], scope=scope).verdict == "answer"
-    assert engine.get(loss.check.expects.id, scope=scope).pinned
+    assert engine.get(lost.memory_id, scope=scope).pinned
 
 
 def test_gc_warns_of_an_answer_whose_expired_evidence_it_would_throw_away(engine, scope, clock, impact):
@@ -84,8 +85,8 @@ def test_gc_warns_of_an_answer_whose_expired_evidence_it_would_throw_away(engine
 
     found = impact(engine.plan("gc", scope=scope))
 
-    assert found.checked == 2
-    assert [(loss.check.question, loss.lost_already) for loss in found.losses] == [
+    assert len(found.checks) == 2
+    assert [(loss.result.check.question, loss.lost_already) for loss in found.losses] == [
         ("what is the gate code?", True)
     ]
 
@@ -97,5 +98,5 @@ def test_another_users_questions_are_not_checked(engine, scope, clock, impact):
     engine.ask("What is the gate code?", scope=other)
     clock.advance(timedelta(days=1))
 
-    assert impact(engine.plan("gc", scope=scope)).checked == 0
-    assert impact(engine.plan("gc", scope=other)).checked == 1
+    assert impact(engine.plan("gc", scope=scope)).checks == ()
+    assert len(impact(engine.plan("gc", scope=other)).checks) == 1

@@ -1,0 +1,1 @@
+"""The Quality page, and the checks that other pages save and run."""
