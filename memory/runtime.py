@@ -42,6 +42,11 @@ class Runtime:
     def start(self) -> None:
         self._background.start()
 
+    @property
+    def stopping(self) -> bool:
+        """Long work looks at this between its steps, since `close` waits for it."""
+        return self._stopping.is_set()
+
     def tend(self) -> None:
         """One round of background work. The user's own workspace gets it before any page has opened it."""
         with self._surviving(f"Opening {self.folder}"):

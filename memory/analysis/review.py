@@ -51,7 +51,7 @@ class Review:
     def prepare(self, job: str) -> None:
         """Bring the scan up to date, if this job plans from what it finds."""
         if job in (Job.MERGE, Job.SUPERSEDE):
-            self._embedding.catch_up()
+            self._embedding.keep_up()
             self.scan()
 
     def inbox(self, scope: Scope, at: datetime | None = None) -> Inbox:

@@ -13,7 +13,7 @@ from memory.core.pair import Basis, Label, Pair, pair_ids
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.index.index import Index
-from memory.index.shard import Hits
+from memory.index.points import Hits
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
 from memory.store.feed import Cursor

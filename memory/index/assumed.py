@@ -9,7 +9,7 @@ from memory.core.plan import Plan
 from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.index.index import Index
-from memory.index.shard import Hits
+from memory.index.points import Hits
 from memory.index.sparse import Sparse
 from memory.store.changes import Vector
 

@@ -1,20 +1,16 @@
-"""Qdrant Edge, in this process. A point holds two vectors and its owner; SQL applies every other filter."""
+"""Qdrant Edge, in this process."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import qdrant_edge as edge
 
-from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
-from memory.index.sparse import Sparse, memory_vector
+from memory.index.points import BATCH, DENSE, KEYWORD, OWNER, Hits, Point, best_first, dense_size
+from memory.index.sparse import Sparse
 from memory.store.changes import Vector
-
-_DENSE, _KEYWORD, _OWNER = "dense", "keyword", "owner"
-
-Hits = list[tuple[str, float]]
+from memory.store.collections import owner_key
 
 
 class Shard:
@@ -27,20 +23,19 @@ class Shard:
     def create(cls, folder: Path) -> Self:
         folder.mkdir(parents=True)
         keyword = edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)
-        shard = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors={_KEYWORD: keyword}))
-        shard.update(edge.UpdateOperation.create_field_index(_OWNER, edge.PayloadSchemaType.Keyword))
+        shard = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors={KEYWORD: keyword}))
+        shard.update(edge.UpdateOperation.create_field_index(OWNER, edge.PayloadSchemaType.Keyword))
         return cls(shard, has_dense=False)
 
     @classmethod
     def load(cls, folder: Path, *, has_dense: bool) -> Self:
         return cls(edge.EdgeShard.load(str(folder)), has_dense=has_dense)
 
-    def upsert(self, entries: Sequence[tuple[MemoryRecord, Vector | None]]) -> None:
-        size = next((len(vector) for _, vector in entries if vector is not None), None)
-        if size and not self.has_dense:
-            self._shard.update(edge.UpdateOperation.create_dense_vector(_DENSE, size, edge.Distance.Dot))
+    def upsert(self, points: Sequence[Point]) -> None:
+        if not self.has_dense and (size := dense_size(points)):
+            self._shard.update(edge.UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot))
             self.has_dense = True
-        self._shard.update(edge.UpdateOperation.upsert_points([_point(*entry) for entry in entries]))
+        self._shard.update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
 
     def delete(self, ids: Collection[str]) -> None:
         self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
@@ -54,36 +49,38 @@ class Shard:
         guest: Scope | None,
     ) -> Hits:
         """Cosines for a dense query, or BM25 scores for a sparse one. Best first."""
-        owners = [_owner_key(whose) for whose in (scope, guest) if whose]
-        owner = edge.FieldCondition(_OWNER, match=edge.MatchAny(owners))
+        owners = [owner_key(whose) for whose in (scope, guest) if whose]
+        owner = edge.FieldCondition(OWNER, match=edge.MatchAny(owners))
         if isinstance(query, dict):
-            nearest = edge.Query.Nearest(_sparse(query), using=_KEYWORD)
+            nearest = edge.Query.Nearest(_sparse(query), using=KEYWORD)
             # One user's words must not move another's scores.
             params = edge.SearchParams(idf=edge.IdfParams(edge.Filter(must=[owner])))
         elif self.has_dense:
-            nearest = edge.Query.Nearest(query.tolist(), using=_DENSE)
+            nearest = edge.Query.Nearest(query.tolist(), using=DENSE)
             params = edge.SearchParams(exact=True)
         else:
             return []
         allowed = edge.Filter(must=[owner] if among is None else [owner, edge.HasIdCondition(set(among))])
         points = self._shard.query(edge.QueryRequest(limit, query=nearest, filter=allowed, params=params))
-        return sorted(((str(point.id), point.score) for point in points), key=lambda hit: (-hit[1], hit[0]))
+        return best_first((str(point.id), point.score) for point in points)
+
+    def page(self, start: Any) -> tuple[list[Point], Any]:
+        """Some of the points, and where the next page starts."""
+        request = edge.ScrollRequest(offset=start, limit=BATCH, with_payload=True, with_vector=True)
+        records, following = self._shard.scroll(request)
+        return [Point.read(record) for record in records], following
 
     def close(self) -> None:
         self._shard.flush()
         self._shard.close()
 
 
-def _point(memory: MemoryRecord, vector: Vector | None) -> edge.Point:
-    vectors: dict[str, edge.NamedVector] = {_KEYWORD: _sparse(memory_vector(memory))}
-    if vector is not None:
-        vectors[_DENSE] = vector.tolist()
-    return edge.Point(memory.id, vectors, {_OWNER: _owner_key(memory.scope)})
+def _point(point: Point) -> edge.Point:
+    vectors: dict[str, edge.NamedVector] = {KEYWORD: _sparse(point.keyword)}
+    if point.dense:
+        vectors[DENSE] = point.dense
+    return edge.Point(point.id, vectors, {OWNER: point.owner})
 
 
 def _sparse(weights: Sparse) -> edge.SparseVector:
     return edge.SparseVector(list(weights), list(weights.values()))
-
-
-def _owner_key(scope: Scope) -> str:
-    return hashlib.sha256(f"{scope.tenant}\x00{scope.user}".encode()).hexdigest()[:32]

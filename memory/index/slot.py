@@ -34,7 +34,7 @@ class Slot:
     """
 
     def __init__(self, root: Path) -> None:
-        root.mkdir(exist_ok=True)
+        root.mkdir(parents=True, exist_ok=True)
         for number in itertools.count():
             self._lock = _lock_of(root / str(number))
             with suppress(Timeout):

@@ -53,8 +53,16 @@ class Feed:
         return self._connection.execute(select(func.count()).select_from(memories)).scalar_one()
 
     def changed_since(self, cursor: Cursor) -> list[str]:
-        query = select(changes.c.memory_id).where(changes.c.number > cursor.number, changes.c.reindex)
-        return list(dict.fromkeys(self._connection.scalars(query)))
+        return self._changed(cursor.number)
+
+    def changed_after(self, number: int) -> list[str] | None:
+        """For a cursor that is kept in this store, and so is of its history. None if some were pruned."""
+        first = self._connection.scalar(select(func.min(changes.c.number))) or self.end().number + 1
+        return self._changed(number) if first <= number + 1 else None
+
+    def ids_after(self, last: str, limit: int) -> list[str]:
+        query = select(memories.c.id).where(memories.c.id > last).order_by(memories.c.id).limit(limit)
+        return list(self._connection.scalars(query))
 
     def all_ids(self) -> list[str]:
         return list(self._connection.scalars(select(memories.c.id)))
@@ -65,6 +73,14 @@ class Feed:
     def unembedded(self, limit: int) -> list[MemoryRecord]:
         pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(limit)
         return [memory for memory, _ in self._entries(memories.c.id.in_(pending))]
+
+    def count_unembedded(self, up_to: int | None = None) -> int:
+        pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(up_to).subquery()
+        return self._connection.execute(select(func.count()).select_from(pending)).scalar_one()
+
+    def _changed(self, after: int) -> list[str]:
+        query = select(changes.c.memory_id).where(changes.c.number > after, changes.c.reindex)
+        return list(dict.fromkeys(self._connection.scalars(query)))
 
     def _has(self, number: int) -> bool:
         return self._connection.scalar(select(changes.c.number).where(changes.c.number == number)) is not None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, select
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from memory.core.errors import StoreError
@@ -21,11 +21,12 @@ from memory.core.scope import Scope
 from memory.store.changes import Changes
 from memory.store.feed import Feed
 from memory.store.journal import Journal
+from memory.store.locks import advisory_lock, file_lock
 from memory.store.memories import Memories
 from memory.store.migrate import is_current, upgrade
 from memory.store.pairs import Pairs
 from memory.store.review import ReviewQueries
-from memory.store.schema import workspace
+from memory.store.schema import metadata, workspace
 from memory.store.settings import Settings
 from memory.store.sizes import Sizes
 from memory.store.traces import Traces
@@ -34,7 +35,13 @@ from memory.store.turns import Turns
 DATABASE_FILE = "memloupe.db"
 _LOCK_WAIT_SECONDS = 60
 _READER_WAIT_SECONDS = 2  # Writers wait while the log is being truncated.
+_CONNECT_WAIT_SECONDS = 10
+_INSUFFICIENT_PRIVILEGE = "42501"
 _EMBEDDER = select(workspace.c.embedder)
+
+
+class ReembeddedError(StoreError):
+    """Another process changed the embedder. Opening the workspace again takes up the new one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,18 +96,12 @@ class Transaction:
 class Store:
     def __init__(self, url: URL) -> None:
         self._sqlite = url.get_backend_name() == "sqlite"
-        self._name = str(url.database) if self._sqlite else url.render_as_string(hide_password=True)
+        self.file = Path(str(url.database)) if self._sqlite else None
+        # A password may also be in the query.
+        self.name = str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
         self._closed = False
         self._embedder: str | None = None
-        self._engine = create_engine(
-            url,
-            hide_parameters=True,  # They are users' text.
-            json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
-            max_overflow=-1,
-            connect_args={"timeout": _LOCK_WAIT_SECONDS} if self._sqlite else {},
-        )
-        if self._sqlite:
-            event.listen(self._engine, "connect", _configure_sqlite)
+        self._engine = _sqlite_engine(url) if self._sqlite else _postgresql_engine(url)
         try:
             self._migrate()
         except StoreError:
@@ -136,12 +137,22 @@ class Store:
             self._check_embedder(connection.scalar(_EMBEDDER.with_for_update()))
             yield Transaction(connection)
 
+    @contextmanager
+    def exclusive(self, name: str, *, wait: float = 0) -> Iterator[bool]:
+        """Whether this thread now has the named lock, which holds up no reader or writer."""
+        if self.file:
+            with file_lock(self.file.with_name("locks"), name, wait) as taken:
+                yield taken
+        else:
+            with self._connect() as connection:
+                yield advisory_lock(connection, name, wait)
+
     def policy(self) -> Policy:
         with self.read() as tx:
             return tx.policy
 
     def free_share(self) -> float:
-        """How much of the file holds nothing. PostgreSQL looks after its own files, here and below."""
+        """How much of the file holds nothing. PostgreSQL looks after its own files."""
         if not self._sqlite:
             return 0.0
         with self._connect() as connection:
@@ -149,10 +160,21 @@ class Store:
             return float(connection.exec_driver_sql(query).scalar_one())
 
     def vacuum(self) -> None:
-        """Rewrite the file without its free pages. The old pages stay until the log is truncated."""
-        if self._sqlite:
-            with self._connect() as connection:
+        """SQLite rewrites its file, and keeps the old pages until the log is truncated.
+
+        PostgreSQL frees the rows for reuse. Rewriting its tables would stop every replica meanwhile.
+        """
+        with self._connect() as connection:
+            if self._sqlite:
                 connection.exec_driver_sql("VACUUM")
+            else:
+                tables = ", ".join(metadata.tables)
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"VACUUM {tables}")
+
+    def copy_file(self, target: Path) -> None:
+        """A consistent copy of a SQLite store, without its free pages."""
+        with self._connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
 
     def truncate_log(self) -> bool:
         """Empty the write-ahead log. Returns False if a reader still needs it."""
@@ -171,14 +193,14 @@ class Store:
 
     def _check_embedder(self, recorded: str | None) -> None:
         if self._embedder and recorded != self._embedder:
-            raise StoreError(
-                f"{self._name} was re-embedded with {recorded} while this process used {self._embedder}. "
+            raise ReembeddedError(
+                f"{self.name} was re-embedded with {recorded} while this process used {self._embedder}. "
                 "Restart it."
             )
 
     def _migrate(self) -> None:
         with self._transaction(writing=False) as connection:
-            if is_current(connection, self._name):
+            if is_current(connection, self.name):
                 return
         with self._transaction(writing=True) as connection:
             upgrade(connection)
@@ -202,13 +224,48 @@ class Store:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (IntegrityError, ProgrammingError):
-            raise  # Our fault, not the user's.
         except DatabaseError as error:
-            raise StoreError(
-                f"The database {self._name} failed: {error.orig}. Nothing was changed. Check that it is a "
+            denied = getattr(error.orig, "sqlstate", None) == _INSUFFICIENT_PRIVILEGE
+            if isinstance(error, IntegrityError | ProgrammingError) and not denied:
+                raise  # Our fault, not the user's.
+            raise StoreError(self._explain(error)) from error
+
+    def _explain(self, error: DatabaseError) -> str:
+        cause = str(error.orig).partition("\n")[0].rstrip(".")  # PostgreSQL's further lines may quote a row.
+        if self._sqlite:
+            return (
+                f"The database {self.name} failed: {cause}. Nothing was changed. Check that it is a "
                 "Memloupe store, that it can be written, and that its disk has room."
-            ) from error
+            )
+        return (
+            f"The database {self.name} failed: {cause}. Check MEMLOUPE_DATABASE_URL, that the server is "
+            "running, and that this user may create and write tables there."
+        )
+
+
+_create_engine = partial(
+    create_engine,
+    hide_parameters=True,  # They are users' text.
+    json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    max_overflow=-1,
+)
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = _create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS})
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    timeout = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_WAIT_SECONDS}
+    try:
+        # The ping replaces a connection that a restart or a failover has ended.
+        return _create_engine(url, pool_pre_ping=True, connect_args=timeout)
+    except ImportError as error:
+        raise StoreError(
+            "PostgreSQL needs the psycopg driver. Install it with: pip install 'memloupe[postgres]'"
+        ) from error
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -13,6 +13,7 @@ from memory.store.changes import Vector
 from memory.store.store import Store
 
 BATCH = 128
+_BATCHES_WORTH_A_WAIT = 2
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,20 @@ class Embedding:
         except ModelError as error:
             log.info("Storing without vectors for now: %s", error)
             return {}
+
+    def keep_up(self) -> bool:
+        """`catch_up` for a caller that someone is waiting on.
+
+        Where nothing waits for a model to load, a long backlog is left to the background too.
+        """
+        short = _BATCHES_WORTH_A_WAIT * BATCH
+        with self._store.read() as tx:
+            pending = tx.feed.count_unembedded(up_to=short + 1)
+        if not pending:
+            return True
+        if self._models.waits:
+            return self.catch_up()
+        return pending <= short and self.catch_up(_BATCHES_WORTH_A_WAIT)
 
     def catch_up(self, most_batches: int | None = None) -> bool:
         """Embed what was stored without a vector. Returns whether none is left."""

@@ -1,0 +1,165 @@
+"""Whether a workspace's store, index, models and endpoint work, as plain values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from memory.core.errors import MemloupeError, StoreError
+from memory.core.message import Message
+from memory.core.text import counted
+from memory.index.audit import audit
+from memory.models.registry import Models, ModelState, ModelStatus
+from memory.store.inspection import Inspection
+from memory.workspace import Workspace
+
+Part = Literal["store", "index", "embedder", "reranker", "endpoint"]
+
+_PROBE = "Reply with the word OK."
+
+
+class State(StrEnum):
+    OK = "ok"
+    WARNING = "warning"  # It works, though less well for now.
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    part: Part
+    state: State
+    detail: str  # With the remedy, if one is needed. It may name a folder or a host, but never a secret.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Storage:
+    database: Literal["SQLite", "PostgreSQL"]
+    location: str
+    size: int  # In bytes.
+    free_share: float
+    schema: str
+    index: Literal["Qdrant Edge", "Qdrant server"]
+    index_location: str
+    memories: int  # Of every user, in every status.
+    unembedded: int
+
+
+def storage(workspace: Workspace) -> Storage:
+    """Asks only SQL, and reads no rows."""
+    store = workspace.store
+    with store.read() as tx:
+        inspection = Inspection(tx.connection)
+        size, schema = inspection.size(), inspection.schema()
+        memories, unembedded = tx.feed.size(), tx.feed.count_unembedded()
+    return Storage(
+        database="SQLite" if store.file else "PostgreSQL",
+        location=store.name,
+        size=size,
+        free_share=store.free_share(),
+        schema=schema,
+        index=workspace.index.kind,
+        index_location=workspace.index.location,
+        memories=memories,
+        unembedded=unembedded,
+    )
+
+
+def pulse(workspace: Workspace) -> list[Finding]:
+    """Cheap enough for a load balancer to ask: it loads no model, and calls no endpoint."""
+    return [
+        _finding("store", lambda: _store_answers(workspace)),
+        _finding("index", lambda: _index_answers(workspace)),
+        *map(_as_it_stands, workspace.models.status()),
+    ]
+
+
+def examine(workspace: Workspace, *, repair: bool = False) -> list[Finding]:
+    """Read every page of the store and every point of the index, and try each model once."""
+    store = _finding("store", lambda: _store_is_sound(workspace))
+    # A damaged store is no ground for replacing an index.
+    repair = repair and store.state is not State.FAILED
+    return [
+        store,
+        _finding("index", lambda: _index_agrees(workspace, repair=repair)),
+        *(_tried(workspace.models, status) for status in workspace.models.status()),
+        _finding("endpoint", lambda: _endpoint_answers(workspace.models)),
+    ]
+
+
+def rebuild_index(workspace: Workspace) -> None:
+    """From SQL, for every process of the workspace. It calls no model."""
+    workspace.index.rebuild()
+
+
+def _finding(part: Part, check: Callable[[], tuple[State, str]]) -> Finding:
+    try:
+        return Finding(part, *check())
+    except MemloupeError as error:
+        return Finding(part, State.FAILED, str(error))
+
+
+def _store_answers(workspace: Workspace) -> tuple[State, str]:
+    workspace.store.policy()
+    return State.OK, "It answers."
+
+
+def _index_answers(workspace: Workspace) -> tuple[State, str]:
+    workspace.index.catch_up()
+    return State.OK, "It is level with the store."
+
+
+def _as_it_stands(status: ModelStatus) -> Finding:
+    # Without its models a workspace still stores, and searches by keyword.
+    state = State.WARNING if status.state in (ModelState.LOADING, ModelState.FAILED) else State.OK
+    return Finding(status.role, state, f"{status.name}: {status.detail}")
+
+
+def _store_is_sound(workspace: Workspace) -> tuple[State, str]:
+    with workspace.store.read() as tx:
+        if damage := Inspection(tx.connection).damage():
+            raise StoreError(f"{workspace.store.name} is damaged: {damage}. Restore a backup.")
+    with workspace.store.write() as tx:
+        Inspection(tx.connection).touch()
+    facts = storage(workspace)
+    held = f"{facts.database} at {facts.location} holds {counted(facts.memories, 'memory', 'memories')}"
+    if facts.unembedded:
+        return State.WARNING, (
+            f"{held}. With no vector yet, and so found only by keyword: {facts.unembedded:,}. "
+            "A running dashboard embeds them, and so does: memloupe reembed"
+        )
+    return State.OK, f"{held}, and can be written."
+
+
+def _index_agrees(workspace: Workspace, *, repair: bool) -> tuple[State, str]:
+    index = workspace.index
+    name = f"{index.kind} at {index.location}"
+    found = audit(index, workspace.store)
+    if found.agrees:
+        return State.OK, f"{name} agrees with the store on {counted(found.points, 'point')}."
+    faults = f"points missing: {found.missing:,}, stray: {found.stray:,}, wrong: {found.wrong:,}"
+    if not repair:
+        return State.FAILED, f"{name} differs from the store ({faults}). Rebuild it with: memloupe doctor"
+    index.rebuild()
+    if not audit(index, workspace.store).agrees:
+        return State.FAILED, f"{name} differs from the store even after a rebuild. Check its disk."
+    return State.OK, f"{name} differed from the store ({faults}), and has been rebuilt."
+
+
+def _tried(models: Models, status: ModelStatus) -> Finding:
+    def works() -> tuple[State, str]:
+        if status.role == "embedder":
+            return State.OK, f"{status.name} gives {len(models.embedder().embed([_PROBE])[0])} dimensions."
+        if reranker := models.reranker():
+            reranker.score(_PROBE, [_PROBE])
+        return State.OK, f"{status.name} gives scores."
+
+    if not models.waits and status.state in (ModelState.IDLE, ModelState.LOADING):
+        return Finding(status.role, State.WARNING, f"{status.name} is not loaded yet.")
+    return _finding(status.role, works)
+
+
+def _endpoint_answers(models: Models) -> tuple[State, str]:
+    if models.chat is None:
+        return State.OK, "None is set, so chat quotes its evidence. To change that, set OPENAI_API_KEY."
+    "".join(models.chat.stream([Message("user", _PROBE)]))
+    return State.OK, f"{models.chat.name} answers."

@@ -1,0 +1,63 @@
+"""What an index holds of a memory: two vectors and its owner. SQL applies every other filter."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from memory.core.record import MemoryRecord
+from memory.index.sparse import Sparse, memory_vector
+from memory.store.changes import Vector
+from memory.store.collections import owner_key
+from memory.store.feed import Feed
+
+DENSE, KEYWORD, OWNER = "dense", "keyword", "owner"
+BATCH = 256  # Edge holds the GIL, so each call is kept short.
+
+Hits = list[tuple[str, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    id: str
+    owner: str
+    dense: list[float] | None
+    keyword: Sparse
+
+    @classmethod
+    def of(cls, memory: MemoryRecord, vector: Vector | None) -> Self:
+        dense = None if vector is None else vector.tolist()
+        return cls(memory.id, owner_key(memory.scope), dense, memory_vector(memory))
+
+    @classmethod
+    def read(cls, record: Any) -> Self:
+        """From a record of Edge or of qdrant-client, which have one shape. It may be damaged."""
+        vectors, payload = record.vector or {}, record.payload or {}
+        sparse = vectors.get(KEYWORD)
+        keyword = dict(zip(sparse.indices, sparse.values, strict=True)) if sparse else {}
+        return cls(str(record.id), payload.get(OWNER, ""), vectors.get(DENSE), keyword)
+
+
+class Writable(Protocol):
+    def upsert(self, points: Sequence[Point]) -> None: ...
+
+    def delete(self, ids: Sequence[str]) -> None: ...
+
+
+def points_of(feed: Feed, ids: Sequence[str]) -> list[Point]:
+    return [Point.of(*entry) for entry in feed.entries(ids)]
+
+
+def replace_points(ids: Sequence[str], points: Sequence[Point], target: Writable) -> None:
+    """Leave the target with these points, and with none for the rest of the ids."""
+    if points:
+        target.upsert(points)
+    if gone := set(ids) - {point.id for point in points}:
+        target.delete(list(gone))
+
+
+def dense_size(points: Iterable[Point]) -> int | None:
+    return next((len(point.dense) for point in points if point.dense), None)
+
+
+def best_first(hits: Iterable[tuple[str, float]]) -> Hits:
+    return sorted(hits, key=lambda hit: (-hit[1], hit[0]))
