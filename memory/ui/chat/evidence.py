@@ -39,18 +39,14 @@ def funnel(trace: Trace) -> str:
 
 
 def _left_out(trace: Trace) -> Markup:
-    """The memories that led a search but could not be used: often the reason for a missing answer."""
     lines = [
         tag(
             "button",
             "option",
             markup.memory_line(trace.memories[candidate.memory_id], fates.REMOVED[candidate.fate]),
-            data_cites=str(position),
+            data_cites=str(trace.candidates.index(candidate)),
         )
-        for position, candidate in enumerate(trace.candidates)
-        if candidate.fate in fates.REMOVED
-        and candidate.memory_id in trace.memories
-        and fates.led_a_search(candidate)
+        for candidate in fates.left_out(trace)
     ]
     heading = markup.title("Matched well, but left out", "click to see why") if lines else None
     return div("preview stack left-out", heading, lines)

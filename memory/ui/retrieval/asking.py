@@ -73,7 +73,9 @@ def query_bar(view: View, bench: Bench) -> None:
             with recent:
                 _recent(view, bench)
         if bench.question:
-            save_check_button(bench.question.query, filters=bench.setup.filters, key="save-query")
+            save_check_button(
+                bench.question.query, filters=bench.setup.filters, scope=bench.scope, key="save-query"
+            )
 
 
 def summary(view: View, bench: Bench, trace: Trace) -> None:

@@ -18,7 +18,7 @@ from memory.ui.session import View
 T = TypeVar("T")
 
 LINK_NAMES = ("trace", "turn", "memory")
-TAB_KEY = "view"
+TAB_KEY = "tab"
 RANKING, WHY_NOT, COMPARE, REPLAY, MAP = "Ranking", "Why not?", "Compare", "Replay", "Map"
 
 _RESULTS_KEPT = 8

@@ -1,6 +1,6 @@
 """Every setting of a recall, to try. None of it is saved until the viewer says so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from memory.core.policy import LONGEST_LIFETIME, Policy, Topic
 from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import Filters
 from memory.ui import markup, palette, policy_controls, words
-from memory.ui.lifecycle.look_ahead import STEPS
+from memory.ui.horizons import STEPS
 from memory.ui.quality.policy_guard import confirm_policy
 from memory.ui.retrieval.bench import Bench, Setup
 from memory.ui.session import View
@@ -105,18 +105,14 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
 
 
 def _filters(filters: Filters, key: str) -> Filters:
-    def any_of(
-        label: str, options: Sequence[T], chosen: Sequence[T], *, typed: bool = False
-    ) -> tuple[T, ...]:
-        return tuple(
-            st.multiselect(
-                label, options, chosen, key=f"{key}-{label}", placeholder="Any", accept_new_options=typed
-            )
-        )
+    def any_of(label: str, options: Iterable[T], chosen: Sequence[T]) -> tuple[T, ...]:
+        return tuple(st.multiselect(label, options, chosen, key=f"{key}-{label}", placeholder="Any"))
 
     kinds, tiers = any_of("Kinds", list(Kind), filters.kinds), any_of("Tiers", list(Tier), filters.tiers)
     factualities = any_of("Factuality", list(Factuality), filters.factualities)
-    tags = checked_tags(any_of("Tags", filters.tags, filters.tags, typed=True))
+    tags = st.multiselect(
+        "Tags", filters.tags, filters.tags, key=f"{key}-tags", placeholder="Any", accept_new_options=True
+    )
     age = (filters.max_age or timedelta(0)) / _DAY
     days = st.number_input(
         "Age in days, 0 for any", 0.0, LONGEST_LIFETIME / _DAY, age, 1.0, "%g", key=f"{key}-age"
@@ -125,7 +121,7 @@ def _filters(filters: Filters, key: str) -> Filters:
         kinds=kinds,
         tiers=tiers,
         factualities=factualities,
-        tags=tags,
+        tags=checked_tags(tags),
         max_age=days * _DAY or None,
         all_tasks=st.toggle("Search other tasks too", filters.all_tasks, key=f"{key}-tasks"),
     )

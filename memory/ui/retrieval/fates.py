@@ -1,5 +1,7 @@
 """One name and one colour for each way that a memory's recall can end."""
 
+import math
+
 from memory.analysis.comparing import places
 from memory.core.trace import Candidate, Fate, Trace, Verdict, excerpt_of
 from memory.ui import palette
@@ -41,7 +43,18 @@ def colours(trace: Trace) -> dict[str, str]:
 
 
 def led_a_search(candidate: Candidate) -> bool:
-    return any(hit and hit.rank <= _NEAR_THE_TOP for hit in (candidate.dense, candidate.keyword))
+    return _search_ranks(candidate)[0] <= _NEAR_THE_TOP
+
+
+def left_out(trace: Trace) -> list[Candidate]:
+    """What a filter took from the top of a search, best first: often the reason for a missing answer."""
+    known = (candidate for candidate in trace.candidates if candidate.memory_id in trace.memories)
+    lost = (candidate for candidate in known if candidate.fate in REMOVED and led_a_search(candidate))
+    return sorted(lost, key=_search_ranks)
+
+
+def _search_ranks(candidate: Candidate) -> list[float]:
+    return sorted(hit.rank if hit else math.inf for hit in (candidate.dense, candidate.keyword))
 
 
 def text_of(candidate: Candidate, trace: Trace) -> str:

@@ -25,7 +25,8 @@ def chart(trace: Trace, removals: Mapping[str | None, int] | None) -> Markup:
     ended = Counter(candidate.fate for candidate in trace.candidates)
     counts = removals or Counter[str | None](candidate.fate for candidate in trace.candidates)
     steps = [
-        (name, counts.get(cause, 0), palette.BAD) for cause, name in {**fates.REMOVED, **_FILTERS}.items()
+        (name, counts.get(cause, 0), palette.BAD)
+        for cause, name in (*fates.REMOVED.items(), *_FILTERS.items())
     ]
     if removals:
         found = ended[Fate.EVIDENCE] + sum(ended[fate] for fate in _STAGES)

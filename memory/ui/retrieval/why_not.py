@@ -83,10 +83,8 @@ def _picker(view: View, bench: Bench, trace: Trace) -> None:
 
 
 def _near_misses(trace: Trace) -> Sequence[Sought]:
-    """First what a filter took from the top of a search, which is the likeliest cause."""
-    known = [candidate for candidate in trace.candidates if candidate.memory_id in trace.memories]
-    known.sort(key=lambda c: not (c.fate in fates.REMOVED and fates.led_a_search(c)))
-    return [trace.memories[candidate.memory_id] for candidate in known]
+    ids = dict.fromkeys(candidate.memory_id for candidate in (*fates.left_out(trace), *trace.candidates))
+    return [trace.memories[memory_id] for memory_id in ids if memory_id in trace.memories]
 
 
 def _option(number: int, sought: Sought, bench: Bench, trace: Trace, typed: str) -> Markup:
@@ -184,7 +182,11 @@ def _keep_it_fixed(view: View, bench: Bench, answer: WhyNot) -> None:
             with st.container(width="content"):
                 controls.save_button("Save the settings", bench.setup, saved, key="save-fix")
         save_check_button(
-            bench.question.query, filters=bench.setup.filters, must=(answer.memory_id,), key="keep-fixed"
+            bench.question.query,
+            filters=bench.setup.filters,
+            must=(answer.memory_id,),
+            scope=bench.scope,
+            key="keep-fixed",
         )
         markup.show(div("muted", "A check warns of any job or policy that would lose it again."))
 
