@@ -15,17 +15,22 @@ from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 
 _WIDER = 2
+_AS_THE_POLICY_SAYS = Request(query="")
 
 
-def look_up(rewriter: Rewriter, retriever: Retriever, scope: Scope) -> Trace:
+def look_up(
+    rewriter: Rewriter, retriever: Retriever, scope: Scope, limits: Request = _AS_THE_POLICY_SAYS
+) -> Trace:
+    """`limits` gives all but the words. A k that it names is never widened."""
     rewrite = rewriter.first()
-    first = _search(rewrite, rewriter.question, retriever, scope)
+    first = _search(rewrite, rewriter.question, retriever, scope, limits)
     if first.verdict is not Verdict.SEARCH_MORE:
         return first
 
     policy = retriever.store.policy()
     k, depth = (min(_WIDER * limit, MOST_CANDIDATES) for limit in (policy.k, policy.rerank_depth))
-    second = _search(rewriter.again(rewrite), rewriter.question, retriever, scope, k=k, depth=depth)
+    wider = replace(limits, k=limits.k or k, rerank_depth=depth)
+    second = _search(rewriter.again(rewrite), rewriter.question, retriever, scope, wider)
     return replace(
         second,
         gate=replace(second.gate, reason=f"Searched again, more widely. {second.gate.reason}"),
@@ -46,18 +51,8 @@ def overview_for(
     return replace(trace, gate=Gate(Verdict.ANSWER, reason)) if trace.evidence else trace
 
 
-def _search(
-    rewrite: Rewrite,
-    question: str,
-    retriever: Retriever,
-    scope: Scope,
-    *,
-    k: int | None = None,
-    depth: int | None = None,
-) -> Trace:
-    request = Request(
-        query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs, k=k, rerank_depth=depth
-    )
+def _search(rewrite: Rewrite, question: str, retriever: Retriever, scope: Scope, limits: Request) -> Trace:
+    request = replace(limits, query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs)
     trace = retriever.recall(request, scope)
     if rewrite.borrows and trace.verdict is Verdict.ANSWER:
         trace = _judged_as_follow_up(trace, question, retriever.store.policy().answer_support)

@@ -11,8 +11,8 @@ from memory.answering.rewrite import Focus
 from memory.core.errors import ModelError
 from memory.core.record import Kind, MemoryRecord
 from memory.core.text import clean
-from memory.core.trace import Filters, Trace, Verdict
-from memory.core.turn import Intent, Turn
+from memory.core.trace import Evidence, Filters, Trace, Verdict
+from memory.core.turn import CheckedSentence, Intent, Turn
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
 from memory.store.store import Store
@@ -36,7 +36,7 @@ class Replier:
                 turn,
                 trace,
                 recent=recent,
-                preferences=self._preferences(turn),
+                preferences=self.preferences(turn),
                 outdated=outdated,
                 focus=focus,
             )
@@ -57,9 +57,10 @@ class Replier:
             yield turn
         # An acknowledgement claims nothing, unless it cites.
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW) or MARKER.search(turn.reply):
-            yield replace(
-                turn, sentences=check_sentences(clean(turn.reply), trace.evidence, self._similarity)
-            )
+            yield replace(turn, sentences=self.checked(turn.reply, trace.evidence))
+
+    def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
+        return check_sentences(clean(reply), evidence, self._similarity)
 
     def _outdated_by(self, turn: Turn) -> list[MemoryRecord]:
         """The memories that this turn's statements may replace."""
@@ -68,7 +69,7 @@ class Replier:
             memories = tx.memories(turn.scope, turn.at)
             return memories.in_conflict_with(memories.by_id(ids).values(), Filters()) if ids else []
 
-    def _preferences(self, turn: Turn) -> list[MemoryRecord]:
+    def preferences(self, turn: Turn) -> list[MemoryRecord]:
         """The user's own, leaving out any that a later one contradicts."""
         with self._store.read() as tx:
             memories = tx.memories(turn.scope, turn.at)

@@ -10,6 +10,7 @@ from memory.core.errors import NotFoundError
 from memory.core.plan import Job
 from memory.core.record import new_id
 from memory.core.scope import Scope
+from memory.core.trace import Origin
 from memory.store.conditions import Condition, owned
 from memory.store.rows import could_be_id, scope_columns
 from memory.store.schema import changes, journal, memories, refusals
@@ -41,10 +42,10 @@ class Journal:
         self._connection = connection
         self._scope = scope
 
-    def add(self, job: Job, at: datetime, *, finished: bool = True) -> str:
+    def add(self, job: Job, at: datetime, *, finished: bool = True, origin: Origin | None = None) -> str:
         entry_id = new_id()
         row = {"id": entry_id, "job": job, "at": at, "finished": finished, **scope_columns(self._scope)}
-        self._connection.execute(insert(journal), row)
+        self._connection.execute(insert(journal), row | {"origin": origin})
         return entry_id
 
     def get(self, entry_id: str) -> Entry:
@@ -64,8 +65,8 @@ class Journal:
     def mark_undone(self, entry_id: str, at: datetime) -> None:
         self._update(entry_id, undone_at=at)
 
-    def refuse(self, refused: Sequence[Refusal], at: datetime) -> None:
-        common = {"at": at, **scope_columns(self._scope)}
+    def refuse(self, refused: Sequence[Refusal], at: datetime, origin: Origin | None = None) -> None:
+        common = {"at": at, "origin": origin, **scope_columns(self._scope)}
         if rows := [{"text": refusal.text, "reason": refusal.reason, **common} for refusal in refused]:
             self._connection.execute(insert(refusals), rows)
 

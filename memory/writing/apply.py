@@ -10,6 +10,7 @@ from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import shorten
+from memory.core.trace import Origin
 from memory.store.changes import LoggedChange, Vector
 from memory.store.memories import Memories
 from memory.store.store import Store, Transaction
@@ -29,7 +30,7 @@ class Applier:
         self._housekeeper = housekeeper
         self._clock = clock
 
-    def apply(self, plan: Plan, scope: Scope) -> Receipt:
+    def apply(self, plan: Plan, scope: Scope, origin: Origin | None = None) -> Receipt:
         """Write the plan in one transaction, leaving alone each group that has changed since."""
         self._check(plan, scope)
         vectors = self._embedding.vectors(
@@ -38,7 +39,7 @@ class Applier:
         now = self._clock.now()
         with self._store.write() as tx:
             current, skipped = _split_stale(plan.groups, tx.memories(scope, now), tx.policy)
-            entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors)
+            entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors, origin=origin)
         receipt = _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
         if receipt.removed:
             self._housekeeper.after_purge(receipt.removed)
@@ -64,7 +65,7 @@ class Applier:
             if inverses and not skipped:
                 tx.journal(scope).mark_undone(entry.id, now)
             tx.sizes(scope, now).sample(None)
-        self._embedding.catch_up()  # For text that was put back.
+        self._embedding.keep_up()  # For text that was put back.
         return _receipt(entry.id if inverses else None, entry.job, inverses, [*skipped, *final])
 
     def _check(self, plan: Plan, scope: Scope) -> None:
@@ -90,6 +91,7 @@ def commit(
     scope: Scope,
     now: datetime,
     vectors: Mapping[str, Vector] | None = None,
+    origin: Origin | None = None,
 ) -> str | None:
     """Write groups that are current in this transaction, and return their journal entry's id."""
     if not groups:
@@ -97,7 +99,7 @@ def commit(
     sizes = tx.sizes(scope, now)
     if job not in _SMALL_JOBS:
         sizes.sample(None)
-    entry = tx.journal(scope).add(job, now)
+    entry = tx.journal(scope).add(job, now, origin=origin)
     tx.changes.write(groups, vectors_by_text=vectors or {}, at=now, journal_id=entry)
     last = sizes.last_sampled()
     if job not in _SMALL_JOBS or last is None or now - last >= _SAMPLE_INTERVAL:

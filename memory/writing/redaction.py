@@ -4,6 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from memory.core.message import Message
+from memory.core.trace import Origin
 from memory.core.turn import Turn
 from memory.core.wording import ERASED, Wording
 
@@ -49,6 +50,8 @@ class TurnRedactor:
     def _prompt(self, turn: Turn, message: str) -> tuple[Message, ...]:
         if not turn.prompt:
             return ()
+        if turn.origin is Origin.HOOK:  # Another program's prompt may hold it in any message, in any words.
+            return tuple(replace(m, content=self._with_retellings.redacted(m.content)) for m in turn.prompt)
         rules, *history, last = turn.prompt
         evidence = last.content.removesuffix(turn.message)
         asked = message if evidence != last.content else ""

@@ -1,0 +1,260 @@
+"""What an agent's own loop calls around its model and its tools. Each model call is logged as a turn."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from memory.answering.citations import citations_in
+from memory.answering.lookup import look_up, overview_for
+from memory.answering.prompt import block_for_an_agent
+from memory.answering.replying import Replier
+from memory.answering.reported import Prompt, Statement, Statements, cut_short, messages_in, statements_in
+from memory.answering.rewrite import Focus, Rewriter
+from memory.answering.tool_output import as_bytes, compact, digest_of
+from memory.core.clock import Clock
+from memory.core.draft import Draft, Written
+from memory.core.errors import InvalidInputError
+from memory.core.intake import MAX_TEXT_LENGTH, admitted, admitted_query
+from memory.core.language.overview import overview_of
+from memory.core.plan import Receipt
+from memory.core.record import Factuality, Kind, Source, SourceType, Tier, new_id
+from memory.core.scope import Scope, checked_name
+from memory.core.text import shorten
+from memory.core.trace import Evidence, Filters, Origin, Trace, Verdict
+from memory.core.turn import Citation, Intent, Turn
+from memory.lifecycle.end_task import plan_end_task
+from memory.lifecycle.jobs import Planner
+from memory.models.registry import Models
+from memory.retrieval.request import Request
+from memory.retrieval.retriever import Retriever
+from memory.store.store import Store
+from memory.writing.validation import check_type, validated
+from memory.writing.writer import Writer, renew
+
+UNNAMED_MODEL = "The agent's model"
+
+_DEFAULT_SCOPE = Scope()
+_LONGEST_GOAL = 2_000
+_LONGEST_SUMMARY = 2_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Briefing:
+    """What the memory has for one call to a model."""
+
+    id: str  # Of the turn that it opened.
+    verdict: Verdict
+    reason: str
+    block: str  # For the prompt. Empty when there is nothing to tell.
+    evidence: tuple[Evidence, ...]  # What the block numbers.
+    trace: Trace = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class EndedTask:
+    written: tuple[Written, ...]  # The outcome, then each key fact.
+    receipt: Receipt  # Undoing it brings the working memory back.
+
+
+class Hooks:
+    """None of them calls the chat model, unless the policy has it rate importance or write cards."""
+
+    def __init__(
+        self,
+        store: Store,
+        models: Models,
+        retriever: Retriever,
+        writer: Writer,
+        run: Callable[[Planner, Scope, Origin], Receipt],
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._retriever = retriever
+        self._writer = writer
+        self._run = run
+        self._clock = clock
+        self._replier = Replier(store, models)
+
+    def before_llm_call(
+        self,
+        goal: str,
+        subtask: str | None = None,
+        constraints: str | Iterable[str] = (),
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        conversation: str = "agent",
+        has_tools: bool = True,
+        k: int | None = None,
+        token_budget: int | None = None,
+        all_tasks: bool = False,
+    ) -> Briefing:
+        """Search for the subtask, or else the goal. With nothing close, an agent should use its tools."""
+        check_type("scope", scope, Scope)
+        conversation = checked_name("conversation", conversation)
+        focus = Focus.admitted(
+            admitted_query(goal, what="goal"), subtask, _strings("constraints", constraints)
+        )
+        question = focus.subtask or focus.goal or ""
+        limits = Request(query="", k=k, token_budget=token_budget, filters=Filters(all_tasks=all_tasks))
+        trace = self._search(question, focus, limits, scope)
+        turn = Turn(
+            id=new_id(),
+            scope=scope,
+            conversation=conversation,
+            at=trace.at,
+            origin=Origin.HOOK,
+            message=question,
+            intent=Intent.OVERVIEW if overview_of(question, trace.at) else Intent.LOOKUP,
+            verdict=trace.verdict,
+            retrieval_ms=trace.total_ms,
+            trace=trace,
+        )
+        with self._store.write() as tx:
+            tx.turns(scope).add(turn)
+        evidence, unsure = _given(trace), trace.verdict is Verdict.SEARCH_MORE
+        return Briefing(
+            id=turn.id,
+            verdict=Verdict.USE_TOOL if has_tools and trace.verdict is Verdict.ASK_USER else trace.verdict,
+            reason=trace.gate.reason,
+            block=block_for_an_agent(evidence, self._replier.preferences(turn), unsure=unsure),
+            evidence=evidence,
+            trace=trace,
+        )
+
+    def after_tool_call(
+        self,
+        tool: str,
+        output: object,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        source: str | None = None,
+        goal: str | None = None,
+        summary: str | None = None,
+        key: str | None = None,
+    ) -> Written:
+        """Keep the `summary`, or else the lines that bear on the goal, with a hash of the whole output."""
+        check_type("scope", scope, Scope)
+        raw, goal = as_bytes(output), goal and shorten(admitted(goal, what="goal"), _LONGEST_GOAL)
+        draft = Draft(
+            text=admitted(summary, what="summary", limit=_LONGEST_SUMMARY) if summary else compact(raw, goal),
+            source=Source(
+                type=SourceType.TOOL, uri=source, title=checked_name("tool", tool), digest=digest_of(raw)
+            ),
+            goal=goal,
+            key=key,
+        )
+        return self._writer.remember(draft, scope, Origin.HOOK)
+
+    def after_llm_call(
+        self,
+        briefing: Briefing | str,
+        prompt: Prompt,
+        answer: str | None,
+        *,
+        scope: Scope | None = None,
+        model: str = UNNAMED_MODEL,
+        used_ids: str | Iterable[str] = (),
+        decisions: Statements = (),
+    ) -> Turn:
+        """Record the call that a briefing was for. Only `decisions` become memories, never the answer."""
+        if isinstance(briefing, Briefing):
+            scope, briefing = scope or briefing.trace.scope, briefing.id
+        scope = scope or _DEFAULT_SCOPE
+        check_type("scope", scope, Scope)
+        used = _strings("used_ids", used_ids)
+        drafts = [_vouched(item, Kind.DECISION, scope) for item in statements_in(decisions, "decisions")]
+        messages, reply = messages_in(prompt), cut_short(answer or "", MAX_TEXT_LENGTH, "answer")
+        model, now = admitted(checked_name("model", model), what="model"), self._clock.now()
+        with self._store.read() as tx:
+            turn = _unanswered(tx.turns(scope).get(briefing))
+            for memory_id in used:
+                tx.memories(scope, now).get(memory_id)
+
+        evidence = _given(turn.trace) if turn.trace else ()
+        sentences = self._replier.checked(reply, evidence)
+        citations = _with_used(citations_in(sentences, evidence), used, evidence)
+        # Being listed in an overview says nothing of a memory's use.
+        cited = [
+            c.memory_id for c in citations if c.supported and c.memory_id and turn.intent is Intent.LOOKUP
+        ]
+        turn = replace(
+            turn,
+            model=model,
+            prompt=messages,
+            reply=reply,
+            sentences=sentences,
+            citations=citations,
+            written=tuple(self._writer.remember(draft, scope, Origin.HOOK) for draft in drafts),
+            model_ms=max((now - turn.at).total_seconds() * 1000 - turn.retrieval_ms, 0.0),
+        )
+        with self._store.write() as tx:
+            _unanswered(tx.turns(scope).get(turn.id))  # A retry may have come first.
+            renew(tx, {*cited, *used}, scope, now, Origin.HOOK)
+            tx.turns(scope).save(turn)
+        return turn
+
+    def task_end(self, outcome: str, key_facts: Statements = (), *, scope: Scope) -> EndedTask:
+        """Keep the outcome and the facts for every later task, then trash this one's working memory."""
+        check_type("scope", scope, Scope)
+        if scope.task is None:
+            raise InvalidInputError("There is no task to end. Name one in the scope.")
+        if not admitted(outcome, what="outcome"):
+            raise InvalidInputError("The outcome is empty. Say how the task ended.")
+        # With its question, so that even "Done" is kept, and is found by the task's name.
+        ending = _vouched(Statement(text=outcome), Kind.FACT, scope)
+        drafts = [replace(ending, context=f"How did the task {scope.task} end?")]
+        drafts += [_vouched(item, Kind.FACT, scope) for item in statements_in(key_facts, "key facts")]
+        lasting = replace(scope, task=None)
+        written = tuple(self._writer.remember(draft, lasting, Origin.HOOK) for draft in drafts)
+        return EndedTask(written, self._run(plan_end_task, scope, Origin.HOOK))
+
+    def _search(self, question: str, focus: Focus, limits: Request, scope: Scope) -> Trace:
+        now = self._clock.now()
+        if overview := overview_of(question, now):
+            trace = overview_for(question, overview, self._retriever, scope, now)
+        else:
+            around = Focus(goal=focus.goal if focus.subtask else None, constraints=focus.constraints)
+            trace = look_up(Rewriter(question, "", (), around, None), self._retriever, scope, limits)
+        return self._retriever.log(replace(trace, origin=Origin.HOOK))
+
+
+def _strings(name: str, values: str | Iterable[str]) -> tuple[str, ...]:
+    check_type(name, values, Iterable)
+    strings = (values,) if isinstance(values, str) else tuple(values)
+    for value in strings:
+        check_type(f"Each of {name}", value, str)
+    return strings
+
+
+def _given(trace: Trace) -> tuple[Evidence, ...]:
+    """With nothing close, the best of it could only mislead."""
+    return () if trace.verdict is Verdict.ASK_USER else trace.evidence
+
+
+def _vouched(statement: Statement, kind: Kind, scope: Scope) -> Draft:
+    """Checked now, so that a mistake in the last statement leaves the first unwritten."""
+    draft = Draft(
+        text=statement.text,
+        kind=kind,
+        tier=Tier.LONG,
+        factuality=Factuality.QUOTED if statement.source else Factuality.OBSERVED,
+        source=Source(uri=statement.source, title=None if statement.source else scope.task),
+        rationale=statement.rationale,
+    )
+    return validated(draft)
+
+
+def _unanswered(turn: Turn) -> Turn:
+    if turn.origin is not Origin.HOOK or turn.model:
+        raise InvalidInputError(
+            "That call has been recorded already. Ask before_llm_call for a briefing before each model call."
+        )
+    return turn
+
+
+def _with_used(
+    citations: Sequence[Citation], used: Sequence[str], evidence: Sequence[Evidence]
+) -> tuple[Citation, ...]:
+    """Evidence that the caller says was used counts as cited, unless the answer cites it and was checked."""
+    checked = {citation.number for citation in citations}
+    silent = (item for item in evidence if item.memory_id in used and item.number not in checked)
+    return (*citations, *(Citation(item.number, item.memory_id, True) for item in silent))
