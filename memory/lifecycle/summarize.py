@@ -10,7 +10,7 @@ from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.lifecycle.by_hand import Obstacles, sift
 from memory.lifecycle.cards import summaries
-from memory.lifecycle.supersede import updates
+from memory.lifecycle.disputes import in_dispute
 from memory.store.store import Transaction
 
 _UNQUOTABLE: Obstacles = {
@@ -41,9 +41,8 @@ def _plan(
     cards = tx.memories(scope, at).cards_by_source([memory.id for memory in sources])
     expiring = {m.id: Change.edit(m, expires_at=at) for m in sources if expire and _card_replaces(m)}
     # A card may quote only one side of a possible update, and a person has yet to decide on it.
-    for update in updates(tx, scope, at) if expiring else ():
-        for memory in update.memories:
-            expiring.pop(memory.id, None)
+    for memory_id in in_dispute(sources, tx, scope, at) if expiring else ():
+        expiring.pop(memory_id, None)
 
     groups = []
     for summary in summaries((memory for memory in sources if memory.id not in cards), tx.policy, at):

@@ -11,6 +11,7 @@ from memory.core.errors import InvalidInputError, StoreError
 from memory.core.plan import Group, Job
 from memory.core.scope import Scope
 from memory.index.index import Index
+from memory.store.collections import Collections
 from memory.store.erasure import Erasure
 from memory.store.store import DATABASE_FILE, Store, Transaction
 from memory.writing.apply import commit
@@ -54,6 +55,11 @@ class Eraser:
     def _clear_database(self) -> Iterator[str]:
         try:
             self._store.vacuum()
+            if not self._store.file:
+                yield (
+                    "PostgreSQL keeps deleted rows in its free space, its log and its backups until they are "
+                    "overwritten."
+                )
             if not self._store.truncate_log():
                 yield (
                     f"A reader keeps {DATABASE_FILE}-wal, so the old pages are still on disk. They go at the "
@@ -64,8 +70,7 @@ class Eraser:
 
     def _clear_index(self) -> Iterator[str]:
         try:
-            for folder in self._index.drop_outdated():
-                yield f"Another process holds the index in {folder}, and rebuilds it at its next query."
+            yield from self._index.drop_outdated()
         except StoreError as error:
             yield f"The index may still hold its vectors. {error}"
 
@@ -112,6 +117,7 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
 
 
 def _erase_user(tx: Transaction, owner: Scope, now: datetime) -> ErasureReport:
+    Collections(tx.connection).note_erased(owner)
     lost = Erasure(tx.connection, owner, now).delete_user()
     return ErasureReport(
         memories=lost["memories"], turns=lost["turns"], traces=lost["traces"], refusals=lost["refusals"]

@@ -32,6 +32,7 @@ class Edit:
     title: str | None = None
     occurred_at: datetime | None = None
     rationale: str | None = None
+    context: str | None = None
     done: bool | None = None
 
 
@@ -48,6 +49,7 @@ def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
             confidence=edit.confidence,
             occurred_at=edit.occurred_at,
             rationale=edit.rationale,
+            context=edit.context,
             tags=edit.tags or (),
         )
     )
@@ -65,6 +67,7 @@ def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
             title=memory.source.title if edit.title is None else given.source.title,
         ),
         rationale=memory.rationale if edit.rationale is None else given.rationale,
+        context=memory.context if edit.context is None else given.context,
         tags=memory.tags if edit.tags is None else given.tags,
         done=kind is Kind.PLAN and _either(edit.done, memory.done),
         occurred_at=given.occurred_at or memory.occurred_at,

@@ -12,6 +12,7 @@ from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
 from memory.core.record import Status
 from memory.core.scope import Scope
+from memory.core.trace import Origin
 from memory.models.registry import Models
 from memory.store.journal import Refusal
 from memory.store.store import Store, Transaction
@@ -31,12 +32,12 @@ class Writer:
         self._embedding = embedding
         self._clock = clock
 
-    def remember(self, draft: Draft, scope: Scope) -> Written:
+    def remember(self, draft: Draft, scope: Scope, origin: Origin | None = None) -> Written:
         draft = validated(draft)
         policy, now = self._store.policy(), self._clock.now()
         if reason := refusal(draft, policy, now):
             with self._store.write() as tx:
-                tx.journal(scope).refuse([Refusal(draft.text, reason)], now)
+                tx.journal(scope).refuse([Refusal(draft.text, reason)], now, origin)
             return Written(outcome=Outcome.REFUSED, reason=reason)
 
         draft, caveat = self._rated(draft, policy)
@@ -45,7 +46,7 @@ class Writer:
         # Placed under the write lock, so two writers of one text or key cannot both come first.
         with self._store.write() as tx:
             group, written = place(new, supersedes=draft.supersedes, tx=tx, scope=scope, now=now)
-            commit(tx, Job.REMEMBER, [group], scope=scope, now=now, vectors=vectors)
+            commit(tx, Job.REMEMBER, [group], scope=scope, now=now, vectors=vectors, origin=origin)
         return replace(written, reason=f"{written.reason} {caveat}") if caveat else written
 
     def _rated(self, draft: Draft, policy: Policy) -> tuple[Draft, str | None]:
@@ -68,7 +69,9 @@ def plan_store_anyway(tx: Transaction, scope: Scope, now: datetime, *, draft: Dr
     return tx.plan(Job.REMEMBER, [group], scope, now)
 
 
-def renew(tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetime) -> None:
+def renew(
+    tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetime, origin: Origin | None = None
+) -> None:
     """Count one reference to each of these memories that is still live."""
     policy = tx.policy
     groups = [
@@ -76,4 +79,4 @@ def renew(tx: Transaction, memory_ids: Iterable[str], scope: Scope, now: datetim
         for memory in tx.memories(scope, now).by_id(memory_ids).values()
         if memory.status is Status.LIVE
     ]
-    commit(tx, Job.RENEW, groups, scope=scope, now=now)
+    commit(tx, Job.RENEW, groups, scope=scope, now=now, origin=origin)

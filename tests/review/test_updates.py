@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from memory import Kind, Status
 from memory.core.plan import Job
 
@@ -26,6 +28,22 @@ def test_an_imported_speaker_updates_only_themselves(import_chat, queue):
     (update,) = queue()
 
     assert [memory.text for memory in update.memories] == ["I moved to Porto", "I live in Lisbon"]
+
+
+@pytest.mark.parametrize(
+    "update", [("I live in Lisbon", "I moved to Porto"), ("The rent is 900 euros", "The rent is 950 euros")]
+)
+def test_an_imported_update_outlasts_a_summary_that_comes_before_the_scan(
+    engine, scope, import_chat, run, queue, update
+):
+    import_chat(("Ana", update[0]), ("Ben", "The rent is 700 euros"), ("Ana", update[1]))
+
+    run("summarize")
+
+    assert [memory.text for memory in engine.find(scope=scope, statuses=Status.EXPIRED)] == [
+        "The rent is 700 euros"
+    ]
+    assert [[memory.text for memory in row.memories] for row in queue()] == [list(update[::-1])]
 
 
 def test_a_run_of_updates_leaves_the_newest_and_changes_each_row_once(engine, scope, say, live):
