@@ -7,8 +7,10 @@ from typing import Literal
 
 from memory.core.errors import MemloupeError, StoreError
 from memory.core.message import Message
+from memory.core.record import new_id
 from memory.core.text import counted
 from memory.index.audit import audit
+from memory.models.interfaces import ChatModel
 from memory.models.registry import Models, ModelState, ModelStatus
 from memory.store.inspection import Inspection
 from memory.workspace import Workspace
@@ -73,17 +75,24 @@ def pulse(workspace: Workspace) -> list[Finding]:
     ]
 
 
-def examine(workspace: Workspace, *, repair: bool = False) -> list[Finding]:
-    """Read every page of the store and every point of the index, and try each model once."""
+def examine_storage(workspace: Workspace, *, repair: bool = False, rebuild: bool = False) -> list[Finding]:
+    """Read every page of the store and every point of the index.
+
+    `repair` rebuilds an index that differs from the store, and `rebuild` any index.
+    """
     store = _finding("store", lambda: _store_is_sound(workspace))
-    # A damaged store is no ground for replacing an index.
-    repair = repair and store.state is not State.FAILED
-    return [
-        store,
-        _finding("index", lambda: _index_agrees(workspace, repair=repair)),
-        *(_tried(workspace.models, status) for status in workspace.models.status()),
-        _finding("endpoint", lambda: _endpoint_answers(workspace.models)),
-    ]
+    sound = store.state is not State.FAILED  # A damaged store is no ground for replacing an index.
+    index = _finding("index", lambda: _index_agrees(workspace, repair and sound, rebuild and sound))
+    return [store, index]
+
+
+def try_models(models: Models) -> list[Finding]:
+    """Ask each model once, the chat model too."""
+    return [*(_tried(models, status) for status in models.status()), try_chat(models.chat)]
+
+
+def try_chat(chat: ChatModel | None) -> Finding:
+    return _finding("endpoint", lambda: _endpoint_answers(chat))
 
 
 def rebuild_index(workspace: Workspace) -> None:
@@ -130,9 +139,12 @@ def _store_is_sound(workspace: Workspace) -> tuple[State, str]:
     return State.OK, f"{held}, and can be written."
 
 
-def _index_agrees(workspace: Workspace, *, repair: bool) -> tuple[State, str]:
+def _index_agrees(workspace: Workspace, repair: bool, rebuild: bool) -> tuple[State, str]:
     index = workspace.index
     name = f"{index.kind} at {index.location}"
+    if rebuild:
+        index.rebuild()
+        name = f"{name} has been rebuilt, and"
     found = audit(index, workspace.store)
     if found.agrees:
         return State.OK, f"{name} agrees with the store on {counted(found.points, 'point')}."
@@ -147,10 +159,11 @@ def _index_agrees(workspace: Workspace, *, repair: bool) -> tuple[State, str]:
 
 def _tried(models: Models, status: ModelStatus) -> Finding:
     def works() -> tuple[State, str]:
+        text = new_id()  # One that no cache has seen.
         if status.role == "embedder":
-            return State.OK, f"{status.name} gives {len(models.embedder().embed([_PROBE])[0])} dimensions."
+            return State.OK, f"{status.name} gives {len(models.embedder().embed([text])[0])} dimensions."
         if reranker := models.reranker():
-            reranker.score(_PROBE, [_PROBE])
+            reranker.score(text, [text])
         return State.OK, f"{status.name} gives scores."
 
     if not models.waits and status.state in (ModelState.IDLE, ModelState.LOADING):
@@ -158,8 +171,8 @@ def _tried(models: Models, status: ModelStatus) -> Finding:
     return _finding(status.role, works)
 
 
-def _endpoint_answers(models: Models) -> tuple[State, str]:
-    if models.chat is None:
+def _endpoint_answers(chat: ChatModel | None) -> tuple[State, str]:
+    if chat is None:
         return State.OK, "None is set, so chat quotes its evidence. To change that, set OPENAI_API_KEY."
-    "".join(models.chat.stream([Message("user", _PROBE)]))
-    return State.OK, f"{models.chat.name} answers."
+    "".join(chat.stream([Message("user", _PROBE)]))
+    return State.OK, f"{chat.name} answers."

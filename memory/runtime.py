@@ -17,6 +17,7 @@ from memory.core.text import Language
 from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
 from memory.scheduler import Scheduler
+from memory.store.store import ReembeddedError
 from memory.workspace import Workspace, data_folder
 
 Place = Literal["own", "copy"] | Language  # The user's own workspace, a sandbox copy, or a demo.
@@ -54,10 +55,25 @@ class Runtime:
         for place in list(self._workspaces):
             with self._in_use[place]:
                 if workspace := self._workspaces.get(place):
-                    with self._surviving(f"Embedding in {workspace.folder}"):
-                        workspace.embedding.catch_up(most_batches=4)
-                    with self._surviving(f"Scheduling in {workspace.folder}"):
-                        Scheduler(workspace).run_due()
+                    self._tend(place, workspace)
+
+    def _tend(self, place: Place, workspace: Workspace) -> None:
+        with self._surviving(f"Embedding in {workspace.folder}"):
+            try:
+                workspace.embedding.catch_up(most_batches=4)
+            except ReembeddedError:
+                self._take_up_new_embedder(place)
+                return
+        # So that no recall has a long import, re-embedding or outage to take in first.
+        with self._surviving(f"Indexing in {workspace.folder}"):
+            workspace.index.catch_up()
+        with self._surviving(f"Scheduling in {workspace.folder}"):
+            Scheduler(workspace).run_due()
+
+    def _take_up_new_embedder(self, place: Place) -> None:
+        with self._opening:
+            self._workspaces.pop(place).close()
+            self._open(place).models.start_loading()
 
     def workspace(self, place: Place) -> Workspace:
         if workspace := self._workspaces.get(place):

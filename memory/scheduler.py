@@ -4,10 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from memory.core.errors import StoreError
+from memory.core.plan import Job, Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.text import counted
@@ -17,6 +19,7 @@ from memory.lifecycle.promote import plan_promote
 from memory.lifecycle.triggers import plan_due_summaries
 from memory.store.runs import Run, Runs
 from memory.store.store import Transaction
+from memory.store.undone import taken_back
 from memory.workspace import Workspace
 
 Tally = Counter[str]  # What a job did, as counts of each kind of thing.
@@ -25,6 +28,7 @@ _MINUTE = timedelta(minutes=1)
 _SCAN_INTERVAL = timedelta(seconds=5)
 _SCANNED_AT_ONCE = 200
 _MODEL_REST = timedelta(minutes=30)  # Each try may be paid for, and is likely to fail the same way.
+_COLLECTING = (Job.GC, Job.BUDGET)
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +82,16 @@ def _apply(planner: Planner, changed_to: str, workspace: Workspace, owner: Scope
 
 
 def _planned(planner: Planner, changed_to: str) -> Callable[[Workspace], list[Callable[[], Tally]]]:
-    return partial(_for_each_user, partial(_apply, planner, changed_to))
+    return partial(_for_each_user, partial(_apply, partial(_sparing_undone, planner), changed_to))
+
+
+def _sparing_undone(planner: Planner, tx: Transaction, owner: Scope, at: datetime) -> Plan:
+    """A job that a person has undone is not done to the same memories again, unless they ask for it."""
+    if not (plan := planner(tx, owner, at)):
+        return plan
+    spared = taken_back(tx.connection, owner, _COLLECTING if plan.job in _COLLECTING else (plan.job,))
+    kept = (group for group in plan.groups if spared.isdisjoint(c.memory.id for c in group.changes))
+    return replace(plan, groups=tuple(kept))
 
 
 def _tidy(workspace: Workspace) -> Tally:
@@ -126,7 +139,14 @@ CHORES = (
     Chore("gc", "GC", lambda policy: policy.gc_interval, _planned(plan_gc, "moved to the trash")),
     Chore("sizes", "Size sample", lambda _: _MINUTE, partial(_for_each_user, _sample)),
     HOUSEKEEPING,
-    Chore("scan", "Similarity scan", lambda _: _SCAN_INTERVAL, partial(_once, _scan), in_sandbox=True),
+    Chore(
+        "scan",
+        "Similarity scan",
+        lambda _: _SCAN_INTERVAL,
+        partial(_once, _scan),
+        in_sandbox=True,
+        after_failure=_MINUTE,
+    ),
 )
 
 
@@ -142,15 +162,22 @@ class Scheduler:
 
     def run_due(self) -> list[str]:
         """Returns the names of the jobs that it ran."""
-        ran = []
-        for chore, status in zip(self._chores, self.status(), strict=True):
-            # Looking first spares an idle workspace the write lock.
-            if _is_due(status, self._workspace.clock.now()) and (started := self._claim(chore)):
-                run = self._run(chore, started)
-                with self._workspace.store.write() as tx:
-                    Runs(tx.connection).record(chore.key, run)
-                ran.append(chore.name)
-        return ran
+        return [
+            chore.name
+            for chore, status in zip(self._chores, self.status(), strict=True)
+            # Looking first spares an idle workspace the locks.
+            if _is_due(status, self._workspace.clock.now()) and self._run_alone(chore)
+        ]
+
+    def _run_alone(self, chore: Chore) -> bool:
+        """The lock keeps other processes out for as long as it runs, though that outlast its interval."""
+        with self._workspace.store.exclusive(f"job-{chore.key}") as taken:
+            if not (taken and (started := self._claim(chore))):
+                return False
+            run = self._run(chore, started)
+            with self._workspace.store.write() as tx:
+                Runs(tx.connection).record(chore.key, run)
+        return True
 
     def _status(self, tx: Transaction, now: datetime) -> list[JobStatus]:
         recorded, runs = tx.settings.read(), Runs(tx.connection).latest()
@@ -173,7 +200,7 @@ class Scheduler:
         return statuses
 
     def _claim(self, chore: Chore) -> datetime | None:
-        """Record the start under the write lock, so that of two processes only one finds the job due."""
+        """Record the start, unless another process has run it since this one looked."""
         now = self._workspace.clock.now()
         with self._workspace.store.write() as tx:
             if not _is_due(self._status(tx, now)[self._chores.index(chore)], now):
@@ -194,7 +221,7 @@ class Scheduler:
     def _surviving(self, chore: Chore, failures: list[Exception]) -> Iterator[None]:
         try:
             yield
-        except _UnfinishedError as error:
+        except (_UnfinishedError, StoreError) as error:
             log.warning("%s in %s: %s", chore.name, self._workspace.folder, error)
             failures.append(error)
         except Exception as error:  # Even a bug must not stop the other jobs. It is logged, and shown.

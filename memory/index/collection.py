@@ -68,7 +68,7 @@ class Collection:
                 self._client.delete_collection(name)
 
     def tokens(self) -> list[str]:
-        """What `mark` last left. None if the collection is new or gone."""
+        """What `mark` last left. Empty if the collection is new or gone."""
         with self._explaining_failures():
             try:
                 found = self._client.retrieve(self.name, [_MARKER])

@@ -156,13 +156,13 @@ class ServedIndex:
     def _drop_others(self) -> None:
         """The collections of an earlier embedder or format, which no erasure would reach."""
         with self._store.read() as tx:
-            names, own = list(Collections(tx.connection).all()), _prefix(tx.settings.read().store_id)
-        for name in names:
-            if name != self._collection.name:
-                if name.startswith(own):  # A copy of a store must leave the original's alone.
-                    self._collection.drop(name)
-                with self._store.write() as tx:
-                    Collections(tx.connection).forget(name)
+            others = Collections(tx.connection).all().keys() - {self._collection.name}
+            own = _prefix(tx.settings.read().store_id)
+        for name in others:
+            if name.startswith(own):  # A copy of a store must leave the original's alone.
+                self._collection.drop(name)
+            with self._store.write() as tx:
+                Collections(tx.connection).forget(name)
 
     def _copy(self, ids: Sequence[str]) -> None:
         with self._store.read() as tx:

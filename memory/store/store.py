@@ -94,11 +94,11 @@ class Transaction:
 
 
 class Store:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, *, name: str | None = None) -> None:
         self._sqlite = url.get_backend_name() == "sqlite"
         self.file = Path(str(url.database)) if self._sqlite else None
         # A password may also be in the query.
-        self.name = str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
+        self.name = name or str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
         self._closed = False
         self._embedder: str | None = None
         self._engine = _sqlite_engine(url) if self._sqlite else _postgresql_engine(url)
@@ -109,12 +109,12 @@ class Store:
             raise
 
     @classmethod
-    def in_folder(cls, folder: Path) -> Self:
+    def in_folder(cls, folder: Path, *, name: str | None = None) -> Self:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             # Switching a new file to WAL fails at once if another process is doing the same.
             with FileLock(folder / "open.lock"):
-                return cls(URL.create("sqlite", database=str(folder / DATABASE_FILE)))
+                return cls(URL.create("sqlite", database=str(folder / DATABASE_FILE)), name=name)
         except OSError as error:
             raise StoreError(
                 f"{folder} cannot be used as a data folder: {error.strerror}. Choose another with --data-dir."
