@@ -4,29 +4,32 @@ import errno
 import os
 import socket
 import sys
-from ipaddress import ip_address
 from pathlib import Path
 
 from memory.cli.browser import open_when_listening
 from memory.cli.output import say
 from memory.core.errors import InvalidInputError
+from memory.server.secret import check_address, configured_secret
 from memory.workspace import DATA_DIR_VARIABLE, Workspace
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8501
 
 _BESIDE_THE_PACKAGE = Path(__file__).parents[2]
+_LOOPBACK_OF = {"": DEFAULT_HOST, "0.0.0.0": DEFAULT_HOST, "::": "::1"}  # No browser opens a wildcard.
 _WHEEL_FOLDER = "memloupe_dashboard"  # As pyproject.toml names it.
 
 
 def start(folder: Path, host: str, port: int) -> None:
-    _check_loopback(host)
+    check_address(host, configured_secret())
     _check_free(host, port)
     Workspace.open(folder).close()  # A folder or a setting that cannot be used is better named here.
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    name = _LOOPBACK_OF.get(host, host)
+    url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     say(f"Memloupe is starting at {url} with its data in {folder}")
     if sys.stdout.isatty():
         open_when_listening(url)
+    # On a wildcard address, Streamlit's welcome would ask an outside service for this machine's own.
     flags = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
     # -P keeps a folder called "memory" in the current directory from shadowing this package.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(_script()), *flags]
@@ -36,18 +39,6 @@ def start(folder: Path, host: str, port: int) -> None:
 def _script() -> Path:
     installed = _BESIDE_THE_PACKAGE / _WHEEL_FOLDER
     return (installed if installed.is_dir() else _BESIDE_THE_PACKAGE) / "app.py"
-
-
-def _check_loopback(host: str) -> None:
-    try:
-        is_loopback = host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        is_loopback = False
-    if not is_loopback:
-        raise InvalidInputError(
-            f"The dashboard has no access control, so it listens only on this machine, and not on {host!r}. "
-            f"Use --host {DEFAULT_HOST}, and reach it from elsewhere through an SSH tunnel."
-        )
 
 
 def _check_free(host: str, port: int) -> None:

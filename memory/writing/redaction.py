@@ -35,6 +35,7 @@ class TurnRedactor:
         scrub = wording.redacted if turn.model or message != turn.message else wording.without_quotes
         # A model may have put it in any words, or in another language.
         retold = bool(turn.model) and (stated or cited)
+        others_tell = retold or any(scrub(other.text) != other.text for other in turn.other_answers)
         redacted = replace(
             turn,
             message=message,
@@ -42,6 +43,7 @@ class TurnRedactor:
             problem=turn.problem and scrub(turn.problem),
             sentences=() if retold else tuple(replace(s, text=scrub(s.text)) for s in turn.sentences),
             prompt=self._prompt(turn, message),
+            other_answers=() if others_tell else turn.other_answers,
         )
         if retold:
             self._with_retellings = self._with_retellings.and_quotes_of([turn.reply])

@@ -1,0 +1,1 @@
+"""REST, MCP, and who may reach them and the dashboard."""

@@ -1,0 +1,52 @@
+"""Who is calling, and so whose memory they may name."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.requests import HTTPConnection
+
+from memory.core.scope import MAX_NAME_LENGTH, Scope, checked_name
+from memory.server.errors import ForbiddenError
+from memory.store.keys import ApiKey
+
+CALLER = "memloupe.caller"  # Where the guard leaves it in the ASGI scope.
+
+
+class Named(BaseModel):
+    """The scope that an address names. A misspelt name is refused, since it would mean the default user."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tenant: str | None = Field(None, max_length=MAX_NAME_LENGTH, description="The key's, or else `default`.")
+    user: str | None = Field(None, max_length=MAX_NAME_LENGTH, description="The key's, or else `default`.")
+    agent: str | None = Field(None, max_length=MAX_NAME_LENGTH, description="The key's, or else none.")
+    task: str | None = Field(None, max_length=MAX_NAME_LENGTH)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    key: ApiKey | None = None  # None is the operator: whoever has the secret, or needs none.
+
+    def scope(self, named: Named) -> Scope:
+        key = self.key
+        return Scope(
+            tenant=_settled("tenant", named.tenant, key.tenant if key else None) or "default",
+            user=_settled("user", named.user, key.for_user if key else None) or "default",
+            agent=_settled("agent", named.agent, key.for_agent if key else None),
+            task=named.task,
+        )
+
+
+def caller_of(connection: HTTPConnection) -> Caller:
+    caller: Caller = connection.scope[CALLER]
+    return caller
+
+
+def _settled(what: str, named: str | None, bound: str | None) -> str | None:
+    if named is None:
+        return bound
+    if bound not in (None, name := checked_name(what, named)):
+        raise ForbiddenError(
+            f"This key is for the {what} {bound!r} only. Leave out {what}, or use another key."
+        )
+    return name

@@ -1,0 +1,99 @@
+"""The hooks, for an agent loop in any language."""
+
+from fastapi import APIRouter
+from pydantic import Field, JsonValue
+
+from memory.answering.hooks import UNNAMED_MODEL
+from memory.answering.reported import SentMessage, Statement
+from memory.server.rest.asking import Citation
+from memory.server.rest.shared import Body, Count, Opened, Scoped
+from memory.server.results import Evidence, Recalled, Receipt, Result, Written
+
+router = APIRouter(prefix="/hooks", tags=["Hooks"])
+
+
+class BeforeLlmCall(Body):
+    goal: str
+    subtask: str | None = Field(None, description="It is what is searched for, if it is given.")
+    constraints: tuple[str, ...] = ()
+    conversation: str = "agent"
+    has_tools: bool = Field(True, description="With nothing close, the verdict is then `use_tool`.")
+    k: Count | None = None
+    token_budget: Count | None = None
+    all_tasks: bool = False
+
+
+class Briefing(Recalled):
+    briefing_id: str
+    block: str = Field(description="For the prompt. Empty when there is nothing to tell.")
+
+
+class AfterToolCall(Body):
+    tool: str
+    output: JsonValue = Field(description="It is hashed and cut down, and never stored whole.")
+    source: str | None = Field(None, description="A URL, a path or a command.")
+    goal: str | None = None
+    summary: str | None = Field(None, description="Kept in place of the lines that would be picked.")
+    key: str | None = Field(None, description="A later result under the same key replaces this one.")
+
+
+class AfterLlmCall(Body):
+    briefing_id: str
+    prompt: str | list[SentMessage]
+    answer: str | None
+    model: str = UNNAMED_MODEL
+    used_ids: tuple[str, ...] = ()
+    decisions: tuple[str | Statement, ...] = Field(
+        (), description="Only those that a person or a check confirmed."
+    )
+
+
+class RecordedCall(Result):
+    citations: list[Citation]
+    written: list[Written]
+
+
+class TaskEnd(Body):
+    outcome: str
+    key_facts: tuple[str | Statement, ...] = ()
+
+
+class EndedTask(Result):
+    written: list[Written] = Field(description="The outcome, then each key fact.")
+    receipt: Receipt
+
+
+@router.post("/before-llm-call")
+def before_llm_call(workspace: Opened, scope: Scoped, call: BeforeLlmCall) -> Briefing:
+    """Get an evidence block and a verdict for one call to a model."""
+    briefing = workspace.hooks.before_llm_call(**dict(call), scope=scope)
+    return Briefing.of(
+        briefing.trace,
+        briefing_id=briefing.id,
+        verdict=briefing.verdict,
+        block=briefing.block,
+        evidence=list(map(Evidence.of, briefing.evidence)),
+    )
+
+
+@router.post("/after-tool-call")
+def after_tool_call(workspace: Opened, scope: Scoped, call: AfterToolCall) -> Written:
+    """Keep a compact result, with its source and a hash of the raw output."""
+    return Written.model_validate(workspace.hooks.after_tool_call(**dict(call), scope=scope))
+
+
+@router.post("/after-llm-call")
+def after_llm_call(workspace: Opened, scope: Scoped, call: AfterLlmCall) -> RecordedCall:
+    """Record the prompt and the answer, and renew what was used. Name the briefing's own scope."""
+    reported = dict(call)
+    turn = workspace.hooks.after_llm_call(reported.pop("briefing_id"), **reported, scope=scope)
+    return RecordedCall.model_validate(turn)
+
+
+@router.post("/task-end")
+def task_end(workspace: Opened, scope: Scoped, end: TaskEnd) -> EndedTask:
+    """Keep the outcome and the key facts, then trash the working memory of the scope's task."""
+    ended = workspace.hooks.task_end(**dict(end), scope=scope)
+    return EndedTask(
+        written=list(map(Written.model_validate, ended.written)), receipt=Receipt.of(ended.receipt)
+    )

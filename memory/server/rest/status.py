@@ -1,0 +1,62 @@
+"""Routes that say how much a user holds, and whether the server works."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from memory.core.errors import MemloupeError
+from memory.core.record import Tier
+from memory.health import Finding, Part, State, pulse
+from memory.server.caller import CALLER, Caller
+from memory.server.rest.shared import Opened, Scoped
+from memory.server.results import Result
+
+router = APIRouter(tags=["Status"])
+
+
+class TierSize(Result):
+    live: int = Field(validation_alias="count")
+    tokens: int
+
+
+class Statistics(Result):
+    live: int
+    expired: int
+    superseded: int
+    archived: int
+    trashed: int
+    tokens: int = Field(description="Of the live memories.")
+    tiers: dict[Tier, TierSize]
+
+
+class PartHealth(Result):
+    part: Part
+    state: State
+    detail: str
+
+
+class Health(Result):
+    state: State = Field(description="The worst of its parts.")
+    parts: list[PartHealth] = Field(description="Only for the operator, since they name folders and hosts.")
+
+
+@router.get("/stats")
+def stats(workspace: Opened, scope: Scoped) -> Statistics:
+    """A scope with no task or agent covers all of them."""
+    return Statistics.model_validate(workspace.stats(scope))
+
+
+@router.get("/health", responses={HTTPStatus.SERVICE_UNAVAILABLE: {"model": Health}})
+def health(request: Request, response: Response) -> Health:
+    """Needs no credentials. The status is 503 only if the store cannot be used."""
+    try:
+        findings = pulse(request.app.state.workspace())
+    except MemloupeError as error:
+        findings = [Finding("store", State.FAILED, str(error))]
+    worst = max((finding.state for finding in findings), key=list(State).index)
+    # Without its index a workspace still takes writes, so a load balancer should keep it.
+    if any(finding.part == "store" and finding.state is State.FAILED for finding in findings):
+        response.status_code = HTTPStatus.SERVICE_UNAVAILABLE
+    shown = findings if request.scope.get(CALLER) == Caller() else []
+    return Health(state=worst, parts=list(map(PartHealth.model_validate, shown)))
