@@ -69,5 +69,7 @@ def impact_of_policy(policy: Policy, checks: Sequence[Check], recall: Recall) ->
     """The checks that pass under the stored policy, and would not under this one."""
     failed = [result for check in checks if not (result := run_check(check, recall, policy=policy)).passed]
     losses = tuple(Loss(result) for result in failed if run_check(result.check, recall).passed)
-    saved_failures = sum(not r.check.implied for r in failed) - sum(not loss.check.implied for loss in losses)
+    saved_failures = sum(not r.check.implied for r in failed) - sum(
+        not loss.result.check.implied for loss in losses
+    )
     return Impact(tuple(checks), losses, saved_failures)

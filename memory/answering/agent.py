@@ -9,6 +9,7 @@ from memory.answering.citations import citations_in
 from memory.answering.lookup import look_up, overview_for
 from memory.answering.replying import Replier
 from memory.answering.rewrite import Focus, Rewriter
+from memory.answering.sampling import with_other_answers
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome
 from memory.core.errors import InvalidInputError, ModelError
@@ -116,7 +117,9 @@ class Agent:
         """The turn as it stands after each step, and after each piece of the reply."""
         # Before the answer, so that a failing model loses nothing, and "I moved. Where do I live?" works.
         for text in (turn.message,) if turn.intent is Intent.SMALL_TALK else parts.statements:
-            written = self._writer.remember(Draft(text=text, conversation=turn.conversation), turn.scope)
+            written = self._writer.remember(
+                Draft(text=text, conversation=turn.conversation), turn.scope, turn.origin
+            )
             turn = replace(turn, written=(*turn.written, written))
             yield turn
 
@@ -127,7 +130,13 @@ class Agent:
         yield turn
 
         for answered in self._replier.reply(turn, trace, parts.question or "", recent, focus):
-            yield replace(answered, citations=citations_in(answered.sentences, trace.evidence))
+            turn = replace(answered, citations=citations_in(answered.sentences, trace.evidence))
+            yield turn
+
+        # Only an answer makes a claim to compare: there are many ways to be unsure.
+        answered_by_model = turn.model and turn.intent is Intent.LOOKUP and turn.verdict is Verdict.ANSWER
+        if answered_by_model and self._models.chat and (more := self._store.policy().answer_samples - 1):
+            yield with_other_answers(turn, self._models.chat, more)
 
     def _propose_updates(self, turn: Turn) -> tuple[str, ...]:
         """Ask the chat model what the new memories may replace. Returns why it could not say, if so."""
@@ -163,7 +172,7 @@ class Agent:
         used = [citation.memory_id for citation in cited if citation.supported and citation.memory_id]
         turn, now = replace(turn, reply=clean(turn.reply)), self._clock.now()
         with self._store.write() as tx:
-            renew(tx, used, turn.scope, now)
+            renew(tx, used, turn.scope, now, turn.origin)
             tx.turns(turn.scope).save(turn)
         return turn
 

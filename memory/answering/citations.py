@@ -18,6 +18,12 @@ def without_markers(text: str) -> str:
     return MARKER.sub("", text)
 
 
+def leading_claim(reply: str) -> str:
+    """The first sentence that cites evidence, or else the first: the answer, before any "but earlier…"."""
+    said = _with_their_markers(sentences(reply))
+    return without_markers(next(filter(MARKER.search, said), said[0] if said else ""))
+
+
 def check_sentences(
     reply: str, evidence: Sequence[Evidence], similarity: Similarity
 ) -> tuple[CheckedSentence, ...]:

@@ -53,9 +53,8 @@ def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> b
         # Words cannot be compared across languages. Within one, an embedding would pass a swapped name.
         return _is_negated(claim) == _is_negated(said) and similarity(claim, said) >= _SAME_MEANING
     content = _FRAMING.sub(" ", claim)
-    names = " ".join((*_CAPITALISED.findall(content), *_KOREAN_VALUE.findall(content)))
     return (
-        all(_found(names, known))
+        all(_found(_names(content), known))
         and _share_found(content, known) >= _WORDS_IN_COMMON
         and all(_agrees(clause, said) for clause in _CLAUSE_END.split(claim))
     )
@@ -64,6 +63,30 @@ def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> b
 def bears_on(item: Evidence, claim: str) -> bool:
     """Whether this item has any part in the claim, and was not just cited beside one that has."""
     return language_of(claim) != language_of(item.text) or any(_found(_FRAMING.sub(" ", claim), item.text))
+
+
+def give_one_answer(first: str, second: str, question: str) -> bool:
+    """Whether what one adds to the question is also in the other, which may say more."""
+    first, second = _in_one_spelling(first), _in_one_spelling(second)
+    return _is_negated(first) == _is_negated(second) and (
+        _is_said_in(second, first, question) or _is_said_in(first, second, question)
+    )
+
+
+def _is_said_in(other: str, claim: str, question: str) -> bool:
+    content = _FRAMING.sub(" ", claim)
+    pairs = zip(_found(content, question), _found(content, other), strict=True)
+    added = [repeated for asked, repeated in pairs if not asked]
+    known = f"{other}\n{question}"
+    return (
+        _numbers(claim) <= _numbers(known)
+        and all(_found(_names(content), known))
+        and sum(added) >= _WORDS_IN_COMMON * len(added)
+    )
+
+
+def _names(content: str) -> str:
+    return " ".join((*_CAPITALISED.findall(content), *_KOREAN_VALUE.findall(content)))
 
 
 def _details(evidence: Evidence) -> Iterator[str]:

@@ -95,6 +95,7 @@ def erased(report: ErasureReport) -> Document:
         "turns": report.turns,
         "traces": report.traces,
         "refusals": report.refusals,
+        "checks": report.checks,
         "pending": report.pending,
     }
 

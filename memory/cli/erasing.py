@@ -22,7 +22,7 @@ def erase(
 ) -> None:
     """Remove a memory, or a whole user, for good.
 
-    Its words also go from the history, cards, chat log, traces and index. This cannot be undone.
+    Its words also go from the history, cards, chat log, traces, checks and index. This cannot be undone.
     """
     if everything == (memory_id is not None):
         raise BadParameter("Give either a memory's ID, or --everything.")
@@ -39,7 +39,8 @@ def erase(
     lines = [
         f"Erased {counted(report.memories, 'memory', 'memories')}, and took the words out of "
         f"{counted(report.rewritten, 'other')}, {counted(report.turns, 'turn')}, "
-        f"{counted(report.traces, 'trace')} and {counted(report.refusals, 'refusal')}.",
+        f"{counted(report.traces, 'trace')}, {counted(report.refusals, 'refusal')} "
+        f"and {counted(report.checks, 'check')}.",
         *(f"Pending: {sentence}" for sentence in report.pending),
     ]
     show(documents.erased(report), lines, as_json=options.as_json)

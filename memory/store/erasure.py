@@ -1,11 +1,13 @@
 """Every place where one user's text is kept, for erasing it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Table, delete, select
 
+from memory.core.check import Check, Expected
 from memory.core.record import MemoryRecord
+from memory.store.checks import Checks
 from memory.store.conditions import labelled, owned
 from memory.store.queries import MemoryQueries
 from memory.store.rows import RECORD, in_batches
@@ -55,6 +57,8 @@ class Erasure(MemoryQueries):
             # A card outlives the purge of its sources.
             on_a_card = labelled("derived_from", [memory_id])
             queries.append(select(memories.c.id).where(owned(memories, self._scope), on_a_card))
+            if self.quoted_in_checks({memory_id}):
+                return True
         return any(self._connection.scalar(query.limit(1)) for query in queries)
 
     def delete_traces(self, *, asked: Test, said: Test) -> int:
@@ -67,6 +71,24 @@ class Erasure(MemoryQueries):
             or any(map(said, (body["gate"]["reason"], *body["degraded"])))
         ]
         return self._delete(traces, numbers)
+
+    def quoted_in_checks(self, memory_ids: Set[str]) -> list[tuple[str, str]]:
+        """Each memory's id with its words, which a check keeps even after a purge."""
+        checks = Checks(self._connection, self._scope).of_the_user().values()
+        named = (expected for check in checks for expected in (*check.must, *check.must_not))
+        return [(e.memory_id, e.text) for e in named if e.memory_id and e.memory_id in memory_ids]
+
+    def delete_checks(self, memory_ids: Set[str], *, asked: Test, said: Test) -> int:
+        """Those that name one of the memories, or whose typed words pass `asked`, or quotes pass `said`."""
+
+        def tells(expected: Expected) -> bool:
+            return expected.memory_id in memory_ids or (said if expected.memory_id else asked)(expected.text)
+
+        def is_touched(check: Check) -> bool:
+            return asked(check.question) or any(map(tells, (*check.must, *check.must_not)))
+
+        checks = Checks(self._connection, self._scope)
+        return checks.delete([id_ for id_, check in checks.of_the_user().items() if is_touched(check)])
 
     def delete_refusals(self, test: Test) -> int:
         query = select(refusals.c.number, refusals.c.text).where(owned(refusals, self._scope))

@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import BigInteger, Connection, delete, func, select, type_coerce, update
 
-from memory.store.schema import MICROSECOND, changes, journal, refusals, sizes, workspace
+from memory.core.trace import Origin
+from memory.store.schema import MICROSECOND, changes, journal, refusals, sizes, traces, turns, workspace
 
 _DAY = timedelta(days=1) // MICROSECOND
 
@@ -14,7 +15,7 @@ class Pruning:
         self._connection = connection
 
     def drop_logs(self, *, before: datetime) -> int:
-        """Drop old journal entries, changes and refusals. Returns how many entries went."""
+        """Drop old journal entries, changes, refusals and agents' turns. Returns how many entries went."""
         # The feed loses only its beginning, and never its last change, where every index's cursor points.
         first_kept = func.coalesce(
             select(func.min(changes.c.number)).where(changes.c.at >= before).scalar_subquery(),
@@ -24,6 +25,10 @@ class Pruning:
         self._connection.execute(delete(changes).where(changes.c.number < number))
         self._connection.execute(update(changes).where(changes.c.at < before).values(before=None))
         self._connection.execute(delete(refusals).where(refusals.c.at < before))
+        # An agent leaves a turn, prompt and all, at every call to its model. Its day's totals stay.
+        untraced = ~select(traces.c.id).where(traces.c.id == turns.c.trace_id).exists()
+        by_an_agent = turns.c.body["origin"].as_string() == Origin.HOOK.value
+        self._connection.execute(delete(turns).where(turns.c.at < before, untraced, by_an_agent))
         return self._connection.execute(delete(journal).where(journal.c.at < before)).rowcount
 
     def thin_sizes(self, *, before: datetime) -> int:

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, insert, or_, select, true
+from sqlalchemy import Connection, delete, insert, or_, select, true, update
 
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
@@ -17,7 +18,13 @@ from memory.store.rows import scope_columns
 from memory.store.schema import traces
 
 _TRACE = TypeAdapter(Trace)
+_IN_THE_CLEAR = traces.c.body["hashed"].as_boolean().is_not(True)
 _REPEATS = 10  # How far past repeated queries to look.
+
+
+def query_hash(query: str, scope: Scope) -> str:
+    """The same for a repeated query, and different for another user's."""
+    return fingerprint(scope.tenant, scope.user, query)
 
 
 class Traces:
@@ -25,11 +32,22 @@ class Traces:
         self._connection = connection
         self._scope = scope
 
-    def add(self, trace: Trace, *, keep: int) -> None:
-        body = _TRACE.dump_python(trace, mode="json", exclude={"memories"}, exclude_none=True)
+    def add(self, trace: Trace, *, keep: int, hashed: bool = False) -> None:
+        body = _body(_with_hashes(trace) if hashed else trace)
         row = {"id": trace.id, "at": trace.at, "body": body, **scope_columns(trace.scope)}
         number = self._connection.execute(insert(traces).returning(traces.c.number), row).scalar_one()
         self._connection.execute(delete(traces).where(traces.c.number <= number - keep))
+
+    def hash_queries(self) -> int:
+        """Replace the queries that were logged in the clear. Returns how many there were."""
+        numbers = self._connection.scalars(
+            select(traces.c.number).where(owned(traces, self._scope), _IN_THE_CLEAR)
+        ).all()
+        for number in numbers:
+            its_row = traces.c.number == number
+            trace = _TRACE.validate_python(self._connection.scalar(select(traces.c.body).where(its_row)))
+            self._connection.execute(update(traces).where(its_row).values(body=_body(_with_hashes(trace))))
+        return len(numbers)
 
     def by_id(self, ids: Collection[str]) -> dict[str, Trace]:
         """The traces that are still kept, each with its memories as they were then."""
@@ -45,6 +63,7 @@ class Traces:
             or_(traces.c.task.is_(None), traces.c.task == scope.task) if scope.task else true(),
             gate["verdict"].as_string() == Verdict.ANSWER.value,
             gate["support"].as_float().is_not(None),  # A greeting or an overview has none.
+            _IN_THE_CLEAR,
         )
         rows = self._connection.execute(latest.order_by(traces.c.number.desc()).limit(limit * _REPEATS))
         ids: dict[tuple[str | None, str], str] = {}
@@ -65,3 +84,12 @@ class Traces:
             if (memory := now.get(candidate.memory_id)) and len(memory.text) == candidate.length
         }
         return replace(trace, memories=alike | Changes(self._connection).past_versions(changed, self._scope))
+
+
+def _with_hashes(trace: Trace) -> Trace:
+    query, *rewordings = (query_hash(text, trace.scope) for text in (trace.query, *trace.rewordings))
+    return replace(trace, query=query, rewordings=tuple(rewordings), hashed=True)
+
+
+def _body(trace: Trace) -> Any:
+    return _TRACE.dump_python(trace, mode="json", exclude={"memories"}, exclude_none=True)

@@ -8,14 +8,18 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, and_, func, insert, select, update
 
 from memory.core.errors import NotFoundError
+from memory.core.metrics import Totals, has_an_outcome, measure
 from memory.core.scope import Scope
-from memory.core.turn import Turn
-from memory.store.conditions import exactly, owned
+from memory.core.text import fingerprint
+from memory.core.turn import Intent, Turn
+from memory.store.conditions import Condition, exactly, owned
 from memory.store.rows import could_be_id, scope_columns
 from memory.store.schema import turns
+from memory.store.totals import TOTALS_KEY, DailyTotals
 from memory.store.traces import Traces
 
 _TURN = TypeAdapter(Turn)
+_LOOKED_BACK = 200  # Turns, for the last time that a question was asked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +31,10 @@ class Conversation:
 
 
 class Turns:
-    """A conversation belongs to the very agent and task that it was held in."""
+    """A conversation belongs to the very agent and task that it was held in.
+
+    Writing a question's turn also counts it in its day's totals: once, however often it is written.
+    """
 
     def __init__(self, connection: Connection, scope: Scope) -> None:
         self._connection = connection
@@ -36,11 +43,13 @@ class Turns:
 
     def add(self, turn: Turn) -> None:
         fixed = {"id": turn.id, "conversation": turn.conversation, "at": turn.at, "message": turn.message}
-        self._connection.execute(insert(turns), fixed | scope_columns(turn.scope) | _outcome(turn))
+        outcome = _outcome(turn, self._recounted(turn, Totals()))
+        self._connection.execute(insert(turns), fixed | scope_columns(turn.scope) | outcome)
 
     def save(self, turn: Turn) -> None:
-        query = update(turns).where(self._in_scope, turns.c.id == turn.id)
-        self._connection.execute(query.values(_outcome(turn)))
+        if (counted := self._counted(turn.id, self._in_scope)) is not None:  # Or it has been erased.
+            query = update(turns).where(self._in_scope, turns.c.id == turn.id)
+            self._connection.execute(query.values(_outcome(turn, self._recounted(turn, counted))))
 
     def get(self, turn_id: str) -> Turn:
         """The turn with its trace."""
@@ -63,9 +72,11 @@ class Turns:
         return [_turn(row) for row in self._connection.execute(query)]
 
     def reword(self, turn: Turn) -> None:
-        """Replace all that was said in a turn, and keep its link to its trace."""
-        query = update(turns).where(owned(turns, self._scope), turns.c.id == turn.id)
-        self._connection.execute(query.values(message=turn.message, body=_outcome(turn)["body"]))
+        """Replace all that was said in a turn, and keep its counts and its link to its trace."""
+        own = owned(turns, self._scope)
+        body = _outcome(turn, self._counted(turn.id, own) or Totals())["body"]
+        query = update(turns).where(own, turns.c.id == turn.id)
+        self._connection.execute(query.values(message=turn.message, body=body))
 
     def conversations(self) -> list[Conversation]:
         """The latest first."""
@@ -84,9 +95,36 @@ class Turns:
         query = query.join(spans, turns.c.number == spans.c.first).order_by(spans.c.last.desc())
         return [Conversation(*row) for row in self._connection.execute(query)]
 
+    def _counted(self, turn_id: str, visible: Condition) -> Totals | None:
+        query = select(turns.c.body[TOTALS_KEY]).where(visible, turns.c.id == turn_id)
+        row = self._connection.execute(query).first()
+        return None if row is None else Totals(row[0] or {})
 
-def _outcome(turn: Turn) -> dict[str, Any]:
-    body = _TURN.dump_python(turn, mode="json", exclude={"trace", "message"})
+    def _recounted(self, turn: Turn, counted: Totals) -> Totals:
+        if turn.intent is not Intent.LOOKUP or turn.verdict is None or turn.trace is None:
+            return counted
+        totals = measure(turn, turn.trace, self._last_time(turn))
+        if totals != counted:
+            DailyTotals(self._connection, self._scope).add(turn.at, Totals.sum([totals, -counted]))
+        return totals
+
+    def _last_time(self, turn: Turn) -> Turn | None:
+        # Ids sort by creation, which orders turns that were asked at one instant.
+        earlier = select(turns.c.id, turns.c.message).where(
+            self._in_scope, turns.c.at <= turn.at, turns.c.id < turn.id
+        )
+        rows = self._connection.execute(
+            earlier.order_by(turns.c.at.desc(), turns.c.id.desc()).limit(_LOOKED_BACK)
+        )
+        asked = fingerprint(turn.message.rstrip("?"))
+        if not (same := [id_ for id_, message in rows if fingerprint(message.rstrip("?")) == asked]):
+            return None
+        last = _turn(self._connection.execute(select(turns).where(turns.c.id == same[0])).one())
+        return last if last.verdict and has_an_outcome(last) else None
+
+
+def _outcome(turn: Turn, totals: Totals) -> dict[str, Any]:
+    body = _TURN.dump_python(turn, mode="json", exclude={"trace", "message"}) | {TOTALS_KEY: totals.counts}
     return {"body": body, "trace_id": turn.trace.id if turn.trace else None}
 
 

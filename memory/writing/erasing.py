@@ -27,6 +27,7 @@ class ErasureReport:
     turns: int
     traces: int
     refusals: int
+    checks: int
     pending: tuple[str, ...] = ()  # Where it may still be, and what to do about that.
 
 
@@ -109,6 +110,7 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
         turns=len(reworded),
         traces=erasure.delete_traces(asked=gives_it_away, said=wording.is_quoted_in),
         refusals=erasure.delete_refusals(gives_it_away),
+        checks=erasure.delete_checks(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in),
         pending=tuple(
             f"The memory {id_} has the same words, and was left as it is. Erase it too if they must go."
             for id_ in reach.repeated_in
@@ -120,5 +122,9 @@ def _erase_user(tx: Transaction, owner: Scope, now: datetime) -> ErasureReport:
     Collections(tx.connection).note_erased(owner)
     lost = Erasure(tx.connection, owner, now).delete_user()
     return ErasureReport(
-        memories=lost["memories"], turns=lost["turns"], traces=lost["traces"], refusals=lost["refusals"]
+        memories=lost["memories"],
+        turns=lost["turns"],
+        traces=lost["traces"],
+        refusals=lost["refusals"],
+        checks=lost["checks"],
     )

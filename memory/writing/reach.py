@@ -37,7 +37,7 @@ def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetim
     present, earlier = memories.by_id(own), list(erasure.past_versions())
     versions = [*present.values(), *(past for past in earlier if past.id in own)]
     said = [(version.id, text) for version in versions for text in _texts(version)]
-    said += _card_quotes(own - present.keys(), outlines, memories)
+    said += _card_quotes(own - present.keys(), outlines, memories) + erasure.quoted_in_checks(own)
     if not said:  # Purged and on no card, so its words are no longer known.
         raise NotFoundError("memory", asked[0])
     wording = Wording.of([*(text for _, text in said), *(version.rationale or "" for version in versions)])

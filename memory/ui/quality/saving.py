@@ -106,7 +106,7 @@ def _dialog(view: View, draft: _Draft) -> None:
 def _choose(draft: _Draft, expected: Expected, number: int) -> str | None:
     retrieved = any(map(expected.is_in, draft.trace.evidence))
     state = markup.badge(*(("retrieved", palette.GOOD) if retrieved else ("left out", palette.EXPIRED)))
-    text = expected.text if expected.memory_id else f"Any memory with “{expected.text}”"
+    text = in_words(expected)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         markup.show(div("row candidate", state, tag("span", "one-line", text, title=text)))
         return st.segmented_control(
@@ -117,6 +117,12 @@ def _choose(draft: _Draft, expected: Expected, number: int) -> str | None:
             label_visibility="collapsed",
             size="small",
         )
+
+
+def in_words(expected: Expected) -> str:
+    if expected.memory_id is None:
+        return f"Any memory with “{expected.text}”"
+    return f"{expected.speaker}: {expected.text}" if expected.speaker else expected.text
 
 
 def _with(choice: str, chosen: Iterable[tuple[Expected, str | None]]) -> tuple[Expected, ...]:
