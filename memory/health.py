@@ -10,6 +10,7 @@ from memory.core.message import Message
 from memory.core.record import new_id
 from memory.core.text import counted
 from memory.index.audit import audit
+from memory.index.index import IndexKind
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models, ModelState, ModelStatus
 from memory.store.inspection import Inspection
@@ -40,7 +41,7 @@ class Storage:
     size: int  # In bytes.
     free_share: float
     schema: str
-    index: Literal["Qdrant Edge", "Qdrant server"]
+    index: IndexKind
     index_location: str
     memories: int  # Of every user, in every status.
     unembedded: int

@@ -1,5 +1,6 @@
 """Commands that look after a workspace."""
 
+from contextlib import closing
 from functools import partial
 from typing import Annotated
 
@@ -8,16 +9,19 @@ from typer import Argument, Option
 from memory.cli import documents
 from memory.cli.downloads import announcing_downloads
 from memory.cli.options import OwnerOptions, ScopeOptions, WorkspaceOptions
-from memory.cli.output import show
+from memory.cli.output import show, warn
 from memory.cli.running import JobCommand, skips
 from memory.core.errors import ModelError
 from memory.core.text import counted
+from memory.index.opening import deployment_of, open_store
 from memory.lifecycle.gc import plan_gc
 from memory.lifecycle.summarize import plan_summarize
 from memory.models.registry import PRESETS, Models, choose_models
 from memory.models.settings import load_settings
 from memory.scheduler import HOUSEKEEPING, Scheduler
-from memory.workspace import Workspace, data_folder
+from memory.workspace import Workspace, choice_for, data_folder
+
+_BATCHES_PER_REPORT = 20
 
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would change, and change nothing.")]
 AllUsers = Annotated[bool, Option("--all-users", help="Run for every tenant and user, one after another.")]
@@ -86,23 +90,42 @@ def stats(options: ScopeOptions) -> None:
 
 def reembed(
     options: WorkspaceOptions,
-    preset: Annotated[str, Option("--models", metavar="PRESET", help=f"One of: {', '.join(PRESETS)}.")],
+    preset: Annotated[
+        str | None,
+        Option(
+            "--models", metavar="PRESET", help=f"One of: {', '.join(PRESETS)}. By default the workspace's."
+        ),
+    ] = None,
 ) -> None:
-    """Change the embedder, and embed every memory again.
+    """Change the embedder, and embed every memory that lacks its vector.
 
-    This covers all tenants and users. Nothing changes unless the new embedder works.
+    This covers all tenants and users. Nothing changes unless the new embedder works. If it is
+    interrupted, run it again: it goes on where it stopped.
     """
-    settings = load_settings()
-    models = Models(choose_models(preset, settings), settings)
+    folder, settings = data_folder(options.data_dir), load_settings()
+    if preset is not None:
+        choose_models(preset, settings)  # A misspelt name must not leave a new folder behind.
+    with closing(open_store(folder, deployment_of(folder))) as store, store.read() as tx:
+        choice = choice_for(tx.settings.read(), preset or settings.models, settings)
+    models = Models(choice, settings)
     with announcing_downloads(models):
         # Opening drops the old vectors, and a remote embedder proves itself only by answering.
         models.embedder().embed(["Does this embedder work?"])
-    with Workspace.open(data_folder(options.data_dir), preset=preset, reembed=True) as workspace:
-        embedder = workspace.models.choice.embedder
-        if not workspace.embedding.catch_up():
+    with Workspace.open(folder, preset=choice.preset, reembed=True) as workspace:
+        _embed_the_rest(workspace)
+    lines = [f"Every memory is embedded with {choice.embedder}."]
+    show(documents.reembedded(choice.preset, choice.embedder), lines, as_json=options.as_json)
+
+
+def _embed_the_rest(workspace: Workspace) -> None:
+    before = None
+    while not workspace.embedding.catch_up(_BATCHES_PER_REPORT):
+        with workspace.store.read() as tx:
+            left = tx.feed.count_unembedded()
+        if left == before:
             raise ModelError(
-                f"{embedder} stopped answering before every memory was embedded. "
+                f"{workspace.models.choice.embedder} stopped answering before every memory was embedded. "
                 "The rest are found by keyword until you run this command again."
             )
-    lines = [f"Every memory is embedded with {embedder}."]
-    show(documents.reembedded(preset, embedder), lines, as_json=options.as_json)
+        warn(f"{counted(left, 'memory', 'memories')} left to embed.")
+        before = left

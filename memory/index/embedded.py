@@ -76,6 +76,8 @@ class EmbeddedIndex:
                 with self._lock:
                     self._guests.update(memory.id for memory, _ in batch)
                     self._opened().upsert([Point.of(*entry) for entry in batch])
+                    if self._slot:  # The first dense vector replaces some.
+                        self._slot.note_files()
             yield
         finally:
             with self._lock:

@@ -1,5 +1,51 @@
-"""Keeps a shard level with the store, and searches it."""
+"""What the rest of Memloupe asks of an index, in the data folder or on a server.
 
-from memory.index.embedded import EmbeddedIndex as Index
+Every method is safe to call from several threads, calls no model, and fails with a `StoreError`.
+"""
 
-__all__ = ["Index"]
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, Protocol
+
+from memory.core.record import MemoryRecord
+from memory.core.scope import Scope
+from memory.index.points import Hits, Point
+from memory.index.sparse import Sparse
+from memory.store.changes import Vector
+
+IndexKind = Literal["Qdrant Edge", "Qdrant server"]
+
+
+class Index(Protocol):
+    location: str
+
+    @property
+    def kind(self) -> IndexKind: ...
+
+    def catch_up(self) -> None:
+        """Take in everything committed so far, by any process. Call it before searching."""
+
+    def rebuild(self) -> None:
+        """Start again from the store, for every process."""
+
+    def drop_outdated(self) -> list[str]:
+        """Get rid of what was erased or purged. Returns where it may still be, as sentences."""
+
+    def nearest(
+        self,
+        scope: Scope,
+        query: Vector | Sparse,
+        *,
+        limit: int,
+        among: Collection[str] | None = None,
+        guest: Scope | None = None,
+    ) -> Hits:
+        """Among the user's points, and those of a `guest` that is being hosted. Best first."""
+
+    def hosting(self, entries: Sequence[tuple[MemoryRecord, Vector | None]]) -> AbstractContextManager[None]:
+        """Hold points that the store does not have, for the length of a preview."""
+
+    def page(self, start: Any) -> tuple[list[Point], Any]:
+        """Some of the memories' points, and where the next page starts. None is before and after them all."""
+
+    def close(self) -> None: ...

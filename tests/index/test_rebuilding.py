@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from memory.core.plan import Change
-from memory.index.index import Index
+from memory.index.embedded import EmbeddedIndex
 from memory.index.shard import Shard
 from memory.index.sparse import query_vector
 from memory.store.store import DATABASE_FILE, Store
@@ -19,7 +19,7 @@ VECTORS = dict(zip(("apple", "banana", "cherry"), np.eye(3, dtype=np.float32), s
 @contextmanager
 def opened(folder):
     """A store and its index. There is no model here to call."""
-    with closing(Store.in_folder(folder)) as store, closing(Index(store, folder / "index")) as index:
+    with closing(Store.in_folder(folder)) as store, closing(EmbeddedIndex(store, folder / "index")) as index:
         yield store, index
 
 
