@@ -14,6 +14,7 @@ from memory.models.registry import Models
 from memory.sandbox.copy import discard
 from memory.sandbox.replay import Step
 from memory.sandbox.story import Document, Event, Remember, RunJob, Say, story
+from memory.store.deployment import LOCAL
 from memory.workspace import Workspace
 
 _DAY_MARK = re.compile(r"\{day([+-]\d+)\}")
@@ -28,7 +29,7 @@ def open_demo(language: Language, folder: Path, clock: Clock, *, afresh: bool = 
         if afresh or not _is_worth_keeping(folder, clock.now()):
             discard(folder)
             _seed(language, folder, clock.now())
-        return Workspace.open(folder, clock=clock, wait_for_models=False, reembed=True)
+        return Workspace.open(folder, clock=clock, wait_for_models=False, reembed=True, deployment=LOCAL)
 
 
 def steps_of(language: Language, now: datetime) -> list[Step]:
@@ -46,14 +47,14 @@ def _is_worth_keeping(folder: Path, now: datetime) -> bool:
     if not (folder / _SEEDED_AT).exists():
         return False
     seeded_at = datetime.fromisoformat((folder / _SEEDED_AT).read_text())
-    with Workspace.open(folder, reembed=True) as workspace, workspace.store.read() as tx:
+    with Workspace.open(folder, reembed=True, deployment=LOCAL) as workspace, workspace.store.read() as tx:
         return now - seeded_at < _FRESH_FOR or (tx.settings.last_activity() or seeded_at) > seeded_at
 
 
 def _seed(language: Language, folder: Path, now: datetime) -> None:
     events = story(language).events
     clock = ManualClock(now - timedelta(hours=events[0].ago))
-    with Workspace.open(folder) as blank:
+    with Workspace.open(folder, deployment=LOCAL) as blank:
         with blank.store.write() as tx:
             tx.settings.set_clock_offset(timedelta(0))
         # Without models it takes seconds, needs no download, and spends nothing on anyone's key.

@@ -54,12 +54,18 @@ class Suggestion(_Part):
     expect: str | None  # Read by the tests alone.
 
 
+class Tour(_Part):
+    note: str  # Stored for a short time, to be forgotten before the visitor's eyes.
+    question: str
+
+
 class Story(_Part):
     title: str
     about: str
     tenant: str
     user: str
     questions: tuple[Suggestion, ...]
+    tour: Tour
     events: tuple[Event, ...]
 
     @property

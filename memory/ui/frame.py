@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.core.errors import MemloupeError
-from memory.ui import markup, palette, session, sidebar
+from memory.sandbox.story import demo_at
+from memory.ui import markup, palette, session, sidebar, tour
 
 ICON = markup.ASSETS / "icon.svg"
 
@@ -17,10 +18,14 @@ def show(pages: Sequence[st.Page]) -> None:
     try:
         with st.sidebar, st.container(gap="xsmall"):
             sidebar.brand(ICON)
-            links = st.container(gap="xsmall", key="links")
-            session.set_view(sidebar.show())
+            links, guide = st.container(gap="xsmall", key="links"), st.container()
+            session.set_view(view := sidebar.show())
             for other in pages:
                 links.page_link(other, query_params=sidebar.address(), width="stretch")
+        if story := demo_at(view.place):
+            with guide:
+                tour.show(view, story)
+            tour.carry_out(view, story)
         page.run()
     except MemloupeError as error:
         markup.show(markup.callout(str(error), palette.BAD))

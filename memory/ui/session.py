@@ -36,6 +36,14 @@ class Importing:
 
 
 @dataclass(slots=True)
+class Touring:
+    step: int = 0
+    pressed: bool = False  # The step before this one has yet to be run.
+    memory_id: str = ""
+    asked: Answering | None = None
+
+
+@dataclass(slots=True)
 class Desk:
     """Kept for each workspace and scope, so that nothing of one is shown in, or applied to, another."""
 
@@ -45,6 +53,7 @@ class Desk:
     turns_shown: int = 20
     answering: Answering | None = None
     importing: Importing | None = None
+    tour: Touring | None = None
     unsent: str | None = None  # A message that failed, to go back in the box.
     notices: list[Notice] = field(default_factory=list)
 

@@ -25,6 +25,7 @@ _PLACES: dict[Place, str] = {
     "en": "Demo (English)",
     "ko": "데모 (한국어)",
 }
+_WITHIN = ("agent", "task")
 _STEPS = {"+1 h": timedelta(hours=1), "+1 d": timedelta(days=1), "+30 d": timedelta(days=30)}
 
 
@@ -39,7 +40,7 @@ def address() -> dict[str, str]:
     """What a link to another page carries along."""
     return {
         name: st.query_params[name]
-        for name in ("workspace", "tenant", "user", "task")
+        for name in ("workspace", "tenant", "user", "agent", "task")
         if name in st.query_params
     }
 
@@ -76,13 +77,16 @@ def _choose_scope(workspace: Workspace, place: Place) -> Scope:
     known = _scopes(workspace)
     usual = demo.scope if (demo := demo_at(place)) else Scope()
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        tenant = _choose_name("tenant", (s.tenant for s in known), usual.tenant, resets=("user", "task"))
+        tenant = _choose_name("tenant", (s.tenant for s in known), usual.tenant, resets=("user", *_WITHIN))
         users = (s.user for s in known if s.tenant == tenant)
-        user = _choose_name("user", users, usual.user, resets=("task",))
+        user = _choose_name("user", users, usual.user, resets=_WITHIN)
     assert tenant is not None
     assert user is not None
-    tasks = (s.task for s in known if s.task and (s.tenant, s.user) == (tenant, user))
-    return Scope(tenant=tenant, user=user, task=_choose_name("task", tasks, None))
+    own = [s for s in known if (s.tenant, s.user) == (tenant, user)]
+    agents = [s.agent for s in own if s.agent]
+    agent = _choose_name("agent", agents, None) if agents or "agent" in st.query_params else None
+    task = _choose_name("task", (s.task for s in own if s.task), None)
+    return Scope(tenant=tenant, user=user, agent=agent, task=task)
 
 
 def _choose_name(
