@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory.core.trace import Trace
 from memory.ui import notices, session
-from memory.ui.retrieval import asking, compare, controls, memory_map, ranking, replay, why_not
+from memory.ui.retrieval import asking, compare, controls, memory_map, ranking, replay, summary, why_not
 from memory.ui.retrieval.bench import COMPARE, MAP, RANKING, REPLAY, TAB_KEY, WHY_NOT, bench_of
 
 view = session.view()
@@ -22,7 +22,7 @@ with st.container(horizontal=True, wrap=False, key="bench"):
 
 
 def show(trace: Trace) -> None:
-    asking.summary(view, bench, trace)
+    summary.show(view, bench, trace, stored)
     panels: dict[str, Callable[[], None]] = {
         RANKING: lambda: ranking.show(view, bench, trace),
         WHY_NOT: lambda: why_not.show(view, bench, trace),

@@ -31,6 +31,7 @@ MOST_DEPTH = 100
 
 _SHARES = [step / 20 for step in range(21)]
 _CANDIDATES_STEP = 10
+_MOST_WORDS = 0.5  # Of the query's.
 _DAY = timedelta(days=1)
 _LONGEST_QUESTION = 200
 
@@ -80,10 +81,13 @@ class Remedies:
             yield _each("k", range(policy.k + 1, MOST_K + 1))
         if stage is Stage.CUT_BY_BUDGET:
             yield _each("token_budget", self._budgets(candidate))
-        elif support >= policy.unsure_support:  # Anything can be forced in, but only what is close should be.
+            return
+        # Anything can be forced in, but only what is close should be.
+        is_close = support >= policy.unsure_support
+        if is_close or (candidate.signals and candidate.signals.coverage >= _MOST_WORDS):
             yield self._given_the_question()
-            if stage is Stage.GATED and support < policy.answer_support:
-                yield [Retune("answer_support", support)]
+        if is_close and stage is Stage.GATED and support < policy.answer_support:
+            yield [Retune("answer_support", support)]
 
     def _searched_deeper(self) -> Iterator[Remedy]:
         policy, candidate = self.standing.policy, self.standing.candidate

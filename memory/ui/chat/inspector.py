@@ -1,5 +1,7 @@
 """What the engine did for the selected turn."""
 
+from functools import partial
+
 import streamlit as st
 
 from memory.core.draft import Outcome
@@ -7,7 +9,7 @@ from memory.core.record import Status
 from memory.core.trace import Filters, Trace
 from memory.core.turn import Grounding, Intent, Turn
 from memory.ui import markup, palette, words
-from memory.ui.chat import evidence
+from memory.ui.chat import agreement, evidence
 from memory.ui.markup import div, span
 from memory.ui.retrieval import fates, ranking
 from memory.ui.session import View
@@ -40,19 +42,22 @@ def show(view: View) -> None:
 
     # A citation that is clicked must find its evidence in front.
     is_question = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
-    shown, written, prompt, details = st.tabs(
-        ["Evidence", "Written", "Prompt", "Details"],
+    panels = {
+        "Evidence": partial(_evidence, turn, view.desk.evidence),
+        "Written": partial(_written, view, turn),
+        "Prompt": partial(_prompt, turn),
+        "Details": partial(_details, turn),
+    }
+    if turn.other_answers:
+        panels["Answers"] = partial(markup.show, agreement.answers(turn))
+    tabs = st.tabs(
+        list(panels),
         default="Evidence" if is_question else "Written",
         key=f"tabs-{turn.id}-{view.desk.evidence}",
     )
-    with shown:
-        _evidence(turn, view.desk.evidence)
-    with written:
-        _written(view, turn)
-    with prompt:
-        _prompt(turn)
-    with details:
-        _details(turn)
+    for tab, draw in zip(tabs, panels.values(), strict=True):
+        with tab:
+            draw()
 
 
 def _selected(view: View) -> Turn | None:

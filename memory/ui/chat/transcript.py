@@ -13,8 +13,8 @@ from memory.core.turn import Intent, Turn
 from memory.sandbox.story import demo_at
 from memory.store.turns import Conversation
 from memory.ui import markup, notices, palette, words
-from memory.ui.chat import composer, remembered
-from memory.ui.markup import div
+from memory.ui.chat import agreement, composer, remembered
+from memory.ui.markup import div, span
 from memory.ui.retrieval import links
 from memory.ui.session import View
 
@@ -111,6 +111,10 @@ def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool) -> None:
             return
         reply = div("typed", _with_citations(turn)) if turn.text else div("muted", "No answer was recorded.")
         markup.linked(reply, key=f"text-{turn.id}", on_cite=select)
+        if turn.citations or turn.other_answers:
+            markup.show(
+                div("row", span("muted one-line", turn.model or "Quoted from memory"), agreement.badge(turn))
+            )
         remembered.show(view, turn)
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW):
             _footer(view, turn, selected=selected)
@@ -160,5 +164,3 @@ def _footer(view: View, turn: Turn, *, selected: bool) -> None:
                 on_click=view.desk.select,
                 args=(turn.id,),
             )
-        if turn.citations:
-            markup.show(div("muted one-line", turn.model or "Quoted from memory"))

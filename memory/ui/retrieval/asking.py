@@ -3,47 +3,40 @@
 import streamlit as st
 
 from memory.core.intake import admitted_query
-from memory.core.text import count_tokens
-from memory.core.trace import Origin, Trace
+from memory.core.trace import Trace
 from memory.sandbox.story import demo_at
 from memory.store.hindsight import Hindsight
 from memory.store.rows import could_be_id
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.saving import save_check_button
-from memory.ui.retrieval import fates, links
-from memory.ui.retrieval.bench import LINK_NAMES, TAB_KEY, WHY_NOT, Bench
+from memory.ui.retrieval import fates
+from memory.ui.retrieval.bench import WHY_NOT, Bench, current_link
 from memory.ui.session import Notice, View
 
 _RECENT = 15
 _HASHED = "A query that was kept only as a hash"
 _GONE = "That trace is not in this user's log, which keeps only the latest. Ask its question again."
-_ORIGINS = {
-    Origin.PYTHON: "Python",
-    Origin.CLI: "the command line",
-    Origin.CHAT: "chat",
-    Origin.HOOK: "an agent's hook",
-    Origin.REST: "the REST API",
-    Origin.MCP: "MCP",
-}
 
 
 def follow_link(view: View, bench: Bench) -> None:
     """Open what the address names, once. A first visit that names nothing opens the latest search."""
-    link = trace_id, turn_id, memory_id = tuple(map(st.query_params.get, LINK_NAMES))
+    link = current_link()
     if link == bench.link:
         return
     first_visit, bench.link = bench.link is None, link
     with view.workspace.store.read() as tx:
         logs = Hindsight(tx.connection, view.scope, view.now)
-        if turn_id:
-            _open(view, bench, logs.place_of_turn(turn_id).trace_id)
-        elif trace_id:
-            _open(view, bench, trace_id)
+        if "turn" in link:
+            _open(view, bench, logs.place_of_turn(link["turn"]).trace_id)
+        elif "trace" in link:
+            _open(view, bench, link["trace"])
+        elif "q" in link:
+            _ask(view, bench, link["q"])
         elif first_visit and (latest := logs.latest_searches(1)):
             _open(view, bench, latest[0].id)
-    if memory_id:
-        bench.selected, st.session_state[TAB_KEY] = memory_id, WHY_NOT
+    if "memory" in link:
+        bench.select(link["memory"], WHY_NOT)
 
 
 def stored_trace(view: View, bench: Bench) -> Trace | None:
@@ -78,52 +71,6 @@ def query_bar(view: View, bench: Bench) -> None:
             )
 
 
-def summary(view: View, bench: Bench, trace: Trace) -> None:
-    gate, tokens = trace.gate, sum(count_tokens(item.text) for item in trace.evidence)
-    figures = markup.figures(
-        (len(trace.evidence), "kept", f"of {len(trace.candidates):,} candidates"),
-        (tokens, "tokens", "given as evidence"),
-    )
-    verdict = div(
-        "callout",
-        tag("b", "", f"{fates.VERDICTS[gate.verdict]}. "),
-        gate.reason,
-        colour=palette.VERDICTS[gate.verdict],
-    )
-    markup.show(div("stack", div("outcome", figures, verdict), map(markup.caution, trace.degraded)))
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
-        if bench.live:
-            when = f"as it will be on {words.day_and_time(trace.at)}" if bench.setup.ahead else "as it is now"
-            markup.show(
-                div(
-                    "muted one-line",
-                    f"Asked of the store {when}{_context(trace)}. Nothing is renewed or logged.",
-                )
-            )
-            return
-        with view.workspace.store.read() as tx:
-            turn = Hindsight(tx.connection, view.scope, view.now).turn_of(trace)
-        typed = (
-            f", rewritten from “{turn.message}”"
-            if turn and not trace.hashed and trace.query not in turn.message
-            else ""
-        )
-        hashed = ". Only a hash of its query was kept" if trace.hashed else ""
-        stored = f"Stored trace from {_ORIGINS[trace.origin]}, {words.day_and_time(trace.at)}"
-        text = f"{stored}{typed}{_context(trace)}{hashed}."
-        markup.show(tag("div", "muted one-line", text, title=text))
-        if bench.question:
-            st.button(
-                "Run it again",
-                type="tertiary",
-                icon=":material/refresh:",
-                on_click=bench.adopt,
-                args=(bench.setup,),
-            )
-        if turn:
-            links.to_turn(turn.id)
-
-
 def welcome(view: View, bench: Bench) -> None:
     hint = (
         "Type a question to follow each memory through the search, the ranking and the cut. "
@@ -141,13 +88,6 @@ def needs_the_query() -> None:
     markup.show(div("empty", div("heading", "This needs the query's words"), hint))
 
 
-def _context(trace: Trace) -> str:
-    notes = [f"in the task {trace.scope.task}"] if trace.scope.task else []
-    notes += [f"by the agent {trace.scope.agent}"] if trace.scope.agent else []
-    notes += [f"also searched as “{text}”" for text in trace.rewordings if not trace.hashed]
-    return "".join(f", {note}" for note in notes)
-
-
 def _ask(view: View, bench: Bench, typed: str) -> None:
     if typed.strip():
         with notices.reporting(view):
@@ -159,7 +99,7 @@ def _recent(view: View, bench: Bench) -> None:
         searches = Hindsight(tx.connection, view.scope, view.now).latest_searches(_RECENT)
 
     def choose(number: int) -> None:
-        bench.leave_link()
+        bench.put_in_the_address(trace=searches[number].id)
         _open(view, bench, searches[number].id)
 
     options = [
@@ -170,7 +110,7 @@ def _recent(view: View, bench: Bench) -> None:
             div(
                 "row",
                 markup.badge(fates.VERDICTS[search.verdict], palette.VERDICTS[search.verdict]),
-                span("muted", f"{words.day_and_time(search.at)} · {_ORIGINS[search.origin]}"),
+                span("muted", f"{words.day_and_time(search.at)} · {fates.ORIGINS[search.origin]}"),
             ),
             data_cites=str(number),
         )

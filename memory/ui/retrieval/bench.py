@@ -17,10 +17,10 @@ from memory.ui.session import View
 
 T = TypeVar("T")
 
-LINK_NAMES = ("trace", "turn", "memory")
 TAB_KEY = "tab"
 RANKING, WHY_NOT, COMPARE, REPLAY, MAP = "Ranking", "Why not?", "Compare", "Replay", "Map"
 
+_LINK_NAMES = ("trace", "turn", "q", "memory")
 _RESULTS_KEPT = 8
 
 
@@ -47,7 +47,7 @@ class Bench:
     live: bool = True  # False while that trace is shown as it was stored.
     selected: str | None = None
     all_rows: bool = False
-    link: tuple[str | None, ...] | None = None  # What the address last named.
+    link: Mapping[str, str] | None = None  # What the address last named.
     round: int = 0  # In every widget's key, so that raising it redraws them from this state.
     results: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(_RESULTS_KEPT))
 
@@ -69,17 +69,21 @@ class Bench:
     def move(self, setup: Setup) -> None:
         """Follow the controls. From here on the question is asked of today's store."""
         self.setup, self.live = setup, self.question is not None or self.trace_id is None
-        if self.live:
-            self.leave_link()
+        if self.question:
+            self.put_in_the_address(q=self.question.query)
 
     def adopt(self, setup: Setup) -> None:
         """Move the controls themselves."""
         self.move(setup)
         self.round += 1
 
-    def leave_link(self) -> None:
-        for name in LINK_NAMES:
-            st.query_params.pop(name, None)
+    def put_in_the_address(self, **link: str) -> None:
+        """So that a reload keeps it. Each change is a step in the browser's history, so none is made idly."""
+        if not link.items() <= current_link().items():
+            for name in _LINK_NAMES:
+                st.query_params.pop(name, None)
+            st.query_params.update(link)
+        self.link = current_link()
 
     def select(self, memory_id: str | None, tab: str | None = None) -> None:
         self.selected = memory_id
@@ -109,6 +113,10 @@ class Bench:
         if name not in self.results:
             self.results[name] = compute()
         return cast(T, self.results[name])
+
+
+def current_link() -> dict[str, str]:
+    return {name: value for name in _LINK_NAMES if (value := st.query_params.get(name))}
 
 
 def bench_of(view: View) -> Bench:

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from memory.analysis.comparing import Shift, compare
-from memory.analysis.why_not.standing import candidate_in
-from memory.core.trace import Trace
 from memory.ui import markup
 from memory.ui.markup import div
 from memory.ui.retrieval import controls, fates, sides
@@ -15,12 +13,12 @@ from memory.ui.session import View
 def show(view: View, bench: Bench) -> None:
     saved, a, b = view.workspace.store.policy(), bench.baseline, bench.setup
     first, second = bench.run(view, a), bench.run(view, b)
+    others = {Shift.LEFT: (second, "B"), Shift.ENTERED: (first, "A")}
     notes = {
-        d.memory_id: f"{_fate(d.memory_id, second)} under B"
-        if d.shift is Shift.LEFT
-        else f"{_fate(d.memory_id, first)} under A"
-        for d in compare(first, second)
-        if d.shift in (Shift.LEFT, Shift.ENTERED)
+        difference.memory_id: f"{fates.name_of(difference.memory_id, trace)} under {name}"
+        for difference in compare(first, second)
+        for shift, (trace, name) in others.items()
+        if difference.shift is shift
     }
     if any(controls.differences(a, b, saved)):
         markup.show(sides.tally(first, second))
@@ -47,8 +45,3 @@ def show(view: View, bench: Bench) -> None:
     with right, st.container(horizontal=True, gap="xxsmall"):
         controls.save_button("Save B as the policy", b, saved, key="save-b")
         st.button("Hold B as A", size="small", disabled=a == b, on_click=hold, args=(b,))
-
-
-def _fate(memory_id: str, trace: Trace) -> str:
-    candidate = candidate_in(trace, memory_id)
-    return fates.NAMES[candidate.fate] if candidate else "not a candidate"

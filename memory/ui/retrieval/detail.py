@@ -8,7 +8,7 @@ from markupsafe import Markup
 from memory.analysis.comparing import places
 from memory.analysis.why_not.standing import candidate_in
 from memory.core.record import MemoryRecord
-from memory.core.trace import Candidate, Signals, Trace
+from memory.core.trace import Candidate, Signals, Trace, Verdict
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.retrieval import factors, fates, highlighting, links
@@ -25,7 +25,7 @@ _SHORTCOMINGS = {
 def show(bench: Bench, trace: Trace, memory: MemoryRecord) -> None:
     markup.show(_card(trace, memory, candidate_in(trace, memory.id)))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        if memory.id not in places(trace):
+        if memory.id not in places(trace) or trace.verdict is not Verdict.ANSWER:
             st.button("Why not this one?", size="small", on_click=bench.select, args=(memory.id, WHY_NOT))
         links.to_memory(memory.id)
 
@@ -37,14 +37,13 @@ def origin(memory: MemoryRecord) -> str:
 
 
 def _card(trace: Trace, memory: MemoryRecord, candidate: Candidate | None) -> Markup:
-    number, score = places(trace).get(memory.id), candidate and candidate.score
-    fate = fates.NAMES[candidate.fate] if candidate else "not a candidate"
+    score = candidate and candidate.score
     colour = fates.colours(trace).get(memory.id, palette.EXPIRED)
     return div(
-        "detail stack",
+        "one-memory stack",
         div(
             "row",
-            markup.badge(f"{fate} {number}" if number else fate, colour),
+            markup.badge(fates.name_of(memory.id, trace), colour),
             markup.tier_badge(memory.tier),
             span("muted one-line", memory.kind.replace("_", " ")),
             span("end heading", f"{score.total:.2f}") if score else None,

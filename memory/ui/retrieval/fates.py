@@ -3,14 +3,23 @@
 import math
 
 from memory.analysis.comparing import places
-from memory.core.trace import Candidate, Fate, Trace, Verdict, excerpt_of
+from memory.analysis.why_not.standing import candidate_in
+from memory.core.trace import Candidate, Fate, Origin, Trace, Verdict, excerpt_of
 from memory.ui import palette
 
 VERDICTS = {
     Verdict.ANSWER: "Answer",
     Verdict.SEARCH_MORE: "Unsure",
     Verdict.ASK_USER: "Declined",
-    "use_tool": "Use a tool",
+    Verdict.USE_TOOL: "Use a tool",
+}
+ORIGINS = {
+    Origin.PYTHON: "Python",
+    Origin.CLI: "the command line",
+    Origin.CHAT: "chat",
+    Origin.HOOK: "an agent's hook",
+    Origin.REST: "the REST API",
+    Origin.MCP: "MCP",
 }
 REMOVED = {
     Fate.OTHER_TASK: "in another task",
@@ -36,6 +45,13 @@ _REMOVED_HUE = "#e5484d"
 _NEAR_THE_TOP = 3
 
 
+def name_of(memory_id: str, trace: Trace) -> str:
+    if number := places(trace).get(memory_id):
+        return f"evidence {number}"
+    candidate = candidate_in(trace, memory_id)
+    return NAMES[candidate.fate] if candidate else "not a candidate"
+
+
 def colours(trace: Trace) -> dict[str, str]:
     """By memory: a hue for evidence, red for what a filter removed, and grey for the rest."""
     lost = {c.memory_id: _REMOVED_HUE if c.fate in REMOVED else palette.EXPIRED for c in trace.candidates}
@@ -43,17 +59,18 @@ def colours(trace: Trace) -> dict[str, str]:
 
 
 def led_a_search(candidate: Candidate) -> bool:
-    return _search_ranks(candidate)[0] <= _NEAR_THE_TOP
+    return search_ranks(candidate)[0] <= _NEAR_THE_TOP
 
 
 def left_out(trace: Trace) -> list[Candidate]:
     """What a filter took from the top of a search, best first: often the reason for a missing answer."""
     known = (candidate for candidate in trace.candidates if candidate.memory_id in trace.memories)
     lost = (candidate for candidate in known if candidate.fate in REMOVED and led_a_search(candidate))
-    return sorted(lost, key=_search_ranks)
+    return sorted(lost, key=search_ranks)
 
 
-def _search_ranks(candidate: Candidate) -> list[float]:
+def search_ranks(candidate: Candidate) -> list[float]:
+    """The better one first."""
     return sorted(hit.rank if hit else math.inf for hit in (candidate.dense, candidate.keyword))
 
 

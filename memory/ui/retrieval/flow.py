@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 
 from markupsafe import Markup
 
+from memory.analysis.comparing import places
 from memory.core.trace import Candidate, Fate, Hit, Trace
 from memory.ui import markup, words
 from memory.ui.markup import div, span, tag
@@ -28,12 +29,15 @@ class _Column:
 
 def rows_of(trace: Trace, selected: str | None) -> list[Candidate]:
     """The leaders, what led a search and was lost, and the selected one."""
-    lost = [c.memory_id for c in trace.candidates[ROWS - _MOST_LOST :] if fates.led_a_search(c)]
-    lost.sort(key=lambda id_: all(c.score for c in trace.candidates if c.memory_id == id_))
-    wanted = {selected, *lost[:_MOST_LOST], *(item.memory_id for item in trace.evidence)}
+    leaders = trace.candidates[: ROWS - _MOST_LOST]
+    lost = [c for c in trace.candidates[len(leaders) :] if fates.led_a_search(c)]
+    lost.sort(key=lambda candidate: (candidate.score is not None, fates.search_ranks(candidate)))
+    wanted = {selected, *places(trace), *(c.memory_id for c in (*leaders, *lost[:_MOST_LOST]))} - {None}
     others = [c.memory_id for c in trace.candidates if c.memory_id not in wanted]
-    wanted.update(others[: max(ROWS - len(trace.candidates) + len(others), 1)])
-    return [candidate for candidate in trace.candidates if candidate.memory_id in wanted]
+    wanted.update(others[: max(ROWS - len(wanted), 0)])
+    rows = [candidate for candidate in trace.candidates if candidate.memory_id in wanted]
+    ranked = [candidate for candidate in rows if candidate.fate not in fates.REMOVED]
+    return ranked + sorted((c for c in rows if c.fate in fates.REMOVED), key=fates.search_ranks)
 
 
 def chart(trace: Trace, rows: Sequence[Candidate], selected: str | None) -> Markup:
@@ -45,7 +49,7 @@ def chart(trace: Trace, rows: Sequence[Candidate], selected: str | None) -> Mark
         tag(
             "button",
             f"lane {'kept' if c.fate is Fate.EVIDENCE else 'lost'}"
-            f"{' chosen' * (c.memory_id == selected)}{' last-kept' * (row == last_kept)}",
+            f"{' picked' * (c.memory_id == selected)}{' last-kept' * (row == last_kept)}",
             drawing.canvas(
                 len(rows), _line(c, columns, [*(order[c.memory_id] for order in orders), row], len(rows))
             ),

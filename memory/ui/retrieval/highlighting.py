@@ -9,7 +9,8 @@ from memory.retrieval.matching import mentions, vocabulary
 from memory.ui import markup
 
 _WORD = re.compile(r"\w+(?:[._/'’-]\w+)*")
-_LEAD_IN = 28
+_IN_SIGHT = 44  # Characters, in the narrowest place that shows a line.
+_LEAD_IN = 20
 _LINE = 160
 
 
@@ -26,8 +27,9 @@ def snippet(text: str, query: str) -> Iterator[str]:
     """One line, which starts late if the first match would otherwise be out of sight."""
     line = " ".join(text.split())
     first, _ = next(_matches(line, query), (0, 0))
-    if first > 2 * _LEAD_IN:
-        line = "…" + line[line.rfind(" ", 0, first - _LEAD_IN // 2) + 1 :]
+    if first > _IN_SIGHT:
+        start = min(first - _LEAD_IN, len(line) - _IN_SIGHT)
+        line = "…" + line[line.find(" ", start, first) + 1 or first :]
     return marked(shorten(line, _LINE), query)
 
 

@@ -5,8 +5,11 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
+from memory.core.scope import Scope
+from memory.core.trace import Filters
 from memory.ui import markup, sidebar
-from memory.ui.retrieval.bench import TAB_KEY, WHY_NOT
+from memory.ui.retrieval.bench import TAB_KEY, WHY_NOT, Setup, bench_of
+from memory.ui.session import View
 
 _CHAT, _RETRIEVAL, _MEMORIES = "pages/chat.py", "pages/retrieval.py", "pages/memories.py"
 
@@ -44,3 +47,21 @@ def open_memory(memory_id: str) -> None:
 def open_why_not(turn_id: str, memory_id: str) -> None:
     asked = {"turn": turn_id, "memory": memory_id, TAB_KEY: WHY_NOT}
     st.switch_page(_RETRIEVAL, query_params=sidebar.address() | asked)
+
+
+def open_trace(trace_id: str) -> None:
+    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {"trace": trace_id})
+
+
+def open_turn(turn_id: str) -> None:
+    st.switch_page(_CHAT, query_params=sidebar.address() | {"turn": turn_id})
+
+
+def open_question(view: View, question: str, scope: Scope, filters: Filters, memory_id: str | None) -> None:
+    """An address has no room for filters, so they go by the bench."""
+    bench = bench_of(view)
+    bench.ask(question, scope)
+    bench.adopt(Setup(filters=filters))
+    bench.select(memory_id)
+    tab = {TAB_KEY: WHY_NOT} if memory_id else {}
+    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {"q": question} | tab)

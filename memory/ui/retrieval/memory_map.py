@@ -20,7 +20,7 @@ from memory.ui.retrieval import detail, fates
 from memory.ui.retrieval.bench import Bench
 from memory.ui.session import View
 
-_HEIGHT = 600
+_HEIGHT = 540
 _RINGS = (0.8, 0.6, 0.4, 0.2, 0.0)
 _FAINT = "rgba(152, 160, 179, 0.35)"
 

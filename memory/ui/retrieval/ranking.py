@@ -46,10 +46,7 @@ def show(view: View, bench: Bench, trace: Trace) -> None:
             with st.container(border=True, gap="xxsmall", key="selected", height="stretch"):
                 detail.show(bench, trace, trace.memories[selected])
         with st.container(border=True, key="funnel", height="stretch"):
-            removals = (
-                bench.kept(view, ("funnel", trace.id), lambda: _removals(view, trace)) if bench.live else None
-            )
-            markup.show(funnel.chart(trace, removals))
+            markup.show(funnel.chart(trace, _removals(view, bench, trace) if bench.live else None))
         with st.container(border=True, key="times", height="stretch"):
             markup.show(
                 div("stack", markup.title("Time", words.milliseconds(trace.total_ms)), stage_times(trace))
@@ -68,9 +65,14 @@ def stage_times(trace: Trace) -> Markup:
     )
 
 
-def _removals(view: View, trace: Trace) -> dict[str | None, int]:
-    with view.workspace.store.read() as tx:
-        return Survey(tx.connection, trace.scope, trace.at).removals(trace.filters)
+def _removals(view: View, bench: Bench, trace: Trace) -> dict[str | None, int]:
+    """It reads every memory of the user, so moving a weight must not repeat it."""
+
+    def count() -> dict[str | None, int]:
+        with view.workspace.store.read() as tx:
+            return Survey(tx.connection, trace.scope, trace.at).removals(trace.filters)
+
+    return bench.kept(view, ("funnel", trace.filters, bench.setup.ahead), count)
 
 
 def _toggle(bench: Bench) -> None:

@@ -1,5 +1,6 @@
 """The evidence of two recalls side by side, joined where it is the same."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -47,6 +48,13 @@ def chart(first: Side, second: Side, notes: Mapping[str, str]) -> Markup:
             "", [_row(d, second.trace, notes, is_first=False) for d in after] or div("muted", "No evidence.")
         ),
     )
+
+
+def outcome(title: str, before: Trace, after: Trace) -> Markup:
+    """The later evidence alone, and then what it has lost."""
+    differences = sorted(compare(before, after), key=lambda difference: difference.after or math.inf)
+    rows = (_row(d, after if d.after else before, {}, is_first=not d.after) for d in differences)
+    return div("section", _head(Side(title, after, ())), rows)
 
 
 def tally(first: Trace, second: Trace) -> Markup:

@@ -1,0 +1,62 @@
+"""The page's headline: what the recall gave, and where the trace came from."""
+
+import streamlit as st
+
+from memory.core.text import count_tokens
+from memory.core.trace import Trace
+from memory.core.turn import Turn
+from memory.store.hindsight import Hindsight
+from memory.ui import markup, palette, words
+from memory.ui.markup import div, tag
+from memory.ui.retrieval import fates, links
+from memory.ui.retrieval.bench import Bench
+from memory.ui.session import View
+
+
+def show(view: View, bench: Bench, trace: Trace, stored: Trace | None) -> None:
+    gate, tokens = trace.gate, sum(count_tokens(item.text) for item in trace.evidence)
+    figures = markup.figures(
+        (len(trace.evidence), "kept", f"of {len(trace.candidates):,} candidates"),
+        (tokens, "tokens", "given as evidence"),
+    )
+    heading = tag("b", "", f"{fates.VERDICTS[gate.verdict]}. ")
+    verdict = div("callout", heading, gate.reason, colour=palette.VERDICTS[gate.verdict])
+    markup.show(div("stack", div("verdict", figures, verdict), map(markup.caution, trace.degraded)))
+
+    with view.workspace.store.read() as tx:
+        turn = Hindsight(tx.connection, view.scope, view.now).turn_of(stored) if stored else None
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
+        source = _asked(bench, trace) if bench.live else _stored(trace, turn)
+        markup.show(tag("div", "muted one-line", source, title=source))
+        if stored and bench.live:
+            as_stored = (stored, view.workspace.store.policy())
+            st.button(
+                "As it was", type="tertiary", icon=":material/history:", on_click=bench.open, args=as_stored
+            )
+        elif stored and bench.question:
+            again = (bench.setup,)
+            st.button(
+                "Run it again", type="tertiary", icon=":material/refresh:", on_click=bench.adopt, args=again
+            )
+        if turn:
+            links.to_turn(turn.id)
+
+
+def _asked(bench: Bench, trace: Trace) -> str:
+    when = f"as it will be on {words.day_and_time(trace.at)}" if bench.setup.ahead else "as it is now"
+    return f"Asked of the store {when}{_context(trace)}. Nothing is renewed or logged."
+
+
+def _stored(trace: Trace, turn: Turn | None) -> str:
+    source = f"Stored trace from {fates.ORIGINS[trace.origin]}, {words.day_and_time(trace.at)}"
+    if trace.hashed:
+        return f"{source}{_context(trace)}. Only a hash of its query was kept."
+    typed = f", rewritten from “{turn.message}”" if turn and trace.query not in turn.message else ""
+    return f"{source}{typed}{_context(trace)}."
+
+
+def _context(trace: Trace) -> str:
+    notes = [f"in the task {trace.scope.task}"] if trace.scope.task else []
+    notes += [f"by the agent {trace.scope.agent}"] if trace.scope.agent else []
+    notes += [f"also searched as “{text}”" for text in trace.rewordings if not trace.hashed]
+    return "".join(f", {note}" for note in notes)
