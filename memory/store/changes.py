@@ -57,7 +57,7 @@ class Changes:
         entry, puts back the old version with the old content, so earlier changes can be undone in turn.
         A journalled removal is a purge: the memory's changes stay, for the index, but without its text.
         """
-        number = self._take_numbers(sum(len(group.changes) for group in groups))
+        number = self.take_numbers(sum(len(group.changes) for group in groups))
         numbered, log = [], []
         for group in groups:
             first = number
@@ -90,7 +90,7 @@ class Changes:
         current = [
             (memory, vector) for memory, vector in embedded if versions.get(memory.id) == memory.version
         ]
-        for number, (memory, vector) in enumerate(current, start=self._take_numbers(len(current))):
+        for number, (memory, vector) in enumerate(current, start=self.take_numbers(len(current))):
             self._connection.execute(
                 update(vectors).where(vectors.c.memory_id == memory.id).values(vector=_to_bytes(vector))
             )
@@ -132,7 +132,7 @@ class Changes:
         rows = self._connection.execute(query)
         return {id_: _record(before) for id_, version, before in rows if wanted[id_] == version}
 
-    def _take_numbers(self, count: int) -> int:
+    def take_numbers(self, count: int) -> int:
         """Reserve `count` change numbers, and return the first."""
         bump = update(workspace).values(last_change=workspace.c.last_change + count)
         last: int = self._connection.execute(bump.returning(workspace.c.last_change)).scalar_one()

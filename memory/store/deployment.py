@@ -30,7 +30,8 @@ class Deployment(BaseSettings):
 
     @property
     def database(self) -> URL | None:
-        return self.database_url and make_url(self.database_url.get_secret_value()).set(drivername=_DRIVER)
+        url = self.database_url
+        return make_url(url.get_secret_value()).set(drivername=_DRIVER) if url else None
 
     @field_validator("database_url")
     @classmethod
