@@ -6,26 +6,35 @@ from contextlib import asynccontextmanager
 import streamlit as st
 
 from memory.runtime import runtime
+from memory.server.service import Service
 from memory.ui import frame
+
+service = Service(lambda: runtime().workspace("own"))
 
 
 def main() -> None:
     st.set_page_config(page_title="Memloupe", page_icon=frame.ICON, layout="wide")
     pages = [
         st.Page("pages/chat.py", title="Chat", icon=":material/forum:", default=True),
+        st.Page("pages/retrieval.py", title="Retrieval", icon=":material/manage_search:"),
+        st.Page("pages/quality.py", title="Quality", icon=":material/monitoring:"),
+        st.Page("pages/activity.py", title="Activity", icon=":material/monitor_heart:"),
+        st.Page("pages/memories.py", title="Memories", icon=":material/database:"),
         st.Page("pages/lifecycle.py", title="Lifecycle", icon=":material/hourglass_top:"),
         st.Page("pages/review.py", title="Review", icon=":material/rule:"),
+        st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
     ]
     frame.show(pages)
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    runtime().start()
-    try:
-        yield
-    finally:
-        runtime().close()
+    async with service.running(st.get_option("server.address")):
+        runtime().start()
+        try:
+            yield
+        finally:
+            runtime().close()
 
 
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, routes=service.routes, middleware=service.middleware, lifespan=lifespan)

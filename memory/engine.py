@@ -1,12 +1,14 @@
 """The public face of a workspace. It only delegates."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
+from memory.analysis.why_not.answer import WhyNot
+from memory.answering.hooks import Hooks
 from memory.answering.rewrite import Focus
 from memory.core.arguments import listed, optional
 from memory.core.clock import Clock
@@ -19,6 +21,8 @@ from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import TRUSTED, Filters, Trace
 from memory.core.turn import Turn
+from memory.exporting.exporter import ExportFormat
+from memory.importing.items import Choices, DateOrder
 from memory.lifecycle.jobs import planner
 from memory.retrieval.request import Request
 from memory.workspace import Workspace, data_folder
@@ -57,6 +61,11 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def hooks(self) -> Hooks:
+        """What an agent's own loop calls around its model and its tools."""
+        return self._workspace.hooks
 
     def remember(
         self,
@@ -126,11 +135,52 @@ class Engine:
         )
         return self._workspace.run(partial(plan_edit, memory_id=memory_id, edit=edit), _checked(scope))
 
-    def import_file(self, path: str | os.PathLike[str], *, scope: Scope = _DEFAULT_SCOPE) -> ImportReport:
-        """Store a file of chat messages, Markdown or text. A broken file writes nothing."""
-        if not isinstance(path, str):
-            check_type("path", path, os.PathLike)
-        return self._workspace.import_file(Path(path), _checked(scope))
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        dry_run: bool = False,
+        columns: Mapping[str, str | None] | None = None,
+        date_order: str | None = None,
+        encoding: str | None = None,
+        collection: str | None = None,
+        api_key: str | None = None,
+        from_user: str | None = None,
+        saved: bool = False,
+    ) -> ImportReport:
+        """Store a file, a folder or a Qdrant collection. A broken file writes nothing."""
+        choices = Choices(
+            columns=columns or {},
+            date_order=optional(DateOrder, date_order),
+            encoding=encoding,
+            collection=collection,
+            api_key=api_key,
+        )
+        location = path if isinstance(path, str) else _path(path)  # A string may be a URL.
+        return self._workspace.importer.run(
+            location, _checked(scope), choices, from_user=from_user, saved=saved, dry_run=dry_run
+        )
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        format: str | None = None,  # noqa: A002 (it is the word that callers expect)
+        statuses: Names = tuple(Status),
+        kinds: Names = (),
+        tiers: Names = (),
+        tags: Names = (),
+    ) -> int:
+        """Write memories as "jsonl", which imports with nothing lost, or as "csv". Returns how many."""
+        return self._workspace.exporter.save(
+            _path(path),
+            _checked(scope),
+            optional(ExportFormat, format),
+            statuses=_listed("statuses", Status, statuses),
+            filters=_any_factuality(kinds, tiers, tags),
+        )
 
     def get(
         self, memory_id: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None
@@ -151,12 +201,7 @@ class Engine:
         at: datetime | None = None,
     ) -> tuple[MemoryRecord, ...]:
         """List memories, newest first."""
-        filters = Filters(
-            kinds=_listed("kinds", Kind, kinds),
-            tiers=_listed("tiers", Tier, tiers),
-            factualities=(),
-            tags=_tags(tags),
-        )
+        filters = _any_factuality(kinds, tiers, tags)
         return self._workspace.find(
             _listed("statuses", Status, statuses), filters, _checked(scope), limit=limit, offset=offset, at=at
         )
@@ -210,6 +255,25 @@ class Engine:
             message, _checked(scope), conversation=conversation, focus=focus, on_text=on_text
         )
 
+    def why_not(
+        self,
+        query: str | Trace,
+        memory_id: str | None = None,
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        words: str | None = None,
+        k: int | None = None,
+        at: datetime | None = None,
+    ) -> WhyNot:
+        """The first stage that loses a memory, named by its id or by its `words`, and a proven fix."""
+        inquiry = self._workspace.inquiry
+        sought = inquiry.identify(memory_id, words, _checked(scope))
+        if not isinstance(query, Trace):
+            return inquiry.ask(Request(query=query, k=k, at=checked_time("at", at)), sought, scope)
+        if k is not None or at is not None:
+            raise InvalidInputError("A trace has its own k and time. Give its query instead, to change them.")
+        return inquiry.ask_of(query, sought, scope)
+
     def plan(
         self,
         job: str,
@@ -238,6 +302,8 @@ class Engine:
         check_type("everything", everything, bool)
         if everything == (memory_id is not None):
             raise InvalidInputError("Give either a memory's id, or everything=True to erase the whole user.")
+        if memory_id is not None:
+            check_type("memory_id", memory_id, str)
         if everything and _checked(scope) != scope.owner:
             raise InvalidInputError(
                 "everything=True erases the whole user, not one task or agent. Give a scope without them."
@@ -248,6 +314,21 @@ class Engine:
 def _checked(scope: Scope) -> Scope:
     check_type("scope", scope, Scope)
     return scope
+
+
+def _path(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str):
+        check_type("path", path, os.PathLike)
+    return Path(path)
+
+
+def _any_factuality(kinds: Names, tiers: Names, tags: Names) -> Filters:
+    return Filters(
+        kinds=_listed("kinds", Kind, kinds),
+        tiers=_listed("tiers", Tier, tiers),
+        factualities=(),
+        tags=_tags(tags),
+    )
 
 
 def _listed(name: str, convert: Callable[[str], T], values: Names) -> tuple[T, ...]:

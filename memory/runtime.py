@@ -92,7 +92,7 @@ class Runtime:
     def copy_to_sandbox(self, source: Workspace, *, at: datetime) -> None:
         """Replace the sandbox copy with one of `source`, with its clock set to `at`."""
         with self._closed("copy"):
-            copy_to_sandbox(source.folder, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
+            copy_to_sandbox(source.store, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
 
     def discard_copy(self) -> None:
         with self._closed("copy"):

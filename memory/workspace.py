@@ -4,7 +4,6 @@ import os
 import weakref
 from collections.abc import Collection
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,9 @@ import platformdirs
 
 from memory.analysis.review import Review
 from memory.analysis.scan import Scanner
+from memory.analysis.why_not.inquiry import Inquiry
 from memory.answering.agent import Agent
+from memory.answering.hooks import Hooks
 from memory.core.arguments import check_count
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
@@ -21,22 +22,25 @@ from memory.core.reading import ImportReport
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.stats import Stats
-from memory.core.trace import Filters
-from memory.importing.reader import read_bytes, read_file
-from memory.index.index import Index
+from memory.core.trace import Filters, Origin
+from memory.exporting.exporter import Exporter
+from memory.importing.importer import Importer
+from memory.importing.sources import Upload
+from memory.index.opening import deployment_of, open_index, open_store
 from memory.lifecycle.jobs import Planner
 from memory.lifecycle.retelling import RETOLD_JOBS, retold
 from memory.models.registry import ModelChoice, Models, choose_models
 from memory.models.settings import ModelSettings, load_settings
 from memory.retrieval.retriever import Retriever
 from memory.store.clock import clock_of
+from memory.store.deployment import LOCAL, Deployment
 from memory.store.settings import Recorded
 from memory.store.store import Store
 from memory.writing.apply import Applier
-from memory.writing.bulk import BulkWriter, Progress
 from memory.writing.embedding import Embedding
 from memory.writing.erasing import Eraser, ErasureReport
 from memory.writing.housekeeping import Housekeeper
+from memory.writing.import_run import Progress
 from memory.writing.validation import checked_time
 from memory.writing.writer import Writer
 
@@ -55,24 +59,27 @@ def data_folder(chosen: str | os.PathLike[str] | None = None) -> Path:
 class Workspace:
     """Safe to share between threads. Any number of processes may open one folder."""
 
-    def __init__(self, folder: Path, store: Store, models: Models, clock: Clock) -> None:
+    def __init__(
+        self, folder: Path, store: Store, models: Models, clock: Clock, deployment: Deployment = LOCAL
+    ) -> None:
         self.folder = folder
         self.store = store
         self.models = models
         self.clock = clock
-        self.index = Index(store, folder / "index")
+        self.index = open_index(store, folder, deployment)
         self.embedding = Embedding(store, models, clock)
         self.housekeeper = Housekeeper(store, self.index, clock)
         self.applier = Applier(store, self.embedding, self.housekeeper, clock)
         self._eraser = Eraser(folder, store, self.index, self.embedding, clock)
         self.writer = Writer(store, models, self.embedding, clock)
-        # Where nothing waits for a model to load, a recall does not wait for a long backlog either.
-        embed_pending = partial(self.embedding.catch_up, None if models.waits else 2)
-        self.retriever = Retriever(store, self.index, models, clock, embed_pending)
+        self.retriever = Retriever(store, self.index, models, clock, self.embedding.keep_up)
         self.agent = Agent(store, models, self.retriever, self.writer, clock)
+        self.hooks = Hooks(store, models, self.retriever, self.writer, self.run, clock)
         scanner = Scanner(store, self.index, models, clock)
         self.review = Review(store, scanner, self.embedding, self.applier, clock)
-        self._bulk = BulkWriter(store, self.embedding, clock)
+        self.inquiry = Inquiry(self.retriever, self.embedding, clock)
+        self.exporter = Exporter(store, clock)
+        self.importer = Importer(store, self.embedding, clock)
         # An index that is never closed has to be rebuilt, so a script that just ends closes it too.
         self._close_index = weakref.finalize(self, self.index.close)
 
@@ -85,19 +92,24 @@ class Workspace:
         preset: str | None = None,
         wait_for_models: bool = True,
         reembed: bool = False,
+        deployment: Deployment | None = None,
     ) -> Self:
-        """With `reembed`, a different embedder replaces the recorded one instead of being refused."""
+        """With `reembed`, a different embedder replaces the recorded one instead of being refused.
+
+        With no `deployment`, it is the one that the environment names.
+        """
         settings = load_settings()
         if preset is not None:
             choose_models(preset, settings)  # A misspelt name must not leave a new folder behind.
-        store = Store.in_folder(folder)
+        deployment = deployment or deployment_of(folder)
+        store = open_store(folder, deployment)
         try:
-            choice = _settle_models(store, folder, preset or settings.models, settings, reembed=reembed)
+            choice = _settle_models(store, preset or settings.models, settings, reembed=reembed)
         except (InvalidInputError, StoreError):
             store.close()
             raise
         models = Models(choice, settings, wait=wait_for_models)
-        return cls(folder, store, models, clock_of(store, clock or SystemClock()))
+        return cls(folder, store, models, clock_of(store, clock or SystemClock()), deployment)
 
     def close(self) -> None:
         self._close_index()
@@ -144,52 +156,48 @@ class Workspace:
             return retold(plan, self.models.chat)
         return plan
 
-    def run(self, planner: Planner, scope: Scope) -> Receipt:
+    def run(self, planner: Planner, scope: Scope, origin: Origin | None = None) -> Receipt:
         """Plan and apply at once, for a change that needs no preview."""
-        return self.applier.apply(self.plan(planner, scope), scope)
+        return self.applier.apply(self.plan(planner, scope), scope, origin)
 
-    def erase(self, memory_id: str | None, scope: Scope) -> ErasureReport:
-        """Remove one memory for good, or with None everything of the scope's user."""
+    def erase(self, memory_id: str | tuple[str, ...] | None, scope: Scope) -> ErasureReport:
+        """Remove one memory or several for good, or with None everything of the scope's user."""
         return self._eraser.erase(memory_id, scope)
 
     def import_file(self, path: str | Path, scope: Scope, progress: Progress | None = None) -> ImportReport:
-        reading = read_file(path, chunk_tokens=self.store.policy().chunk_tokens)
-        return self._bulk.write(reading, scope, progress)
+        return self.importer.run(path, scope, progress=progress)
 
     def import_upload(
         self, name: str, data: bytes, scope: Scope, progress: Progress | None = None
     ) -> ImportReport:
-        reading = read_bytes(
-            data, name=name, uri=f"upload:{name}", chunk_tokens=self.store.policy().chunk_tokens
-        )
-        return self._bulk.write(reading, scope, progress)
+        return self.importer.run(Upload(name, data), scope, progress=progress)
 
     def moment(self, at: datetime | None) -> datetime:
         return checked_time("at", at) or self.clock.now()
 
 
-def _settle_models(
-    store: Store, folder: Path, preset: str | None, settings: ModelSettings, *, reembed: bool
-) -> ModelChoice:
-    def choice_for(recorded: Recorded) -> ModelChoice:
-        chosen = preset or recorded.preset or _DEFAULT_PRESET
-        return choose_models(
-            chosen, settings, embedder=recorded.embedder if chosen == recorded.preset else None
-        )
+def choice_for(recorded: Recorded, preset: str | None, settings: ModelSettings) -> ModelChoice:
+    chosen = preset or recorded.preset or _DEFAULT_PRESET
+    return choose_models(chosen, settings, embedder=recorded.embedder if chosen == recorded.preset else None)
 
+
+def _settle_models(
+    store: Store, preset: str | None, settings: ModelSettings, *, reembed: bool
+) -> ModelChoice:
     with store.read() as tx:
         recorded = tx.settings.read()
     if recorded.embedder is None or reembed:
         with store.write() as tx:
             if tx.settings.read().embedder is None or reembed:  # Another process may have come first.
-                tx.settings.set_models(choice_for(recorded).preset, choice_for(recorded).embedder)
+                choice = choice_for(recorded, preset, settings)
+                tx.settings.set_models(choice.preset, choice.embedder)
             recorded = tx.settings.read()
 
-    choice = choice_for(recorded)
+    choice = choice_for(recorded, preset, settings)
     if choice.embedder != recorded.embedder:
         raise StoreError(
-            f"{folder} is embedded with {recorded.embedder}, and cannot be searched with {choice.embedder}. "
-            f"Open it with the {recorded.preset!r} models, or change it with: "
+            f"{store.name} is embedded with {recorded.embedder}, and cannot be searched with "
+            f"{choice.embedder}. Open it with the {recorded.preset!r} models, or change it with: "
             f"memloupe reembed --models {choice.preset}"
         )
     store.bind(choice.embedder)

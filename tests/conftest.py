@@ -8,6 +8,8 @@ from memory import Engine, ManualClock, Scope
 from memory.workspace import Workspace
 from tests.endpoint import Endpoint
 
+pytest_plugins = ["tests.servers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -7,7 +7,19 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option, Typer
 
-from memory.cli import asking, dashboard, erasing, storing, upkeep
+from memory.cli import (
+    asking,
+    checking,
+    dashboard,
+    erasing,
+    exporting,
+    importing,
+    operating,
+    serving,
+    storing,
+    upkeep,
+    why_not,
+)
 from memory.cli.options import DataDir, with_common_options
 from memory.cli.output import warn
 from memory.core.errors import MemloupeError
@@ -17,13 +29,21 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "remember": storing.remember,
     "recall": asking.recall,
     "ask": asking.ask,
-    "import": storing.import_files,
+    "why-not": why_not.why_not,
+    "check": checking.check,
+    "import": importing.import_sources,
+    "export": exporting.export,
     "gc": upkeep.gc,
     "summarize": upkeep.summarize,
     "undo": upkeep.undo,
     "erase": erasing.erase,
     "stats": upkeep.stats,
     "reembed": upkeep.reembed,
+    "doctor": operating.doctor,
+    "backup": operating.backup,
+    "restore": operating.restore,
+    "keys": serving.keys,
+    "mcp": serving.mcp,
 }
 
 app = Typer(
@@ -43,7 +63,8 @@ def memloupe(
         int, Option("--port", min=1, max=65535, metavar="PORT", help="The dashboard's port.")
     ] = dashboard.DEFAULT_PORT,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="The dashboard's address, which must be loopback.")
+        str,
+        Option(metavar="ADDRESS", help="The dashboard's address. Any but loopback needs $MEMLOUPE_SECRET."),
     ] = dashboard.DEFAULT_HOST,
     data_dir: DataDir = None,
 ) -> None:

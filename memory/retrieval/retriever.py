@@ -52,7 +52,8 @@ class Retriever:
         """Store the trace. An answer is worth more than its record, so failing to fails nothing."""
         try:
             with self.store.write() as tx:
-                tx.traces(trace.scope).add(trace, keep=tx.policy.traces_kept)
+                policy = tx.policy
+                tx.traces(trace.scope).add(trace, keep=policy.traces_kept, hashed=policy.hash_queries)
         except StoreError as error:
             log.warning("The trace was not stored: %s", error)
         return trace

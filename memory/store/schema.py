@@ -253,6 +253,7 @@ turns = Table(
     Column("message", Text, nullable=False),
     Column("trace_id", Text),
     Column("body", JSON, nullable=False),
+    Index("turns_by_time", "tenant", "user", "at"),
     Index("turns_by_conversation", "tenant", "user", "conversation", "number"),
 )
 

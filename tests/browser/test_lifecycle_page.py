@@ -79,11 +79,8 @@ def test_looking_ahead_changes_nothing_and_a_range_can_be_pinned(server, visit):
     with Engine.open(server.folder) as engine:
         assert [memory.pinned for memory in engine.find()] == [True] * 3
 
-    tab.open_tab("Rules")
-    tab.page.get_by_label("Short tier, hours").fill("0")
-    tab.press("Save the policy")
-    expect(tab.notice("short_lifetime cannot be")).to_be_visible()
-    tab.screenshot("rules-dark")
+    tab.open_tab("Jobs")
+    tab.screenshot("jobs-dark")
     tab.press("Erase this user")
     tab.dialog.get_by_role("textbox").fill("default")
     tab.dialog.get_by_role("textbox").press("Enter")

@@ -215,7 +215,7 @@ def test_a_card_loses_its_item_and_tags_and_keeps_anothers_with_the_same_words(e
     assert card.id in str(report.pending)
 
 
-def test_a_purged_memory_is_erased_from_the_card_that_quotes_it(engine, clock, scope, folder):
+def test_a_purged_memory_is_erased_from_the_card_that_quotes_it(engine, workspace, clock, scope, folder):
     code, _ = (
         engine.remember(text, scope=scope, ttl=DAY, importance=0.9).memory_id for text in (CODE, OTHER)
     )
@@ -224,7 +224,7 @@ def test_a_purged_memory_is_erased_from_the_card_that_quotes_it(engine, clock, s
         engine.apply(engine.plan("gc", scope=scope), scope=scope)
     assert engine.stats(scope=scope).trashed == 0
     assert "zebrawood" in engine.ask(ASKED, scope=scope).text
-    copy_to_sandbox(folder, folder / "sandboxes" / "copy", ahead=timedelta(0))
+    copy_to_sandbox(workspace.store, folder / "sandboxes" / "copy", ahead=timedelta(0))
 
     [pending] = engine.erase(code, scope=scope).pending
 
@@ -321,10 +321,10 @@ def test_a_log_that_a_reader_keeps_is_reported_and_cleared_by_housekeeping(engin
     assert files_with(folder, "zebrawood") == []
 
 
-def test_only_a_sandbox_that_holds_the_memory_is_reported(engine, scope, folder):
-    copy_to_sandbox(folder, folder / "sandboxes" / "earlier", ahead=timedelta(0))
+def test_only_a_sandbox_that_holds_the_memory_is_reported(engine, workspace, scope, folder):
+    copy_to_sandbox(workspace.store, folder / "sandboxes" / "earlier", ahead=timedelta(0))
     memory_id = engine.remember(CODE, scope=scope).memory_id
-    copy_to_sandbox(folder, folder / "sandboxes" / "later", ahead=timedelta(0))
+    copy_to_sandbox(workspace.store, folder / "sandboxes" / "later", ahead=timedelta(0))
 
     for report in (engine.erase(memory_id, scope=scope), engine.erase(scope=scope, everything=True)):
         [pending] = report.pending

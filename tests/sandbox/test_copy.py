@@ -8,9 +8,11 @@ from memory.sandbox.travel import travel
 from memory.workspace import Workspace
 
 
-def test_time_passes_in_a_copy_and_the_original_knows_nothing_of_it(engine, folder, scope, clock, tmp_path):
+def test_time_passes_in_a_copy_and_the_original_knows_nothing_of_it(
+    engine, workspace, folder, scope, clock, tmp_path
+):
     written = engine.remember("The van is parked in bay 9", scope=scope, tier="work", importance=0.2)
-    copy_to_sandbox(folder, tmp_path / "copy", ahead=timedelta(days=1))
+    copy_to_sandbox(workspace.store, tmp_path / "copy", ahead=timedelta(days=1))
 
     with Workspace.open(tmp_path / "copy", clock=clock) as sandbox:
         copy = Engine(sandbox)

@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("refusals", sa.Column("origin", sa.Text))
     op.add_column("journal", sa.Column("source", sa.Text))
     op.add_column("changes", sa.Column("job", sa.Text))
+    op.create_index("turns_by_time", "turns", ["tenant", "user", "at"])
     op.create_index("traces_by_owner", "traces", ["tenant", "user", "number"])
     op.create_table(
         "checks",
