@@ -10,13 +10,7 @@ query = address.read(address.params(), words.viewer_zone())
 shown = listing.fetch(view, query)
 
 heading.show(view, shown)
-with st.container(key="curating", horizontal=True, wrap=False):
-    rows = st.container(key="rows", gap="xsmall")
-    if memory_id := st.query_params.get("memory"):
-        with st.container(key="detail", border=True, gap="xsmall", width=400):
-            detail.show(view, memory_id)
-
-with rows:
+with st.container(key="curating", gap="xsmall"):
     filters.search(view, query)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         filters.statuses(shown)
@@ -25,13 +19,19 @@ with rows:
         notices.show(view)
         if shown.caveat:
             markup.show(markup.caution(shown.caveat))
+    toolbar = st.container(key="actions", horizontal=True, vertical_alignment="center", gap="xxsmall")
+    with st.container(key="split", horizontal=True, wrap=False, gap="xsmall"):
+        with st.container(key="rows", gap="xxsmall"):
+            if shown.memories:
+                ticked = table.show(shown)
+                table.pager(shown)
+            else:
+                heading.empty(view, shown)
+        if memory_id := st.query_params.get("memory"):
+            with st.container(key="detail", border=True, gap="xsmall", width=420):
+                detail.show(view, memory_id)
     if shown.memories:
-        toolbar = st.container(key="actions", horizontal=True, vertical_alignment="center", gap="xxsmall")
-        ticked = table.show(shown)
-        table.pager(shown)
         with toolbar:
             actions.toolbar(view, shown, ticked)
-    else:
-        heading.empty(view, shown)
 
 actions.open_awaited_preview(view)

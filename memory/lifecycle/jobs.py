@@ -9,6 +9,7 @@ from memory.core.plan import Job, Plan
 from memory.core.scope import Scope
 from memory.lifecycle.budget import plan_budget
 from memory.lifecycle.demote import plan_demote
+from memory.lifecycle.distil import plan_distil
 from memory.lifecycle.end_task import plan_end_task
 from memory.lifecycle.gc import plan_gc
 from memory.lifecycle.merge import plan_merge
@@ -27,6 +28,7 @@ _PLANNERS: dict[str, Planner] = {
     Job.PURGE: plan_purge,
     Job.END_TASK: plan_end_task,
     Job.SUMMARIZE: plan_summarize,
+    "distil": plan_distil,
     Job.PROMOTE: plan_promote,
     Job.DEMOTE: plan_demote,
     Job.MERGE: plan_merge,

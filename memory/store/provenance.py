@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Column, Text, cast, select
+from sqlalchemy import Column, Text, cast, func, select
 
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord
@@ -44,18 +44,21 @@ class Provenance(MemoryQueries):
     def revisions(self, memory: MemoryRecord) -> Iterator[Revision]:
         """The latest first, as far back as the history is kept."""
         logged = changes.outerjoin(journal, journal.c.id == changes.c.journal_id)
-        query = select(changes, journal.c.job).select_from(logged)
+        # History that came in with an export has no journal entry, and names its own job.
+        made_by = func.coalesce(journal.c.job, changes.c.job).label("made_by")
+        query = select(changes, made_by).select_from(logged)
         query = query.where(owned(changes, self._scope), changes.c.memory_id == memory.id)
         after = memory
         for row in self._connection.execute(query.order_by(changes.c.number.desc())).all():
-            job = Job(row.job) if row.job else None
+            job = Job(row.made_by) if row.made_by else None
             if row.version_before is None:
-                yield Revision(row.at, job, False, None, after)
-            elif row.before:  # A vector that came late has none.
+                yield Revision(min(row.at, after.stored_at), job, False, None, after)
+                return
+            if row.before:  # A vector that came late has none.
                 before = RECORD.validate_python(row.before)
                 if after.version != row.version_after:  # What came between is gone, but for rewordings.
                     after = replace(before, text=after.text)
-                yield Revision(row.at, job, row.journal_id is None, before, after)
+                yield Revision(row.at, job, row.journal_id is None and job is None, before, after)
                 after = before
 
     def successors(self, memory: MemoryRecord) -> list[MemoryRecord]:

@@ -30,3 +30,8 @@ def kept(
     if slot not in st.session_state or st.session_state[slot][0] != stamp:
         st.session_state[slot] = stamp, work_out()
     return cast(T, st.session_state[slot][1])
+
+
+def coarse(moment: datetime) -> datetime:
+    """To ten minutes, so that what is asked about a period is the same from one run to the next."""
+    return moment.replace(minute=moment.minute // 10 * 10, second=0, microsecond=0)

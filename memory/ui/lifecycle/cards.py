@@ -11,26 +11,28 @@ from memory.core.card import Card, CardItem, Section
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.trace import Filters
 from memory.ui import markup, tables, words
-from memory.ui.lifecycle import erasing
+from memory.ui.keeping import kept
+from memory.ui.lifecycle import empty, erasing
 from memory.ui.markup import div, span
+from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _PER_PAGE = 5
+_LIVE = (Status.LIVE,)
 _CARDS = Filters(kinds=(Kind.SUMMARY,))
 
 
 def show(view: View, at: datetime) -> None:
     with view.workspace.store.read() as tx:
-        total = tx.memories(view.scope, at).count([Status.LIVE], _CARDS)
+        total = kept(view, tx, "cards", None, lambda: tx.memories(view.scope, at).count(_LIVE, _CARDS), at)
     if not total:
-        markup.show(
-            div("empty", div("heading", "There are no summary cards"), "Press Summarize to make some.")
-        )
+        empty.show("There are no summary cards", "Press Summarize once there is a conversation to shorten.")
         return
     offset = tables.page_start(total, key="cards", size=_PER_PAGE)
     with view.workspace.store.read() as tx:
         memories = tx.memories(view.scope, at)
-        cards = memories.find([Status.LIVE], _CARDS, limit=_PER_PAGE, offset=offset)
+        page = partial(memories.find, _LIVE, _CARDS, limit=_PER_PAGE, offset=offset)
+        cards = kept(view, tx, "cards-page", offset, page, at)
         sources = memories.by_id(source for card in cards for source in card.derived_from)
     for memory in cards:
         assert memory.card is not None
@@ -39,8 +41,12 @@ def show(view: View, at: datetime) -> None:
         sides = div("beside", _card(memory, memory.card), _sources(memory, memory.card, sources, focused))
         with st.container(border=True):
             markup.linked(sides, key=f"card-{memory.id}", on_cite=partial(st.session_state.__setitem__, key))
-            if st.button("Erase", key=f"erase-{memory.id}", help="Erase this card. Its sources stay."):
-                erasing.memories(view, [memory])
+            with st.container(horizontal=True, gap="xxsmall"):
+                if st.button("Open", key=f"open-{memory.id}", size="small"):
+                    go_to(memory)
+                note = "Erase this card. Its sources stay."
+                if st.button("Erase", key=f"erase-{memory.id}", size="small", help=note):
+                    erasing.memories(view, [memory])
 
 
 def _card(memory: MemoryRecord, card: Card) -> Markup:

@@ -7,6 +7,8 @@ import streamlit as st
 from memory.analysis.forecast import forecast
 from memory.store.sizes import SizeSample
 from memory.ui import charts, headline, markup, words
+from memory.ui.keeping import coarse, kept
+from memory.ui.lifecycle import empty
 from memory.ui.markup import div
 from memory.ui.session import View
 
@@ -20,15 +22,11 @@ _CAPTION = (
 def show(view: View, at: datetime) -> None:
     with view.workspace.store.read() as tx:
         sizes = tx.sizes(view.scope.owner, view.now)
-        history, size, policy = sizes.history(), sizes.stats(), tx.policy
-        until = max(view.now + policy.long_lifetime, at) + timedelta(days=5)
-        ahead = forecast(tx, view.scope.owner, view.now, until)
+        history, size, policy = sizes.history(), kept(view, tx, "owner-size", None, sizes.stats), tx.policy
+        until = coarse(max(view.now + policy.long_lifetime, at) + timedelta(days=5))
+        ahead = kept(view, tx, "forecast", until, lambda: forecast(tx, view.scope.owner, view.now, until))
     if not history:
-        markup.show(
-            div(
-                "empty", div("heading", "Nothing has been stored yet"), "Chat, import a file, or open a demo."
-            )
-        )
+        empty.show("Nothing has been stored yet", "The size of each tier is drawn here, with a forecast.")
         return
 
     with st.container(key="growth", border=True, gap="xsmall"):

@@ -1,30 +1,25 @@
 """Shows the workspace as it will be, or copies it to where time can really pass."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import streamlit as st
 
 from memory.runtime import runtime
 from memory.ui import headline, markup, notices, palette, session, words
+from memory.ui.horizons import STEPS
 from memory.ui.session import View
-
-_STEPS = {
-    "now": timedelta(0),
-    **{f"+{hours} h": timedelta(hours=hours) for hours in (1, 6)},
-    **{f"+{days} d": timedelta(days=days) for days in (1, 3, 7, 14, 30, 60, 90, 180, 365)},
-}
 
 
 def chosen(view: View) -> datetime | None:
     """The time that the slider is at, or None for now."""
-    ahead = _STEPS[st.session_state.get("look-ahead", "now")]
+    ahead = STEPS[st.session_state.get("look-ahead", "now")]
     return view.now + ahead if ahead else None
 
 
 def show(view: View) -> None:
     at = chosen(view)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.select_slider("Look ahead", list(_STEPS), key="look-ahead", width="stretch")
+        st.select_slider("Look ahead", list(STEPS), key="look-ahead", width="stretch")
         if view.place != "copy":
             replacing = " It replaces the copy that you made before." if runtime().has_copy else ""
             st.button(

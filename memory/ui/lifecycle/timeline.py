@@ -9,8 +9,10 @@ import streamlit as st
 from memory.lifecycle.extending import plan_extend, plan_pin
 from memory.store.lifetimes import Lifetimes
 from memory.ui import headline, markup, notices, tables, words
-from memory.ui.lifecycle import figures
+from memory.ui.keeping import coarse, kept
+from memory.ui.lifecycle import empty, figures
 from memory.ui.markup import div
+from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _WINDOWS = {
@@ -29,12 +31,12 @@ Range = tuple[datetime | None, datetime]
 def show(view: View, at: datetime) -> None:
     with view.workspace.store.read() as tx:
         lifetimes = Lifetimes(tx.connection, view.scope, at)
-        last, size = lifetimes.last_expiry(), tx.sizes(view.scope, at).stats()
-        soon = lifetimes.count_ending(None, at + timedelta(days=14))
+        fortnight = coarse(at) + timedelta(days=14)
+        size = kept(view, tx, "timeline-size", None, tx.sizes(view.scope, at).stats, at)
+        last = kept(view, tx, "last-expiry", None, lifetimes.last_expiry)
+        soon = kept(view, tx, "soon", fortnight, lambda: lifetimes.count_ending(None, fortnight))
     if last is None:
-        markup.show(
-            div("empty", div("heading", "Nothing is due to expire"), "Chat, import a file, or open a demo.")
-        )
+        empty.show("Nothing is due to expire", "Every memory that is not pinned gets a bar here.")
         return
 
     with st.container(key="timeline", border=True, gap="xsmall"):
@@ -49,7 +51,7 @@ def show(view: View, at: datetime) -> None:
             )
             markup.show(headline.legend(size))
         window = _WINDOWS[name or "All"]
-        end = at + window if window else max(last, at) + timedelta(days=2)
+        end = coarse(at + window if window else max(last, at) + timedelta(days=2))
         chosen = _chart(view, at, end, key=f"expiries-{name}-{st.session_state.get('look-ahead')}")
     _list(view, at, chosen or (None, end), is_selection=chosen is not None)
 
@@ -57,20 +59,18 @@ def show(view: View, at: datetime) -> None:
 def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None:
     zone = words.viewer_zone()
     # Rounded, since a figure that changed on every run would drop its selection.
-    now, at, end = (
-        moment.replace(minute=moment.minute // 10 * 10, second=0, microsecond=0)
-        for moment in (view.now, at, end)
-    )
+    now, at = coarse(view.now), coarse(at)
     start = now - (end - now) * 0.35
     with view.workspace.store.read() as tx:
         lifetimes = Lifetimes(tx.connection, view.scope, at)
-        memories = lifetimes.ending(None, end, limit=_MOST_BARS + 1)
+        memories = kept(view, tx, "bars", end, lambda: lifetimes.ending(None, end, limit=_MOST_BARS + 1), at)
         if len(memories) <= _MOST_BARS:
             figure = figures.lifetime_bars(memories, lifetimes.renewals([m.id for m in memories]), at, zone)
             caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
         else:
             edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
-            figure = figures.expiry_histogram(tx.sizes(view.scope, at).expiring(edges), edges, at, zone)
+            sizes = kept(view, tx, "histogram", edges, lambda: tx.sizes(view.scope, at).expiring(edges))
+            figure = figures.expiry_histogram(sizes, edges, at, zone)
             caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
     marks = {"now": now} | ({"looking ahead": at} if at != now else {})
     event = st.plotly_chart(
@@ -94,7 +94,8 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None
 def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> None:
     start, end = period
     with view.workspace.store.read() as tx:
-        total = Lifetimes(tx.connection, view.scope, at).count_ending(start, end)
+        lifetimes = Lifetimes(tx.connection, view.scope, at)
+        total = kept(view, tx, "ending", period, lambda: lifetimes.count_ending(start, end))
     when = (
         f"from {words.day_and_time(start)} to {words.day_and_time(end)}" if start else f"by {words.day(end)}"
     )
@@ -107,14 +108,18 @@ def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> Non
     offset = tables.page_start(total, key="expiring")
     with view.workspace.store.read() as tx:
         lifetimes = Lifetimes(tx.connection, view.scope, at)
-        memories = lifetimes.ending(start, end, limit=tables.PAGE, offset=offset)
-        everything = lifetimes.ids_ending(start, end) if is_selection else []
+        page = partial(lifetimes.ending, start, end, limit=tables.PAGE, offset=offset)
+        memories = kept(view, tx, "ending-page", (period, offset), page, at)
+        every_id = partial(lifetimes.ids_ending, start, end)
+        everything = kept(view, tx, "ending-ids", period, every_id) if is_selection else []
     columns = {
         "Expires": lambda m: words.day_and_time(m.expires_at) + (" (expired)" if m.expires_at <= at else ""),
         "Cited": lambda m: str(m.references),
     }
     with table:
-        ids = tables.pick(memories, columns, key="expiring", rows=7) or everything
+        ids = (
+            tables.pick(memories, columns, key="expiring", rows=7, text_width=350, opens=go_to) or everything
+        )
 
     which = f" {len(ids):,}" if ids else ""
     idle = at != view.now or not ids

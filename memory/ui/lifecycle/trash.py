@@ -9,17 +9,25 @@ from memory.core.trace import Filters
 from memory.lifecycle.purge import plan_purge
 from memory.lifecycle.restore import plan_restore
 from memory.ui import notices, preview, tables, words
+from memory.ui.keeping import kept
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div
+from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _ANY = Filters(factualities=())
 _SHELVES = {Status.TRASHED: "Trash", Status.ARCHIVED: "Archive", Status.SUPERSEDED: "Superseded"}
+_EMPTY = {
+    Status.TRASHED: "The trash is empty",
+    Status.ARCHIVED: "Nothing is archived",
+    Status.SUPERSEDED: "No memory has been replaced",
+}
 
 
 def show(view: View) -> None:
     with view.workspace.store.read() as tx:
-        totals = {status: tx.memories(view.scope, view.now).count([status], _ANY) for status in _SHELVES}
+        memories_of = tx.memories(view.scope, view.now)
+        totals = kept(view, tx, "shelves", None, lambda: {s: memories_of.count([s], _ANY) for s in _SHELVES})
         policy = tx.policy
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     chosen = bar.segmented_control(
@@ -31,26 +39,31 @@ def show(view: View) -> None:
         label_visibility="collapsed",
     )
     status = chosen or Status.TRASHED
-    kept = {Status.TRASHED: policy.trash_kept, Status.SUPERSEDED: policy.history_kept}.get(status)
+    period = {Status.TRASHED: policy.trash_kept, Status.SUPERSEDED: policy.history_kept}.get(status)
     fate = (
-        f"GC purges each after {words.duration(kept)}."
-        if kept
+        f"GC purges each after {words.duration(period)}."
+        if period
         else "They stay until you restore or erase them."
     )
-    bar.html(div("muted", f"{words.memories(totals[status])}. {fate}"))
     if not totals[status]:
+        st.html(div("empty", div("heading", _EMPTY[status]), div("muted", fate)))
         return
+    bar.space("stretch")
+    st.html(div("muted", f"{words.memories(totals[status])}. {fate}"))
 
     table = st.container()
     offset = tables.page_start(totals[status], key=status)
     with view.workspace.store.read() as tx:
-        memories = tx.memories(view.scope, view.now).latest_retired(status, limit=tables.PAGE, offset=offset)
+        page = partial(
+            tx.memories(view.scope, view.now).latest_retired, status, limit=tables.PAGE, offset=offset
+        )
+        memories = kept(view, tx, "shelf", (status, offset), page)
     with table:
         columns = {
             "Kind": lambda m: m.kind.replace("_", " "),
             "Since": lambda m: words.day_and_time(m.retired_at),
         }
-        ids = tables.pick(memories, columns, key=status, rows=17)
+        ids = tables.pick(memories, columns, key=status, rows=17, text_width=310, opens=go_to)
 
     which = f" {len(ids):,}" if ids else ""
     if status is not Status.SUPERSEDED:

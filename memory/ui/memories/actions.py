@@ -43,10 +43,12 @@ def toolbar(view: View, shown: Listing, ticked: list[str]) -> None:
     everything = st.checkbox(f"All {total:,}", key=f"all-{total}-{table.key_of(shown)}")
     count = total if everything else len(ticked)
     chosen: Chosen = shown.all_ids if everything else lambda: ticked
-    with st.container(width="content"):
-        markup.show(div("chosen", f"{count:,} chosen") if count else div("muted", "or tick some"))
-    common: dict[str, Any] = {"disabled": not count, "size": "small"}
+    _buttons(view, status, chosen, {"disabled": not count, "size": "small"})
+    if count:
+        st.html(div("chosen", f"{count:,} chosen"), width="content")
 
+
+def _buttons(view: View, status: Status | None, chosen: Chosen, common: dict[str, Any]) -> None:
     def previewed(name: str, planner: Callable[..., Plan]) -> None:
         preview.show(view, partial(planner, memory_ids=chosen()), name=name)
 

@@ -12,7 +12,7 @@ from memory.lifecycle.by_hand import plan_trash_chosen, plan_unpin
 from memory.lifecycle.extending import plan_pin
 from memory.lifecycle.restore import plan_restore
 from memory.store.provenance import Provenance
-from memory.ui import markup, notices, palette, words
+from memory.ui import markup, notices, palette, tables, words
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div, span
 from memory.ui.memories import address, editing, history, links, table
@@ -90,6 +90,7 @@ def _about(view: View, memory: MemoryRecord) -> None:
         "Section": source.section,
         "Chunk": f"{source.chunk} of {source.chunks}" if source.chunk else None,
         "Uri": source.uri,
+        "Output's SHA-256": source.digest,
         "Speaker": source.speaker,
         "Said": words.day_and_time(memory.occurred_at),
         "Stored": words.day_and_time(memory.stored_at),
@@ -103,11 +104,8 @@ def _about(view: View, memory: MemoryRecord) -> None:
     }
     signals = {"Importance": memory.importance, "Confidence": memory.confidence, "Quality": memory.quality}
     bars = (div("", span("", name), f" {value:.2f}", markup.bar(value)) for name, value in signals.items())
-    rows = (
-        cell for name, value in facts.items() if value for cell in (span("muted", name), span("typed", value))
-    )
     lifetime = div("callout", div("heading", when), why, colour=palette.TIERS[memory.tier])
-    markup.show(div("stack", lifetime, div("factors", bars), div("facts", rows)))
+    markup.show(div("stack", lifetime, div("factors", bars), tables.facts(facts)))
 
 
 def _versions(view: View, memory: MemoryRecord) -> None:

@@ -68,6 +68,7 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
         "speaker": memory.source.speaker or "",
         "title": memory.source.title or "",
         "rationale": memory.rationale or "",
+        "context": memory.context or "",
         "occurred_at": memory.occurred_at.astimezone(zone).replace(second=0, microsecond=0, tzinfo=None),
     }
     now = dict(start)
@@ -98,6 +99,8 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
                 now["done"] = st.checkbox("Done", start["done"])
     if memory.kind is Kind.DECISION or memory.rationale:
         now["rationale"] = st.text_input("Rationale", start["rationale"])
+    if memory.context:
+        now["context"] = st.text_input("In answer to", start["context"])
 
     touched = {name: value for name, value in now.items() if value != start[name]}
     if touched.get("occurred_at"):

@@ -39,15 +39,7 @@ _STATES = {
 
 def search(view: View, query: Query) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="search"):
-        st.text_input(
-            "Search",
-            placeholder="Describe what you are looking for"
-            if query.by_meaning
-            else 'Words, "a phrase", -not',
-            icon=":material/search:",
-            label_visibility="collapsed",
-            **_bound("q", query.criteria.text, lambda text: text[: address.LONGEST_SEARCH]),
-        )
+        _search_box(query)
         st.segmented_control(
             "Search by",
             ["words", "meaning"],
@@ -61,6 +53,23 @@ def search(view: View, query: Query) -> None:
             with panel, st.container(key="filter-panel", gap="xsmall"):
                 _panel(view, query)
         _order(query)
+
+
+def _search_box(query: Query) -> None:
+    """Setting its value would overwrite what is being typed, so another address gets another box."""
+    text, boxes = query.criteria.text, st.session_state.setdefault("memories-boxes", 0)
+    if st.session_state.get(f"memories-q{boxes}", text).strip() != text:
+        boxes = st.session_state["memories-boxes"] = boxes + 1
+    key = f"memories-q{boxes}"
+    st.text_input(
+        "Search",
+        text,
+        key=key,
+        on_change=lambda: go(q=st.session_state[key][: address.LONGEST_SEARCH]),
+        type="search",
+        placeholder="Describe what you are looking for" if query.by_meaning else 'Words, "a phrase", -not',
+        label_visibility="collapsed",
+    )
 
 
 def statuses(shown: Listing) -> None:
@@ -207,6 +216,5 @@ def _bound(
 ) -> dict[str, Any]:
     """The arguments that tie a widget to one name in the address."""
     key = f"memories-{name}{part}"
-    if st.session_state.get(key) != value:  # Or a rerun would overwrite what is being typed.
-        st.session_state[key] = value
+    st.session_state[key] = value  # On every run, since one that is cut short never reaches the browser.
     return {"key": key, "on_change": lambda: go(**{name: written(st.session_state[key])})}

@@ -30,6 +30,7 @@ _FIELDS: dict[str, Callable[[MemoryRecord], object]] = {
     "Title": lambda m: m.source.title,
     "Said": lambda m: words.day_and_time(m.occurred_at),
     "Rationale": lambda m: m.rationale,
+    "In answer to": lambda m: m.context,
     "Done": lambda m: "yes" if m.done else "no",
 }
 

@@ -1,11 +1,12 @@
 """One page of memories. A tick chooses a row, a click opens it, and a click on a heading sorts in SQL."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
 
-from memory.core.record import MemoryRecord, Status
+from memory.core.record import MemoryRecord
 from memory.ui import markup, tables, words
 from memory.ui.markup import div
 from memory.ui.memories import address
@@ -61,15 +62,21 @@ def let_go_of_cell() -> None:
 
 def pager(shown: Listing) -> None:
     total, first = shown.matched.memories, (shown.page - 1) * PAGE
-    with st.container(horizontal=True, vertical_alignment="center", key="pager"):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="pager"):
         where = f"{first + 1:,}–{first + len(shown.memories):,} of {total:,}"
         if shown.similarity is not None and total == MOST_BY_MEANING:
             where += " closest in meaning"
-        markup.show(div("muted", f"{where}. Click a memory to open it."))
+        hint = "" if "memory" in st.query_params else " Click one to open it, or tick some to act on them."
+        markup.show(div("muted", f"{where}.{hint}"))
         if total > PAGE:
-            key = "memories-page"
+            key, pages = "memories-page", -(-total // PAGE)
             st.session_state[key] = shown.page
-            st.pagination(-(-total // PAGE), key=key, on_change=lambda: go(page=str(st.session_state[key])))
+            st.pagination(
+                pages,
+                width=min(pages + 2, 7 if "memory" in st.query_params else 9) * 36,
+                key=key,
+                on_change=lambda: go(page=str(st.session_state[key])),
+            )
 
 
 def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
@@ -80,7 +87,7 @@ def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
         **{name: cell for name, cell in _FIGURES.items() if _sort_named(name) == shown.order.column},
         "Speaker": lambda m: m.source.speaker or "",
         "Said": lambda m: words.day(m.occurred_at),
-        "Expires": _expires,
+        "Expires": lambda m: _expires(m, shown.view.now),
         "Kind": lambda m: m.kind.replace("_", " "),
         "Tags": lambda m: list(m.tags),
         "Task": lambda m: m.scope.task or "",
@@ -91,10 +98,12 @@ def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
     return {name: cell for name, cell in columns.items() if any(map(cell, shown.memories))}
 
 
-def _expires(memory: MemoryRecord) -> str:
-    if memory.status not in (Status.LIVE, Status.EXPIRED):
+def _expires(memory: MemoryRecord, now: datetime) -> str:
+    if memory.retired_at:
         return ""
-    return words.day(memory.expires_at) if memory.expires_at else "pinned"
+    if (end := memory.expires_at) is None:
+        return "pinned"
+    return f"in {words.duration(end - now)}" if end > now else f"{words.duration(now - end)} ago"
 
 
 def _sort_named(heading: str) -> str | None:
