@@ -1,7 +1,8 @@
 """What `--json` prints. Scripts rely on it, so a field may be added but never renamed or removed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import cast
 
 from memory.core.draft import Written
 from memory.core.plan import Plan, Receipt
@@ -10,6 +11,8 @@ from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace
 from memory.core.turn import Turn
+from memory.importing.reading import Reading
+from memory.store.imports import PastImport
 from memory.writing.erasing import ErasureReport
 
 Document = dict[str, object]
@@ -49,12 +52,46 @@ def answered(turn: Turn, trace: Trace) -> Document:
     }
 
 
-def imported(reports: Iterable[tuple[Path, ImportReport]], failures: Iterable[tuple[Path, str]]) -> Document:
-    reports = list(reports)
+def imported(files: Sequence[Document], failures: Iterable[tuple[str, str]], *, dry_run: bool) -> Document:
     return {
-        **{count: sum(getattr(report, count) for _, report in reports) for count in _COUNTS},
-        "files": [_file(path, report) for path, report in reports],
-        "failures": [{"path": str(path), "reason": reason} for path, reason in failures],
+        **{count: sum(cast(int, file[count]) for file in files) for count in _COUNTS},
+        "dry_run": dry_run,
+        "files": files,
+        "failures": [{"path": path, "reason": reason} for path, reason in failures],
+    }
+
+
+def imported_source(
+    path: str, scope: Scope, reading: Reading, report: ImportReport, distilled: Receipt | None
+) -> Document:
+    return {
+        "path": path,
+        "user": scope.user,
+        "format": report.format,
+        "receipt_id": report.receipt_id,
+        **{count: getattr(report, count) for count in _COUNTS},
+        "refusals": [_skip(skip) for skip in report.refusals],
+        "skips": [_skip(skip) for skip in report.skips],
+        "columns": reading.columns and reading.columns.mapping,
+        "notes": report.notes,
+        "saved": report.saved,
+        "sample": [{"text": m.text, "tier": m.tier, "expires_at": m.expires_at} for m in report.sample],
+        "distilled": distilled and applied(distilled),
+    }
+
+
+def imports(past: Iterable[PastImport]) -> Document:
+    return {
+        "imports": [
+            {
+                "receipt_id": p.receipt_id,
+                "source": p.source,
+                "at": p.at,
+                "state": p.state,
+                "memories": p.memories,
+            }
+            for p in past
+        ]
     }
 
 
@@ -128,16 +165,6 @@ def _evidence(item: Evidence) -> Document:
         "occurred_at": memory.occurred_at,
         "expires_at": memory.expires_at,
         "source": {"type": source.type, "uri": source.uri, "title": source.title, "speaker": source.speaker},
-    }
-
-
-def _file(path: Path, report: ImportReport) -> Document:
-    return {
-        "path": str(path),
-        "receipt_id": report.receipt_id,
-        **{count: getattr(report, count) for count in _COUNTS},
-        "refusals": [_skip(skip) for skip in report.refusals],
-        "skips": [_skip(skip) for skip in report.skips],
     }
 
 

@@ -1,5 +1,6 @@
 """A memory as it travels between workspaces: with its past, and the decisions made about it."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,6 +11,9 @@ from memory.core.record import MemoryRecord
 
 MARK = "memloupe_export"  # The key, on an export's first line, of its version.
 VERSION = 1
+
+# A cell that a spreadsheet would run gets an apostrophe. So does one that looks as if it had got one.
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TextIO
 
+from memory.core.portable import FORMULA
 from memory.core.record import MemoryRecord
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 _COLUMNS: dict[str, Callable[[MemoryRecord], object]] = {
     "id": lambda memory: memory.id,
@@ -46,4 +45,4 @@ def write_csv(out: TextIO, memories: Iterable[MemoryRecord]) -> None:
 def _cell(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value

@@ -1,47 +1,111 @@
-"""Markdown and plain text: one quoted draft per chunk."""
+"""Markdown, text, HTML and PDF: one quoted record for each chunk."""
 
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
 
 from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, markdown_title
 from memory.core.draft import Draft
+from memory.core.errors import InvalidInputError
 from memory.core.language.secrets import mask_secrets
-from memory.core.reading import Reading
+from memory.core.reading import Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
-from memory.core.text import clean, fingerprint
-from memory.importing.text_file import TextFile
+from memory.core.text import clean, fingerprint, shorten
+from memory.importing.files import File
+from memory.importing.items import Context, Item
+
+LARGEST_DOCUMENT = 100_000_000
+LARGEST_PAGE = 25_000_000  # A tree of HTML takes tens of times its text's size.
+
+_NOT_PROSE = "title, script, style, template, noscript, nav, svg, iframe, button, [hidden]"
+_LONGEST_TITLE = 300
 
 
-def read_markdown(file: TextFile, *, chunk_tokens: int) -> Reading:
-    text = _masked(file)
-    return Reading("markdown", _drafts(file, chunk_markdown(text, chunk_tokens), markdown_title(text)), ())
+def read_markdown(file: File, context: Context) -> Iterator[Item]:
+    text = _masked(_text(file, LARGEST_DOCUMENT))
+    return _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text))
 
 
-def read_plain(file: TextFile, *, chunk_tokens: int) -> Reading:
-    return Reading("text", _drafts(file, chunk_plain(_masked(file), chunk_tokens), title=None), ())
+def read_plain(file: File, context: Context) -> Iterator[Item]:
+    return _records(file, chunk_plain(_masked(_text(file, LARGEST_DOCUMENT)), context.chunk_tokens), None)
 
 
-def _masked(file: TextFile) -> str:
-    # Before chunking: the second half of a key that was cut in two would not look like one.
-    return mask_secrets(clean(file.text))
+def read_html(file: File, context: Context) -> Iterator[Item]:
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+    from markdownify import MarkdownConverter
 
-
-def _drafts(file: TextFile, chunks: Sequence[Chunk], title: str | None) -> tuple[Draft, ...]:
-    return tuple(
-        Draft(
-            text=chunk.text,
-            kind=Kind.FACT,
-            tier=Tier.LONG,
-            factuality=Factuality.QUOTED,
-            source=Source(
-                type=SourceType.FILE,
-                uri=file.uri,
-                title=title or PurePath(file.name).stem,
-                section=chunk.section,
-                chunk=number,
-                chunks=len(chunks),
-                record=fingerprint(file.name, chunk.section or "", chunk.text),
-            ),
-        )
-        for number, chunk in enumerate(chunks, start=1)
+    converter = MarkdownConverter(
+        heading_style="ATX",
+        bullets="-",
+        strip=["a", "img", "b", "strong", "i", "em"],
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
     )
+    try:
+        page = BeautifulSoup(_text(file, LARGEST_PAGE), "html.parser")
+        title = page.title and page.title.get_text()
+        for element in page.select(_NOT_PROSE):
+            element.extract()
+        text = _masked(converter.convert_soup(page))
+    except (RecursionError, ParserRejectedMarkup) as error:
+        raise InvalidInputError(
+            f"{file.name} is nested too deeply, or is not HTML. Save it as text or Markdown."
+        ) from error
+    return _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text) or title or None)
+
+
+def read_pdf(file: File, context: Context) -> Iterator[Item]:
+    title, pages = _pdf_pages(file)
+    chunks = []
+    for number, page in enumerate(map(_masked, pages), start=1):
+        if not page:
+            yield Skip(f"page {number}", "it has no text; if it is a scan, run OCR on it first")
+        chunks += [Chunk(chunk.text, f"Page {number}") for chunk in chunk_plain(page, context.chunk_tokens)]
+    yield from _records(file, chunks, title)
+
+
+def _pdf_pages(file: File) -> tuple[str | None, list[str]]:
+    from pypdf import PdfReader, errors
+
+    file.check_size(5 * LARGEST_DOCUMENT)
+    try:
+        with file.open() as stream:
+            document = PdfReader(stream)
+            title = document.metadata.title if document.metadata else None
+            pages = [page.extract_text() for page in document.pages]
+            return title if isinstance(title, str) else None, pages
+    except (errors.FileNotDecryptedError, errors.DependencyError) as error:
+        raise InvalidInputError(f"{file.name} is encrypted. Save a copy without its password.") from error
+    # pypdf lets the built-in errors through when an object is not of the type that it should be.
+    except (errors.PyPdfError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+        raise InvalidInputError(
+            f"{file.name} is cut off or damaged ({shorten(str(error), 100)}). Save the PDF again."
+        ) from error
+
+
+def _text(file: File, limit: int) -> str:
+    file.check_size(limit)
+    with file.text() as stream:
+        return stream.read()
+
+
+def _masked(text: str) -> str:
+    # Before chunking: the second half of a key that was cut in two would not look like one.
+    return mask_secrets(clean(text))
+
+
+def _records(file: File, chunks: Sequence[Chunk], title: str | None) -> Iterator[Item]:
+    title = shorten(_masked(title or ""), _LONGEST_TITLE) or file.path.stem
+    for number, chunk in enumerate(chunks, start=1):
+        source = Source(
+            type=SourceType.FILE,
+            uri=file.uri,
+            title=title,
+            section=chunk.section,
+            chunk=number,
+            chunks=len(chunks),
+            record=fingerprint(file.path.name, chunk.section or "", chunk.text),
+        )
+        draft = Draft(
+            text=chunk.text, kind=Kind.FACT, tier=Tier.LONG, factuality=Factuality.QUOTED, source=source
+        )
+        yield Record(f"chunk {number}", draft)

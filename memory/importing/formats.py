@@ -1,37 +1,127 @@
-"""Decides which format a file is in. A new format is one module, and one branch here."""
+"""Decides, by what it holds, which format a file is in. A new format is one module, and one line here."""
 
 import re
-from pathlib import PurePath
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from memory.core.errors import InvalidInputError
-from memory.core.reading import Reading
-from memory.importing.documents import read_markdown, read_plain
-from memory.importing.json_records import JSON_LINES_SUFFIXES, json_records
+from memory.core.portable import MARK
+from memory.core.reading import Format, Skip
+from memory.importing import documents
+from memory.importing.autogpt import read_autogpt
+from memory.importing.chatgpt import read_chatgpt
+from memory.importing.claude import MEMORY_KEYS, read_claude
+from memory.importing.files import File
+from memory.importing.items import Context, Item, Note
+from memory.importing.json_records import JSON_LINES_SUFFIXES, JsonRecord, Records, json_records
+from memory.importing.mem0 import read_mem0
 from memory.importing.messages import read_messages
-from memory.importing.text_file import TextFile
+from memory.importing.own_export import read_export
+from memory.importing.rows import opens_as_a_table
+from memory.importing.tables import read_table
 
+LARGEST_FILE = 2_000_000_000
 SUPPORTED = (
-    "a document (.md, .markdown, .txt), "
-    'or chat messages that each have a "role" and a "content" (.jsonl, .ndjson, .json)'
+    "a ChatGPT, Claude, mem0, AutoGPT or Memloupe export, chat messages that each have a "
+    '"role" and a "content", a document (Markdown, text, HTML, PDF) or a table (CSV, TSV)'
 )
 
+_JSON = {".json", *JSON_LINES_SUFFIXES}
+_TABLES = {".csv", ".tsv", ".tab"}
+_DOCUMENTS = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), Format.MARKDOWN),
+    **dict.fromkeys((".txt", ".text", ".rst", ".log", ""), Format.TEXT),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Format.HTML),
+}
+SUFFIXES = frozenset({*_JSON, *_TABLES, *_DOCUMENTS, ".pdf"} - {""})
+
+_DOCUMENT_READERS = {
+    Format.MARKDOWN: documents.read_markdown,
+    Format.TEXT: documents.read_plain,
+    Format.HTML: documents.read_html,
+}
+# With the keys that give each away.
+_JSON_READERS: dict[Format, tuple[tuple[str, ...], Callable[[File, Records, Context], Iterator[Item]]]] = {
+    Format.MEMLOUPE: ((MARK, "derived_from"), read_export),
+    Format.CHATGPT: (("mapping",), read_chatgpt),
+    Format.CLAUDE: (("chat_messages", *MEMORY_KEYS), read_claude),
+    Format.MEM0: (("memory",), read_mem0),
+    Format.AUTOGPT: (("raw_content",), read_autogpt),
+    Format.MESSAGES: (("messages", "role"), read_messages),
+}
 _OPENS_AS_JSON = re.compile(r'[\s\[]*\{\s*"')
-_MESSAGE_KEY = re.compile(r'"(?:role|messages)"\s*:')
+_OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html)\b", re.I)
+_HEAD = 100_000
+_RECORDS_TO_JUDGE_BY = 1_000
 
 
-def read_by_format(file: TextFile, *, chunk_tokens: int) -> Reading:
-    suffix = PurePath(file.name).suffix.lower()
-    if suffix == ".json" or suffix in JSON_LINES_SUFFIXES or _is_plainly_messages(file.text):
-        return read_messages(file, json_records(file))
-    if suffix in {".md", ".markdown"}:
-        return read_markdown(file, chunk_tokens=chunk_tokens)
-    if suffix in {".txt", ""}:
-        return read_plain(file, chunk_tokens=chunk_tokens)
-    raise InvalidInputError(f"{file.name} is a {suffix} file, which is not supported. Choose {SUPPORTED}.")
+def read_by_format(file: File, context: Context) -> Iterator[Item]:
+    """The format, and then what is in the file."""
+    file.check_size(LARGEST_FILE)
+    if file.suffix == ".pdf" or file.starts_with(b"%PDF-1.", b"%PDF-2."):
+        return chain([Format.PDF], documents.read_pdf(file, context))
+    with file.text() as stream:
+        head = stream.read(_HEAD).lstrip("\ufeff")
+    if "\x00" in head:
+        raise file.not_text()
+    if not head.strip() and len(head) < _HEAD:
+        raise InvalidInputError(f"{file.name} is empty. Choose a file with text in it.")
+    return chain(_encoding_note(file), _read_text(file, head, context))
 
 
-def _is_plainly_messages(text: str) -> bool:
+def _read_text(file: File, head: str, context: Context) -> Iterator[Item]:
+    if file.suffix in _JSON or _is_plainly_json(head):
+        return _read_json(file, json_records(file, head), context)
+    form = Format.HTML if _OPENS_AS_HTML.match(head) else _DOCUMENTS.get(file.suffix)
+    if file.suffix in _TABLES or (form is Format.TEXT and opens_as_a_table(head)):
+        return chain([Format.TABLE], read_table(file, head, context))
+    if form is None:
+        raise InvalidInputError(
+            f"{file.name} is a {file.suffix} file, which is not supported. Choose {SUPPORTED}."
+        )
+    return chain([form], _DOCUMENT_READERS[form](file, context))
+
+
+def _encoding_note(file: File) -> Iterator[Note]:
+    # Unicode is certain. A code page is a guess.
+    if not file.chosen_encoding and file.encoding and not file.encoding.lower().startswith("utf"):
+        yield Note(f"{file.name} was read as {file.encoding}. If its letters look wrong, name its encoding.")
+
+
+def _is_plainly_json(head: str) -> bool:
     # The last line counts too, because a document may open with an example of a message.
-    last_line = text.rstrip().rpartition("\n")[2].lstrip()
-    ends_as_json = last_line.startswith(("{", "}", "[", "]", '"'))
-    return bool(ends_as_json and _OPENS_AS_JSON.match(text) and _MESSAGE_KEY.search(text))
+    last_line = head.rstrip().rpartition("\n")[2].lstrip()
+    ends_as_json = len(head) == _HEAD or last_line.startswith(("{", "}", "[", "]", '"'))
+    keys = ("texts", *(key for keys, _ in _JSON_READERS.values() for key in keys))
+    return bool(ends_as_json and _OPENS_AS_JSON.match(head) and any(f'"{key}"' in head for key in keys))
+
+
+def _read_json(file: File, records: Iterator[JsonRecord | Skip], context: Context) -> Iterator[Item]:
+    seen: list[JsonRecord | Skip] = []
+    form = None
+    for record in records:
+        seen.append(record)
+        form = _format_of(file, record) if isinstance(record, JsonRecord) else None
+        if form or len(seen) == _RECORDS_TO_JUDGE_BY:
+            break
+    # With no format to go by, the first records are reported as the messages that they are not.
+    yield form or Format.MESSAGES
+    yield from _JSON_READERS[form or Format.MESSAGES][1](file, chain(seen, records if form else ()), context)
+
+
+def _format_of(file: File, record: JsonRecord) -> Format | None:
+    value = record.value
+    if record.under == "texts":
+        return Format.AUTOGPT
+    if isinstance(value, list):
+        return Format.MESSAGES if any(isinstance(item, dict) and "role" in item for item in value) else None
+    if not isinstance(value, dict):
+        return None
+    if "data_files" in value:
+        raise InvalidInputError(
+            f"{file.name} only lists the parts of a Claude export. Download the zips that it links to, "
+            "and import those."
+        )
+    return next(
+        (form for form, (keys, _) in _JSON_READERS.items() if not value.keys().isdisjoint(keys)), None
+    )

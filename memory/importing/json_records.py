@@ -1,71 +1,97 @@
 """Splits JSON or JSON Lines into records that know where they came from."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
+from functools import partial
+from typing import TextIO
 
 from memory.core.errors import InvalidInputError
 from memory.core.reading import Skip
-from memory.core.text import clean, shorten
-from memory.importing.text_file import TextFile
+from memory.importing.files import File
+from memory.importing.json_cursor import LONGEST_RECORD, Cursor, cause, too_long
 
 JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
+
+# The keys under which a file's one object holds all its records.
+_WRAPPING = frozenset({"conversations", "results", "memories", "texts"})
+_VECTORS = "embeddings"
+_BRACKETS = ("{}", "[]")
 
 
 @dataclass(frozen=True, slots=True)
 class JsonRecord:
     where: str
     value: object
+    under: str | None = None  # The key of the list that it is an item of.
+    is_wrapper: bool = False  # It is what was left of the object that held such a list.
 
 
-def json_records(file: TextFile) -> list[JsonRecord | Skip]:
-    """One record per line, or per item of a top-level list. A broken line keeps its place as a Skip."""
-    # A byte-order mark can open any line of files that were joined together.
-    numbered = enumerate((line.removeprefix("\ufeff").rstrip() for line in file.text.split("\n")), start=1)
-    lines = [(number, line) for number, line in numbered if line]
-    try:
-        document = json.loads(file.text)
-    except (ValueError, RecursionError) as error:
-        if _is_json_lines(file.name, [line for _, line in lines[:2]]):
-            return [
-                _line_record(file.name, number, line, last=number == lines[-1][0]) for number, line in lines
-            ]
-        place = f"line {error.lineno}, " if isinstance(error, json.JSONDecodeError) else ""
-        raise InvalidInputError(
-            f"{file.name} is cut off or is not valid JSON ({place}{_cause(error)}). "
-            "Repair it, or export it again."
-        ) from error
-    if isinstance(document, list):
-        return [JsonRecord(f"item {number}", item) for number, item in enumerate(document, start=1)]
-    return [JsonRecord(f"line {lines[0][0]}", document)]
+Records = Iterable[JsonRecord | Skip]
 
 
-def describe(value: object) -> str:
-    """A value from a file, short enough to quote in a reason however large or deep it is."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    return shorten(clean(json.dumps(value, ensure_ascii=False)), 60)
+def json_records(file: File, head: str) -> Iterator[JsonRecord | Skip]:
+    """One record for each line, or each item of the top list. A broken line keeps its place as a Skip."""
+    with file.text() as stream:
+        yield from _lines(file.name, stream) if _is_json_lines(file, head) else _document(file.name, stream)
 
 
-def _is_json_lines(name: str, opening_lines: list[str]) -> bool:
-    if PurePath(name).suffix.lower() in JSON_LINES_SUFFIXES:
-        return True
-    # Whatever the file is called, a whole value on the first line with more after it is JSON Lines.
-    first, *rest = opening_lines or [""]
-    return bool(rest) and first.startswith(("{", "[")) and first.endswith(("}", "]"))
+def _is_json_lines(file: File, head: str) -> bool:
+    lines = [line.rstrip() for line in head.split("\n") if line.strip()]
+    if len(lines) < 2:
+        return False
+    first, second = (line[0] + line[-1] in _BRACKETS for line in lines[:2])
+    # A list may have one item on each line too, but opens with its bracket.
+    return first or (second and file.suffix in JSON_LINES_SUFFIXES and not lines[0].startswith("["))
 
 
-def _line_record(name: str, number: int, line: str, *, last: bool) -> JsonRecord | Skip:
-    where = f"line {number}"
-    try:
-        return JsonRecord(where, json.loads(line))
-    except (ValueError, RecursionError) as error:
-        if last and isinstance(error, json.JSONDecodeError) and _is_unfinished(line, error):
-            raise InvalidInputError(
-                f"{name} is cut off ({where}, {_cause(error)}). "
-                "Export it again, or delete the unfinished line."
-            ) from error
-        return Skip(where, f"not valid JSON ({_cause(error)})")
+def _document(name: str, stream: TextIO) -> Iterator[JsonRecord]:
+    cursor = Cursor(name, stream)
+    while opening := cursor.peek():
+        if opening == "[":
+            yield from (JsonRecord(f"item {n}", item) for n, item in enumerate(cursor.items(), start=1))
+        elif opening == "{":
+            yield from _object(cursor)
+        else:
+            yield JsonRecord(f"line {cursor.line()}", cursor.value())
+
+
+def _object(cursor: Cursor) -> Iterator[JsonRecord]:
+    where, rest, wraps = f"line {cursor.line()}", {}, False
+    for key in cursor.keys():  # noqa: SIM118
+        if cursor.peek() == "[" and (key in _WRAPPING or key == _VECTORS):
+            wraps = wraps or key in _WRAPPING
+            for number, item in enumerate(cursor.items(), start=1):
+                if key != _VECTORS:
+                    yield JsonRecord(f"item {number}", item, under=key)
+        else:
+            rest[key] = cursor.value()
+    yield JsonRecord(where, rest, is_wrapper=wraps)
+
+
+def _lines(name: str, stream: TextIO) -> Iterator[JsonRecord | Skip]:
+    cut: InvalidInputError | None = None  # A broken line is skipped, unless the file ends on it.
+    for number, whole in enumerate(iter(partial(stream.readline, LONGEST_RECORD + 1), ""), start=1):
+        if len(whole) > LONGEST_RECORD:
+            raise too_long(name, number)
+        # A byte-order mark can open any line of files that were joined together.
+        if not (line := whole.removeprefix("\ufeff").rstrip()):
+            continue
+        where, cut = f"line {number}", None
+        try:
+            value = json.loads(line, strict=False)
+        except json.JSONDecodeError as error:
+            fault = f"column {error.colno}: {cause(error)}"
+            if _is_unfinished(line, error):
+                remedy = "Export it again, or delete the unfinished line."
+                cut = InvalidInputError(f"{name} is cut off ({where}, {fault}). {remedy}")
+            yield Skip(where, f"not valid JSON ({fault})")
+        except (ValueError, RecursionError) as error:
+            yield Skip(where, f"not valid JSON ({cause(error)})")
+        else:
+            yield JsonRecord(where, value)
+    if cut:
+        raise cut
 
 
 def _is_unfinished(line: str, error: json.JSONDecodeError) -> bool:
@@ -73,9 +99,3 @@ def _is_unfinished(line: str, error: json.JSONDecodeError) -> bool:
         return False
     # A line that is merely malformed still closes its brackets somewhere after the fault.
     return error.msg.startswith("Unterminated string") or not {"}", "]"} & set(line[error.pos :])
-
-
-def _cause(error: ValueError | RecursionError) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"column {error.colno}: {error.msg.removesuffix(' at').removesuffix(' starting')}"
-    return "nested too deeply" if isinstance(error, RecursionError) else "a number has too many digits"

@@ -1,35 +1,113 @@
 """Reads the time of a record, and refuses to guess."""
 
 import re
-from datetime import UTC, datetime
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from memory.core.clock import as_utc
-from memory.importing.json_records import describe
-from memory.importing.text_file import UnreadableRecordError
+from memory.importing.fields import describe
+from memory.importing.items import DateOrder, UnreadableRecordError
 
 # Within these years a number cannot be both seconds and milliseconds, nor a date such as 20240501.
 _UNIX_YEARS = (datetime(1980, 1, 1, tzinfo=UTC).timestamp(), datetime(2200, 1, 1, tzinfo=UTC).timestamp())
 # Outside these, a date is a placeholder such as 0001-01-01 or 9999-12-31.
-_ISO_YEARS = range(1900, 2200)
-_UNIX_TIME = re.compile(r"[0-9]{9,13}(?:\.[0-9]+)?")
+_YEARS = range(1900, 2200)
+_UNIX_TIME = re.compile(r"[0-9]{9,13}(?:[.,][0-9]+)?")
+_IN_DIGITS = re.compile(r"(\d{4}|\d\d?) ?([-/.년]) ?(\d\d?) ?[-/.월] ?(\d{4}|\d\d?)(?!\d)[.일,]?(.*)", re.A)
+_KOREAN_HALF_DAY = re.compile(r"(오전|오후) ?(\d\d?)(?:시(?: ?(\d\d?)분)?|:([\d:]+))")
+_LONGEST_TIME = 80
+_WITH_MONTH_NAMES = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "TIMEZONE": "UTC"}
 
 
-def read_time(value: object) -> datetime | None:
-    """The instant in UTC, from ISO 8601 or Unix seconds or milliseconds. None if the record has no time."""
+class AmbiguousDateError(UnreadableRecordError):
+    pass
+
+
+def read_time(value: object, order: DateOrder | None = None) -> datetime | None:
+    """The instant in UTC, or None if the record has no time. A time with no zone is in UTC."""
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
     moment = None
-    if isinstance(value, str):
-        text = value.strip()
-        moment = _from_unix(float(text)) if _UNIX_TIME.fullmatch(text) else _from_iso(text)
+    if isinstance(value, str) and len(value) <= _LONGEST_TIME:
+        moment = _from_text(" ".join(value.split()), order)
     elif isinstance(value, int | float):
         moment = _from_unix(value)
-    if moment is None:
+    if moment is None or moment.year not in _YEARS:
         raise UnreadableRecordError(
-            f"the time {describe(value)} is unreadable or ambiguous; "
+            f"the time {describe(value)} is unreadable; "
             "write it like 2024-05-01T17:30:00Z, or as Unix seconds or milliseconds"
         )
-    return moment
+    return as_utc(moment)
+
+
+def order_of(column: Iterable[str]) -> DateOrder | None:
+    """The order of day and month, if some of a column's dates show it and none gainsays it."""
+    found = (match for value in column if (match := _IN_DIGITS.fullmatch(value.strip())))
+    shown = {
+        order for match in found if len(match[1]) < 4 and len(days := _days(match)) == 1 for order in days
+    }
+    return shown.pop() if len(shown) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def _from_text(text: str, order: DateOrder | None) -> datetime | None:
+    if _UNIX_TIME.fullmatch(text):
+        return _from_unix(float(text.replace(",", ".")))
+    if match := _IN_DIGITS.fullmatch(text):
+        day = _one_day(match, order)
+        if day is None:
+            return None
+        clock = _KOREAN_HALF_DAY.sub(_in_english, match[5]).removeprefix("T").strip()
+        text = f"{day} {clock}".strip()
+    with suppress(ValueError):
+        return datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+    if not match and not re.search("[A-Za-z]{3}", text):
+        return None  # Digits in some other order would be guessed at.
+
+    import dateparser
+
+    return dateparser.parse(text, languages=["en"], settings=_WITH_MONTH_NAMES)  # type: ignore[arg-type]
+
+
+def _one_day(match: re.Match[str], order: DateOrder | None) -> date | None:
+    if order and len(match[1]) < 4:
+        return _day(match, order)
+    days = sorted(set(_days(match).values()))
+    if len(days) > 1:
+        raise AmbiguousDateError(
+            f"the date {describe(match[0])} is ambiguous: it may be {days[0]} or {days[1]}; "
+            "choose a date order (dmy, mdy or ymd), or write it in one of those two ways"
+        )
+    return days[0] if days else None
+
+
+def _days(match: re.Match[str]) -> dict[DateOrder, date]:
+    """What the digits mean in each order that people write with this separator."""
+    first, separator, _, last, _ = match.groups()
+    if len(first) == 4 or separator == "년":
+        orders = [DateOrder.YMD]
+    else:
+        orders = [DateOrder.DMY] if separator == "." else [DateOrder.DMY, DateOrder.MDY]
+        orders += [DateOrder.YMD] if len(last) < 4 and separator != "/" else []
+    return {order: day for order in orders if (day := _day(match, order))}
+
+
+def _day(match: re.Match[str], order: DateOrder) -> date | None:
+    parts = dict(zip(order, match.group(1, 3, 4), strict=True))
+    year = int(parts["y"])
+    if len(parts["y"]) == 2:
+        year += 2000 if year < 69 else 1900  # As POSIX has it.
+    try:
+        return date(year, int(parts["m"]), int(parts["d"]))
+    except ValueError:
+        return None
+
+
+def _in_english(clock: re.Match[str]) -> str:
+    half, hour, minute, rest = clock.groups()
+    return f"{hour}:{rest or (minute or '').zfill(2)} {'AM' if half == '오전' else 'PM'}"
 
 
 def _from_unix(number: float) -> datetime | None:
@@ -38,11 +116,3 @@ def _from_unix(number: float) -> datetime | None:
         if earliest * per_second <= number < latest * per_second:
             return datetime.fromtimestamp(number / per_second, UTC)
     return None
-
-
-def _from_iso(text: str) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
-    except ValueError:
-        return None
-    return as_utc(moment) if moment.year in _ISO_YEARS else None

@@ -1,107 +1,67 @@
-"""Storing a file's drafts: in batches, under one journal entry, with every record accounted for."""
+"""Storing an import's records: through the gate, in batches, with every one accounted for."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from memory.core.clock import Clock
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.language.speech import is_bare_question
-from memory.core.plan import Change, Group, Job
-from memory.core.reading import ImportReport, Reading, Skip
-from memory.core.record import Factuality, MemoryRecord, SourceType, Status, uri_slot
-from memory.core.scope import Scope
+from memory.core.plan import Change, Group
+from memory.core.policy import Policy
+from memory.core.reading import Record, Skip
+from memory.core.record import Factuality, SourceType, Status, uri_slot
 from memory.core.text import shorten
-from memory.store.changes import Vector
 from memory.store.journal import Refusal
-from memory.store.rows import in_batches
 from memory.store.store import Store, Transaction
 from memory.writing.compose import compose
-from memory.writing.embedding import BATCH, Embedding
+from memory.writing.embedding import Embedding
 from memory.writing.gate import refusal
+from memory.writing.import_run import ImportRun
 from memory.writing.validation import validated
 from memory.writing.withdrawal import withdraw
 
-Progress = Callable[[int, int], None]
-
 _CONTEXT_LENGTH = 300
-
-
-@dataclass(slots=True)
-class _Tally:
-    entry: str | None = None
-    stored: int = 0
-    refused: list[Refusal] = field(default_factory=list)
-    skips: list[Skip] = field(default_factory=list)
+_ONLY_ASKS = "A bare question is not evidence. It is kept as context for its answer."
 
 
 class BulkWriter:
-    def __init__(self, store: Store, embedding: Embedding, clock: Clock) -> None:
+    def __init__(self, store: Store, embedding: Embedding) -> None:
         self._store = store
         self._embedding = embedding
-        self._clock = clock
 
-    def write(self, reading: Reading, scope: Scope, progress: Progress | None = None) -> ImportReport:
-        now = self._clock.now()
-        tally = _Tally(skips=list(reading.skips))
-        passed = list(self._through_gate(reading.drafts, tally, now))
-        done = 0
-        for batch in in_batches(passed, BATCH):
-            self._write_batch(batch, tally, scope, now)
-            done += len(batch)
-            if progress:
-                progress(done, len(passed))
-        with self._store.write() as tx:
-            self._write(tx, _outdated_chunks(passed, tx, scope, now), tally, scope, now)
-            if (
-                tally.entry or not passed
-            ):  # Otherwise the file was imported before, and they were logged then.
-                tx.journal(scope).refuse(tally.refused, now)
-            if tally.entry:
-                tx.journal(scope).finish(tally.entry)
-                tx.sizes(scope, now).sample(Job.IMPORT)
-        return ImportReport(
-            receipt_id=tally.entry,
-            format=reading.format,
-            stored=tally.stored,
-            duplicates=len(passed) - tally.stored,
-            refusals=tuple(Skip(f"“{shorten(r.text, 60)}”", r.reason) for r in tally.refused),
-            skips=tuple(tally.skips),
-        )
-
-    def _through_gate(self, drafts: Sequence[Draft], tally: _Tally, now: datetime) -> Iterator[Draft]:
+    def write(self, records: Iterable[Record], run: ImportRun) -> None:
         policy = self._store.policy()
-        question: Draft | None = None
-        for unchecked in drafts:
-            try:
-                draft = validated(unchecked)
-            except InvalidInputError as error:
-                tally.skips.append(Skip(_place_of(unchecked), str(error)))
-                question = None
-                continue
-            if question and question.conversation == draft.conversation:
-                draft = replace(draft, context=shorten(question.text, _CONTEXT_LENGTH))
-            question = (
-                draft if draft.source.type is SourceType.CHAT and is_bare_question(draft.text) else None
-            )
-            if question:
-                reason = "A bare question is not evidence. It is kept as context for its answer."
-                tally.refused.append(Refusal(draft.text, reason))
-            elif refused := refusal(draft, policy, now):
-                tally.refused.append(Refusal(draft.text, refused))
-            else:
-                yield draft
+        gate = _Gate(policy, run)
+        seen: set[str] = set()
+        documents: set[str] = set()
+        for batch in run.batches(records):
+            new: dict[str, Draft] = {}
+            for draft in gate.passing(batch):
+                record, uri = draft.source.record or "", draft.source.uri
+                if record in seen:
+                    run.duplicates += 1
+                else:
+                    new[record] = draft
+                seen.add(record)
+                if draft.source.type is SourceType.FILE and uri:
+                    documents.add(uri)
+            stored = self._write_new(new, policy, run)
+            run.stored += stored
+            run.duplicates += len(new) - stored
+        for uri in () if run.dry_run else documents:
+            with self._store.write() as tx:
+                run.write(tx, _outdated_chunks(uri, seen, tx, run), {})
 
-    def _write_batch(self, batch: Sequence[Draft], tally: _Tally, scope: Scope, now: datetime) -> None:
-        by_record = {draft.source.record or "": draft for draft in batch}
+    def _write_new(self, drafts: dict[str, Draft], policy: Policy, run: ImportRun) -> int:
+        scope, now = run.scope, run.now
         with self._store.read() as tx:
-            known, policy = tx.memories(scope, now).imported(list(by_record)), tx.policy
-        new: dict[str, list[MemoryRecord]] = {
-            record: compose(draft, scope, policy, now)
-            for record, draft in by_record.items()
-            if record not in known
-        }
+            known = tx.memories(scope, now).imported(list(drafts))
+        wanted = {record: draft for record, draft in drafts.items() if record not in known}
+        if run.dry_run or not wanted:
+            run.take_sample(compose(draft, scope, policy, now)[0] for draft in wanted.values())
+            return len(wanted)
+        new = {record: compose(draft, scope, policy, now) for record, draft in wanted.items()}
+        run.take_sample(chunks[0] for chunks in new.values())
         vectors = self._embedding.vectors(memory for chunks in new.values() for memory in chunks)
         with self._store.write() as tx:
             known = tx.memories(scope, now).imported(list(new))  # Another import may have come first.
@@ -110,43 +70,50 @@ class BulkWriter:
                 for record, chunks in new.items()
                 if record not in known
             ]
-            self._write(tx, groups, tally, scope, now, vectors)
-        tally.stored += len(groups)
-
-    @staticmethod
-    def _write(
-        tx: Transaction,
-        groups: Sequence[Group],
-        tally: _Tally,
-        scope: Scope,
-        now: datetime,
-        vectors: Mapping[str, Vector] | None = None,
-    ) -> None:
-        if not groups:
-            return
-        if tally.entry is None:
-            tx.sizes(scope, now).sample(None)
-            tally.entry = tx.journal(scope).add(Job.IMPORT, now, finished=False)
-        tx.changes.write(groups, vectors_by_text=vectors or {}, at=now, journal_id=tally.entry)
+            run.write(tx, groups, vectors)
+        return len(groups)
 
 
-def _place_of(draft: Draft) -> str:
-    if draft.position is None:
-        return f"chunk {draft.source.chunk}"
-    return f"message {draft.position + 1} of {draft.conversation}"
+class _Gate:
+    """The store gate, with a memory of the question that the next message may answer."""
+
+    def __init__(self, policy: Policy, run: ImportRun) -> None:
+        self._policy = policy
+        self._run = run
+        self._question: Draft | None = None
+
+    def passing(self, records: Sequence[Record]) -> Iterator[Draft]:
+        for record in records:
+            question, self._question = self._question, None
+            try:
+                draft = validated(record.draft)
+            except InvalidInputError as error:
+                self._run.skips.append(Skip(record.where, str(error)))
+                continue
+            if question and question.conversation == draft.conversation:
+                draft = replace(draft, context=shorten(question.text, _CONTEXT_LENGTH))
+            if draft.source.type is SourceType.CHAT and is_bare_question(draft.text):
+                self._question = draft
+                self._refuse(draft, _ONLY_ASKS)
+            elif reason := refusal(draft, self._policy, self._run.now):
+                self._refuse(draft, reason)
+            else:
+                yield draft
+
+    def _refuse(self, draft: Draft, reason: str) -> None:
+        self._run.refusals.append(Skip(f"“{shorten(draft.text, 60)}”", reason))
+        if not self._run.dry_run:
+            self._run.unlogged.append(Refusal(draft.text, reason))
 
 
-def _outdated_chunks(drafts: Sequence[Draft], tx: Transaction, scope: Scope, now: datetime) -> list[Group]:
+def _outdated_chunks(uri: str, records: Collection[str], tx: Transaction, run: ImportRun) -> list[Group]:
     """A document that is imported again supersedes the chunks that it no longer has."""
-    memories = tx.memories(scope, now)
-    records = {draft.source.record for draft in drafts}
-    uris = {draft.source.uri for draft in drafts if draft.source.type is SourceType.FILE and draft.source.uri}
+    memories = tx.memories(run.scope, run.now)
     old = [
         memory
-        for uri in uris
         for memory in memories.current_from_uri(uri)
         if memory.source.record not in records and memory.factuality is not Factuality.GENERATED
     ]
-    purged = memories.purged_from_slots([uri_slot(uri, Factuality.QUOTED) for uri in uris]) if uris else ()
-    changes = withdraw(old, Status.SUPERSEDED, memories, now, purged=purged)
+    purged = memories.purged_from_slots([uri_slot(uri, Factuality.QUOTED)])
+    changes = withdraw(old, Status.SUPERSEDED, memories, run.now, purged=purged)
     return [Group("The document changed", tuple(changes))] if changes else []

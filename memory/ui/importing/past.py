@@ -1,0 +1,62 @@
+"""The imports that are still in the journal, to undo, to distil or to finish."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from memory.store.imports import Imports, PastImport
+from memory.ui import markup, notices, palette, words
+from memory.ui.importing import afterwards, work
+from memory.ui.markup import div, span
+from memory.ui.session import View
+
+_MOST_LISTED = 12
+
+
+def fetch(view: View) -> list[PastImport]:
+    with view.workspace.store.read() as tx:
+        return Imports(tx.connection, view.scope, view.now).latest(_MOST_LISTED)
+
+
+def headline(view: View) -> None:
+    with view.workspace.store.read() as tx:
+        imports, memories, unfinished = Imports(tx.connection, view.scope, view.now).totals()
+        kept = words.duration(tx.policy.journal_kept)
+    markup.show(
+        markup.figures(
+            (imports, "imports", f"in the last {kept}"),
+            (memories, "memories", "came with them"),
+            (unfinished, "unfinished", "to finish or undo"),
+        )
+    )
+
+
+def show(view: View, imports: Sequence[PastImport]) -> None:
+    markup.show(div("heading", "Imports"))
+    if not imports:
+        markup.show(div("muted", "None yet. Each is listed here, and can be undone as a whole."))
+    for past in imports:
+        with st.container(border=True, gap="xxsmall"):
+            colour = palette.EXPIRED if past.undone else palette.UNSURE
+            state = markup.badge(past.state, colour) if past.state != "finished" else None
+            about = f"{words.day_and_time(past.at)} · {words.memories(past.memories)}"
+            markup.show(
+                div("", div("row", span("heading one-line", past.source), state), div("muted", about))
+            )
+            if past.state == "unfinished":
+                markup.show(div("muted", "Unless it is still running, import it again to add the rest."))
+            if not past.undone and not view.desk.importing:
+                _buttons(view, past)
+
+
+def _buttons(view: View, past: PastImport) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Undo", key=f"undo-{past.receipt_id}", size="small", on_click=_undo, args=(view, past))
+        if past.is_chat and st.button("Distil", key=f"distil-{past.receipt_id}", size="small"):
+            afterwards.distil(view, past.receipt_id)
+
+
+def _undo(view: View, past: PastImport) -> None:
+    notices.undo(view, past.receipt_id)
+    bench = work.bench_of(view)
+    bench.sources = [s for s in bench.sources if not (s.report and s.report.receipt_id == past.receipt_id)]

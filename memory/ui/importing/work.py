@@ -1,0 +1,163 @@
+"""Reading and storing behind the page, which only watches. So a long import survives any click."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import streamlit as st
+
+from memory.core.errors import MemloupeError
+from memory.core.reading import Columns, ImportReport
+from memory.core.scope import Scope
+from memory.core.text import counted
+from memory.importing.importer import narrowed
+from memory.importing.items import Choices, MappingError
+from memory.importing.reading import Reading
+from memory.importing.sources import Location, Upload
+from memory.runtime import runtime
+from memory.ui.session import Importing, Notice, View
+from memory.writing.import_run import Progress
+
+
+class StoppedError(MemloupeError):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Pending:
+    """One source, from its preview to its report."""
+
+    location: Location | None  # None once it is stored.
+    name: str
+    choices: Choices = field(default_factory=Choices)
+    from_user: str | None = None
+    users: tuple[str, ...] = ()
+    collections: tuple[str, ...] = ()
+    columns: Columns | None = None
+    reading: Reading | None = None
+    report: ImportReport | None = None
+    problem: str | None = None
+
+    @classmethod
+    def uploaded(cls, name: str, data: bytes) -> "Pending":
+        return cls(Upload(name, data), name)
+
+    @property
+    def is_stored(self) -> bool:
+        return self.location is None
+
+
+@dataclass(slots=True)
+class Bench:
+    sources: list[Pending] = field(default_factory=list)
+    doing: str = ""
+    stopping: bool = False
+
+
+def bench_of(view: View) -> Bench:
+    # Beside the desk that it belongs to, so that it goes when a sandbox is started again.
+    benches = cast(dict[tuple[str, Scope], tuple[object, Bench]], st.session_state.setdefault("benches", {}))
+    key = view.place, view.scope
+    if key not in benches or benches[key][0] is not view.desk:
+        benches[key] = view.desk, Bench()
+    return benches[key][1]
+
+
+def preview(view: View, sources: Sequence[Pending]) -> None:
+    _start(view, sources, lambda source, progress: _look(view, source, progress), "Checking")
+
+
+def store(view: View, sources: Sequence[Pending], *, announce: bool = False) -> None:
+    """A source that has had no preview is read first."""
+
+    def step(source: Pending, progress: Progress) -> Iterable[Notice]:
+        reading = _read(view, source, progress) if source.reading is None else source.reading
+        source.report = view.workspace.importer.write(reading, view.scope, progress)
+        source.location, source.choices = None, replace(source.choices, api_key=None)
+        return [_notice(source.name, source.report)] if announce else []
+
+    _start(view, sources, step, "Importing", announce=announce)
+
+
+def show_progress(view: View, *, key: str) -> None:
+    if view.desk.importing:
+        _progress(view, view.desk.importing, key)
+
+
+def _read(view: View, source: Pending, progress: Progress) -> Reading:
+    assert source.location is not None
+    try:
+        whole = view.workspace.importer.read(source.location, source.choices, progress)
+    except MappingError as error:
+        source.columns = error.columns
+        raise
+    source.users, source.columns = tuple(sorted(whole.users)), whole.columns
+    source.reading = narrowed(whole, from_user=source.from_user)
+    return source.reading
+
+
+def _look(view: View, source: Pending, progress: Progress) -> Iterable[Notice]:
+    source.report = None
+    reading = _read(view, source, progress)
+    source.report = view.workspace.importer.write(reading, view.scope, progress, dry_run=True)
+    return ()
+
+
+def _start(
+    view: View,
+    sources: Sequence[Pending],
+    step: Callable[[Pending, Progress], Iterable[Notice]],
+    doing: str,
+    *,
+    announce: bool = False,
+) -> None:
+    bench, earlier, importing, process = bench_of(view), view.desk.importing, Importing(), runtime()
+
+    def progress(done: int, total: int) -> None:
+        importing.done, importing.total = done, total
+        if bench.stopping or process.stopping:
+            raise StoppedError(
+                "It was stopped. What it had stored is listed under Imports, to finish or undo."
+            )
+
+    def work() -> list[Notice]:
+        notices = earlier.outcome.result() if earlier else []
+        bench.doing, bench.stopping = doing, False
+        for source in sources:
+            source.problem = None
+            try:
+                progress(0, 0)
+                notices += step(source, progress)
+            except MemloupeError as error:
+                source.problem, source.report = str(error), None
+                notices += [Notice(str(error), failed=True)] if announce else []
+        return notices
+
+    view.desk.notices.clear()
+    importing.outcome = process.workers.submit(work)
+    view.desk.importing = importing
+
+
+@st.fragment(run_every=0.5)
+def _progress(view: View, importing: Importing, key: str) -> None:
+    if importing.outcome.done():
+        if view.desk.importing is importing:  # The sidebar and the page both watch it.
+            view.desk.importing = None
+            view.desk.notices += importing.outcome.result()
+        st.rerun()
+    bench, done, total = bench_of(view), importing.done, importing.total
+    counts = f"{bench.doing} {done:,} of {total:,}" if total else f"Reading… {counted(done, 'record')}"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.progress(done / total if total else 0.0, text=counts)
+        if st.button("Stop", key=f"stop-{key}", type="tertiary"):
+            bench.stopping = True
+
+
+def _notice(name: str, report: ImportReport) -> Notice:
+    counts = [f"{report.stored:,} stored"]
+    counts += [counted(report.duplicates, "duplicate")] if report.duplicates else []
+    counts += [f"{report.refused:,} refused"] if report.refused else []
+    counts += [f"{report.skipped:,} skipped"] if report.skipped else []
+    offered = " The Import page has what the assistant saved about you, to review." if report.offers else ""
+    details = (*report.notes, *(f"{left.where}: {left.reason}" for left in report.skips + report.refusals))
+    return Notice(f"{name}: {', '.join(counts)}.{offered}", receipt_id=report.receipt_id, details=details)

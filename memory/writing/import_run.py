@@ -1,0 +1,83 @@
+"""One import as it goes: its journal entry, and what has become of each record."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from typing import TypeVar
+
+from memory.core.errors import InvalidInputError
+from memory.core.language.secrets import mask_secrets
+from memory.core.plan import Group, Job
+from memory.core.reading import Skip
+from memory.core.record import MemoryRecord
+from memory.core.scope import Scope
+from memory.store.changes import Vector
+from memory.store.imports import Imports
+from memory.store.journal import Refusal
+from memory.store.store import Transaction
+from memory.writing.embedding import BATCH
+
+T = TypeVar("T")
+Progress = Callable[[int, int], object]  # Told how many records are done, and of how many.
+
+_SAMPLE = 8
+
+
+@dataclass(slots=True)
+class ImportRun:
+    source: str
+    scope: Scope
+    now: datetime
+    total: int
+    progress: Progress | None
+    dry_run: bool
+
+    entry: str | None = None
+    stored: int = 0
+    duplicates: int = 0
+    refusals: list[Skip] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
+    sample: list[MemoryRecord] = field(default_factory=list)
+    unlogged: list[Refusal] = field(default_factory=list)
+    _done: int = 0
+
+    def batches(self, records: Iterable[T]) -> Iterator[list[T]]:
+        remaining = iter(records)
+        while batch := list(islice(remaining, BATCH)):
+            yield batch
+            self._done += len(batch)
+            if self.progress:
+                self.progress(self._done, self.total)
+
+    def take_sample(self, memories: Iterable[MemoryRecord]) -> None:
+        self.sample += islice(memories, _SAMPLE - len(self.sample))
+
+    def write(self, tx: Transaction, groups: Sequence[Group], vectors: Mapping[str, Vector]) -> None:
+        if not groups:
+            return
+        if self.entry is None:
+            tx.sizes(self.scope, self.now).sample(None)
+            self.entry = tx.journal(self.scope).add(Job.IMPORT, self.now, finished=False)
+            self._imports(tx).name(self.entry, mask_secrets(self.source))
+        elif self._imports(tx).is_undone(self.entry):
+            raise InvalidInputError(
+                f"The import of {self.source} was undone while it ran, so it has stopped."
+            )
+        tx.changes.write(groups, vectors_by_text=vectors, at=self.now, journal_id=self.entry)
+        self._log_refusals(tx)
+
+    def finish(self, tx: Transaction) -> None:
+        if self.entry or not self.duplicates:  # Otherwise it was imported before, and they were logged then.
+            self._log_refusals(tx)
+        # With an earlier try that was interrupted, whose remainder this was.
+        self._imports(tx).finish(mask_secrets(self.source))
+        if self.entry:
+            tx.sizes(self.scope, self.now).sample(Job.IMPORT)
+
+    def _log_refusals(self, tx: Transaction) -> None:
+        tx.journal(self.scope).refuse(self.unlogged, self.now)
+        self.unlogged.clear()
+
+    def _imports(self, tx: Transaction) -> Imports:
+        return Imports(tx.connection, self.scope, self.now)
