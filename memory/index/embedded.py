@@ -1,8 +1,9 @@
 """The index in the data folder: keeps this process's shard level with the store, and searches it."""
 
+import errno
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Final
 
@@ -73,14 +74,14 @@ class EmbeddedIndex:
         ids = [memory.id for memory, _ in entries]
         try:
             for batch in in_batches(entries, BATCH):
-                with self._lock:
+                with self._writing():
                     self._guests.update(memory.id for memory, _ in batch)
                     self._opened().upsert([Point.of(*entry) for entry in batch])
                     if self._slot:  # The first dense vector replaces some.
                         self._slot.note_files()
             yield
         finally:
-            with self._lock:
+            with self._writing():
                 self._guests.difference_update(ids)
                 if self._shard and ids:
                     self._shard.delete(ids)
@@ -94,10 +95,11 @@ class EmbeddedIndex:
         with self._lock:
             if self._slot is None:
                 return
-            if self._shard and self._slot.is_intact():
-                self._shard.close()
-                if self._cursor:
-                    self._slot.seal(self._cursor, has_dense=self._shard.has_dense)
+            with suppress(OSError):  # Left unsealed, it is rebuilt.
+                if self._shard and self._slot.is_intact():
+                    self._shard.close()
+                    if self._cursor:
+                        self._slot.seal(self._cursor, has_dense=self._shard.has_dense)
             self._let_go(self._slot)
 
     @contextmanager
@@ -106,6 +108,8 @@ class EmbeddedIndex:
             try:
                 yield tx.feed
             except OSError as error:
+                if error.errno != errno.ENOSPC:  # Otherwise it was refused before anything was written.
+                    self._cursor = None
                 raise StoreError(
                     f"The index in {self._root} cannot be written: {error.strerror}. "
                     "Your memories are safe. Check the folder's permissions and free space."
@@ -137,7 +141,8 @@ class EmbeddedIndex:
             _copy(feed, feed.changed_since(self._cursor), self._shard)
         else:
             if self._shard:
-                self._shard.close()
+                with suppress(OSError):  # Its files are about to go.
+                    self._shard.close()
             self._shard = self._cursor = None
             self._slot.clear()
             self._shard = Shard.create(self._slot.folder)

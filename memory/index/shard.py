@@ -1,6 +1,9 @@
 """Qdrant Edge, in this process."""
 
-from collections.abc import Collection, Sequence
+import errno
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +15,27 @@ from memory.index.sparse import Sparse
 from memory.store.changes import Vector
 from memory.store.collections import owner_key
 
+# Edge writes to sparse files through memory maps, where a full disk is no error but kills the process.
+_LEAST_FREE_MB = 32
+
+
+@contextmanager
+def _writing_in(folder: Path) -> Iterator[None]:
+    """Any failure of the files is an `OSError`."""
+    if shutil.disk_usage(folder).free < _LEAST_FREE_MB * 1e6:
+        raise OSError(errno.ENOSPC, f"its disk has less than {_LEAST_FREE_MB} MB free")
+    try:
+        yield
+    except Exception as error:
+        if type(error) is not Exception:  # Edge has no class of its own.
+            raise
+        raise OSError(errno.EIO, str(error)) from error
+
 
 class Shard:
-    def __init__(self, shard: edge.EdgeShard, *, has_dense: bool) -> None:
+    def __init__(self, shard: edge.EdgeShard, folder: Path, *, has_dense: bool) -> None:
         self._shard = shard
+        self._folder = folder
         # The dense vector is added with the first one stored, which gives its size.
         self.has_dense = has_dense
 
@@ -23,22 +43,24 @@ class Shard:
     def create(cls, folder: Path) -> Self:
         folder.mkdir(parents=True)
         keyword = edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)
-        shard = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors={KEYWORD: keyword}))
-        shard.update(edge.UpdateOperation.create_field_index(OWNER, edge.PayloadSchemaType.Keyword))
-        return cls(shard, has_dense=False)
+        with _writing_in(folder):
+            shard = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors={KEYWORD: keyword}))
+            shard.update(edge.UpdateOperation.create_field_index(OWNER, edge.PayloadSchemaType.Keyword))
+        return cls(shard, folder, has_dense=False)
 
     @classmethod
     def load(cls, folder: Path, *, has_dense: bool) -> Self:
-        return cls(edge.EdgeShard.load(str(folder)), has_dense=has_dense)
+        with _writing_in(folder):
+            return cls(edge.EdgeShard.load(str(folder)), folder, has_dense=has_dense)
 
     def upsert(self, points: Sequence[Point]) -> None:
         if not self.has_dense and (size := dense_size(points)):
-            self._shard.update(edge.UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot))
+            self._update(edge.UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot))
             self.has_dense = True
-        self._shard.update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
+        self._update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
 
     def delete(self, ids: Collection[str]) -> None:
-        self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
+        self._update(edge.UpdateOperation.delete_points(list(ids)))
 
     def nearest(
         self,
@@ -71,8 +93,13 @@ class Shard:
         return [Point.read(record) for record in records], following
 
     def close(self) -> None:
-        self._shard.flush()
-        self._shard.close()
+        with _writing_in(self._folder):
+            self._shard.flush()
+            self._shard.close()
+
+    def _update(self, operation: edge.UpdateOperation) -> None:
+        with _writing_in(self._folder):
+            self._shard.update(operation)
 
 
 def _point(point: Point) -> edge.Point:
