@@ -84,7 +84,10 @@ def _opted_out(plan: Plan) -> set[str]:
     """Offer the part of a plan that is a matter of choice, and return its ids if it is declined."""
     if plan.job is Job.SUMMARIZE and plan.changed:
         never = "Never what is pinned, nor the facts, decisions and preferences that you told the agent."
-        wanted = st.checkbox("Expire the summarised messages now", value=True, help=never)
+        label, hint = "Expire the summarised messages now", never
+        if any(effect_of(change) is Effect.ARCHIVE for change in plan.changes()):
+            label, hint = "Archive the messages", "They leave recall, and can be restored from the archive."
+        wanted = st.checkbox(label, value=True, help=hint)
         return set() if wanted else {memory.id for memory in plan.changed}
     purged = {change.memory.id for change in plan.changes() if effect_of(change) is Effect.PURGE}
     if plan.job is Job.GC and purged:
