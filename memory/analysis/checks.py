@@ -1,7 +1,7 @@
 """Runs checks: those that were saved, and the one that each recent answer implies."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.core.check import Check, Expected
@@ -41,8 +41,8 @@ class Result:
         return [expected for expected in self.check.must if not self._has(expected)]
 
     @property
-    def forbidden(self) -> list[Expected]:
-        return [expected for expected in self.check.must_not if any(map(expected.is_in, self.trace.evidence))]
+    def forbidden(self) -> list[Evidence]:
+        return [item for item in self.trace.evidence if any(e.is_in(item) for e in self.check.must_not)]
 
     @property
     def answered(self) -> bool:
@@ -60,8 +60,8 @@ class Result:
         missing = self.missing
         for expected in missing:
             yield f"Did not retrieve “{shorten(expected.text, _QUOTED_LENGTH)}”{self._cause(expected)}."
-        for expected in self.forbidden:
-            yield f"Retrieved “{shorten(expected.text, _QUOTED_LENGTH)}”, which it must not."
+        for item in self.forbidden:
+            yield f"Retrieved “{shorten(item.text, _QUOTED_LENGTH)}”, which it must not."
         if self.check.must and not missing and not self.answered:
             yield f"Found its evidence, but declined. {self.trace.gate.reason}"
         if self.check.must_decline and self.answered:
@@ -97,6 +97,16 @@ def run_check(
 def saved_checks(tx: Transaction, scope: Scope) -> list[Check]:
     """In all of the user's tasks: a job in one can take away a memory that they share."""
     return list(Checks(tx.connection, scope).of_the_user().values())
+
+
+def checks_to_export(tx: Transaction, scope: Scope, at: datetime) -> list[Check]:
+    """With the words that each needed memory has now, since elsewhere only they identify it."""
+    checks = saved_checks(tx, scope)
+    needed = tx.memories(scope, at).by_id(
+        {e.memory_id for check in checks for e in check.must if e.memory_id}
+    )
+    current = {id_: Expected.of(memory) for id_, memory in needed.items()}
+    return [replace(c, must=tuple(current.get(e.memory_id or "", e) for e in c.must)) for c in checks]
 
 
 def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:

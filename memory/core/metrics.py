@@ -126,8 +126,9 @@ def _observations(turn: Turn, trace: Trace, last_time: Turn | None) -> Iterator[
     yield Metric.JUDGED_GROUNDING, [ruling is Ruling.SUPPORTED for ruling in rulings]
 
 
-def _outcome(turn: Turn) -> set[str | None] | None:
-    return {citation.memory_id for citation in turn.citations} if turn.verdict is Verdict.ANSWER else None
+def _outcome(turn: Turn) -> set[tuple[str | None, bool]] | None:
+    """A reply that cites the same memory, and this time misstates it, is another outcome."""
+    return {(c.memory_id, c.supported) for c in turn.citations} if turn.verdict is Verdict.ANSWER else None
 
 
 def _staleness(turn: Turn, cited: list[Evidence], policy: Policy) -> list[bool]:

@@ -19,7 +19,7 @@ from memory.store.totals import TOTALS_KEY, DailyTotals
 from memory.store.traces import Traces
 
 _TURN = TypeAdapter(Turn)
-_LOOKED_BACK = 200  # Turns, for the last time that a question was asked.
+_LOOKED_BACK = 200  # Of the user's turns, for the last time that a question was asked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,18 +109,21 @@ class Turns:
         return totals
 
     def _last_time(self, turn: Turn) -> Turn | None:
+        c, scope = turns.c, self._scope
         # Ids sort by creation, which orders turns that were asked at one instant.
-        earlier = select(turns.c.id, turns.c.message).where(
-            self._in_scope, turns.c.at <= turn.at, turns.c.id < turn.id
+        earlier = select(c.id, c.agent, c.task, c.message).where(
+            owned(turns, scope), c.at <= turn.at, c.id < turn.id
         )
-        rows = self._connection.execute(
-            earlier.order_by(turns.c.at.desc(), turns.c.id.desc()).limit(_LOOKED_BACK)
-        )
-        asked = fingerprint(turn.message.rstrip("?"))
-        if not (same := [id_ for id_, message in rows if fingerprint(message.rstrip("?")) == asked]):
+        rows = self._connection.execute(earlier.order_by(c.at.desc(), c.id.desc()).limit(_LOOKED_BACK)).all()
+        asked = scope.agent, scope.task, _question(turn.message)
+        if not (same := next((r.id for r in rows if (r.agent, r.task, _question(r.message)) == asked), None)):
             return None
-        last = _turn(self._connection.execute(select(turns).where(turns.c.id == same[0])).one())
+        last = _turn(self._connection.execute(select(turns).where(c.id == same)).one())
         return last if last.verdict and has_an_outcome(last) else None
+
+
+def _question(message: str) -> str:
+    return fingerprint(message.rstrip("?"))
 
 
 def _outcome(turn: Turn, totals: Totals) -> dict[str, Any]:

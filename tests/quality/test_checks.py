@@ -9,7 +9,7 @@ import pytest
 
 from memory import Engine, MemloupeError
 from memory.analysis.check_file import checks_as_json, read_checks
-from memory.analysis.checks import run_check, saved_and_recent_checks, saved_checks
+from memory.analysis.checks import checks_to_export, run_check, saved_and_recent_checks, saved_checks
 from memory.analysis.impact import impact_of, impact_of_policy
 from memory.core.check import Check, Expected, has_words
 from memory.lifecycle.amending import amended
@@ -171,7 +171,7 @@ def test_a_plan_that_brings_back_a_forbidden_memory_breaks_its_check(workspace, 
 
     (loss,) = impact_of(restore, workspace.retriever, workspace.embedding).losses
 
-    assert loss.result.forbidden == [code]
+    assert [item.memory_id for item in loss.result.forbidden] == [code.memory_id]
 
 
 def test_a_policy_is_tried_without_being_saved(engine, workspace, scope, remembered, save):
@@ -223,3 +223,18 @@ def test_a_purged_memory_can_still_be_erased_from_a_check(engine, workspace, sco
     report = engine.erase(code.memory_id, scope=scope)
 
     assert (report.memories, report.checks, saved(workspace, scope)) == (0, 1, [])
+
+
+def test_an_edited_memory_still_passes_and_is_exported_as_it_now_reads(
+    engine, workspace, scope, remembered, save, failures, clock
+):
+    misspelt = remembered("My dog is caled Bori.")
+    save(Check(question=ABOUT_THE_DOG, scope=scope, must=(misspelt,)))
+
+    engine.update(misspelt.memory_id, text=DOG, scope=scope)
+
+    assert failures(ABOUT_THE_DOG, must=(misspelt,)) == []
+    with workspace.store.read() as tx:
+        assert [check.must for check in checks_to_export(tx, scope, clock.now())] == [
+            (replace(misspelt, text=DOG),)
+        ]

@@ -50,6 +50,7 @@ def test_a_models_sentences_are_counted_one_by_one(endpoint, engine, scope, tota
     assert counted.share(Metric.GROUNDING) == (1, 5)
     assert counted.share(Metric.MISSING_CITATION) == (2, 3)
     assert counted.share(Metric.CONTEXT_PRECISION) == (1, 3)
+    assert counted.share(Metric.REPRODUCIBILITY) == (0, 2)
     assert caveat(Metric.GROUNDING, counted) is None
     assert counted.percentile(Timing.MODEL, 95) > 0
 

@@ -9,7 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.analysis.check_file import MOST_BYTES, checks_as_json, read_checks
-from memory.analysis.checks import Result, run_check
+from memory.analysis.checks import Result, checks_to_export, run_check
 from memory.core.check import Check
 from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
@@ -46,7 +46,7 @@ def show(view: View) -> None:
         pressed = st.button(
             "Run the checks", type="primary", icon=":material/play_arrow:", disabled=not checks
         )
-        exported = partial(checks_as_json, checks.values())
+        exported = partial(_exported, view)
         st.download_button(
             "Export",
             exported,
@@ -101,6 +101,11 @@ def _new_check(view: View) -> None:
         saving.edit(view, question, view.scope, Filters())
 
 
+def _exported(view: View) -> str:
+    with view.workspace.store.read() as tx:
+        return checks_as_json(checks_to_export(tx, view.scope, view.now))
+
+
 def _importer(view: View) -> None:
     key = f"checks-file-{view.place}-{view.scope}"
 
@@ -141,7 +146,7 @@ def _row(view: View, check_id: str, check: Check, result: Result | None) -> None
     )
     with st.container(border=True, horizontal=True, wrap=False, gap="xsmall", key=f"check-{check_id}"):
         markup.show(div("check", question, div("demands", _demands(check)), failures))
-        sought = (*result.missing, *check.must) if result and not result.passed else ()
+        sought = (result.missing or (() if result.answered else check.must)) if result else ()
         memory_id = next((expected.memory_id for expected in sought if expected.memory_id), None)
         if st.button("Why not?" if memory_id else "Inspect", key=f"inspect-{check_id}", size="small"):
             links.open_question(view, check.question, check.scope, check.filters, memory_id)

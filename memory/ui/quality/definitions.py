@@ -59,7 +59,7 @@ METRICS = {
     ),
     Metric.REPRODUCIBILITY: Definition(
         "Reproducibility",
-        "Repeated questions that cite the same again",
+        "Repeated questions with the same outcome",
         "repeats",
         "No question was asked a second time.",
         when_quoted="quoting has no randomness, so only a change of memory or policy shows",

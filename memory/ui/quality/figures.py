@@ -15,6 +15,7 @@ from memory.ui.quality.period import Period
 
 PERCENTILES = {50: palette.TIERS[Tier.LONG], 95: palette.TIERS[Tier.SHORT]}
 _CROWDED = 60  # Points.
+_FEWEST_STEPS = 6
 
 
 def rate_over_time(metric: Metric, period: Period) -> go.Figure:
@@ -58,8 +59,10 @@ def _line(
 
 
 def _figure(period: Period, lines: list[go.Scatter]) -> go.Figure:
-    figure, margin = go.Figure(lines), (period.end - period.start) / 40
-    ends = (period.start - margin, period.end - period.step + margin)
+    last = period.end - period.step
+    first = min(*period.points, last - _FEWEST_STEPS * period.step)  # No room for the time before any turn.
+    figure, margin = go.Figure(lines), (last - first) / 30
+    ends = (first - margin, last + margin)
     figure.update_xaxes(
         type="date",
         range=[_placed(end, period) for end in ends],
@@ -69,8 +72,6 @@ def _figure(period: Period, lines: list[go.Scatter]) -> go.Figure:
         fixedrange=True,
         tickfont_size=11,
     )
-    if period.step != HOUR and period.end - period.start < 5 * period.step:
-        figure.update_xaxes(dtick=period.step.total_seconds() * 1000)  # Or one day is named several times.
     figure.update_yaxes(fixedrange=True, tickfont_size=11)
     return figure.update_layout(
         margin={"l": 0, "r": 6, "t": 4, "b": 0}, showlegend=False, hovermode="closest"

@@ -47,7 +47,7 @@ def show(view: View, period: Period) -> None:
     waiting = [t for t in turns if can_be_judged(t) and not any(s.judgement for s in t.sentences)]
     with bar:
         hint = "One call to the model for each." if chat else "It needs OPENAI_API_KEY or OPENAI_BASE_URL."
-        label = f"Judge {counted(len(waiting), 'answer')}"
+        label = f"Judge {counted(len(waiting), 'answer')}" if waiting else "None to judge here"
         pressed = st.button(
             label, type="primary", disabled=not (chat and waiting), help=hint, icon=":material/gavel:"
         )

@@ -13,7 +13,7 @@ from memory.ui.quality.definitions import METRICS, OPTIONAL, caveat, definition,
 from memory.ui.quality.period import Period
 from memory.ui.session import View
 
-_CHART_HEIGHT = 108
+_CHART_HEIGHT = 138
 _CLICKED, _ROUND = "clicked-point", "points-clicked"
 
 
