@@ -11,7 +11,7 @@ from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters, Hit
 from memory.index.assumed import Searchable
-from memory.index.shard import Hits
+from memory.index.points import Hits
 from memory.index.sparse import Sparse
 from memory.retrieval.contender import NEIGHBOURS, Contender
 from memory.store.changes import Vector
@@ -34,13 +34,7 @@ class Search:
 
     def run(self, queries: Sequence[Vector | Sparse]) -> Found:
         """The best survivors, and the removed memories that outranked some of them."""
-        hits = self._hits(queries, among=None)
-        fates = self.memories.fates([id_ for id_, _ in hits], self.filters)
-        if len(hits) >= MOST_CANDIDATES and list(fates.values()).count(None) < self.wanted:
-            allowed = self.memories.recallable_ids(self.filters)
-            hits += [hit for hit in self._hits(queries, among=allowed) if hit[0] not in fates]
-            fates |= dict.fromkeys(allowed)
-
+        hits, fates = self._enough(queries)
         found: Found = {}
         survivors = removed = 0
         for rank, (memory_id, score) in enumerate((hit for hit in hits if hit[0] in fates), start=1):
@@ -95,9 +89,22 @@ class Search:
         for contender in contenders:
             contender.cosine = cosines.get(contender.memory.id)
 
-    def _hits(self, queries: Sequence[Vector | Sparse], among: Sequence[str] | None) -> Hits:
+    def _enough(self, queries: Sequence[Vector | Sparse]) -> tuple[Hits, dict[str, Fate | None]]:
+        """A short page is nearly always enough. Then a long one, and last a search among what SQL allows."""
+        for limit in (min(2 * self.wanted, MOST_CANDIDATES), MOST_CANDIDATES):
+            hits = self._hits(queries, limit)
+            fates = self.memories.fates([id_ for id_, _ in hits], self.filters)
+            if len(hits) < limit or list(fates.values()).count(None) >= self.wanted:
+                return hits, fates
+        allowed = self.memories.recallable_ids(self.filters)
+        hits += [hit for hit in self._hits(queries, MOST_CANDIDATES, allowed) if hit[0] not in fates]
+        return hits, fates | dict.fromkeys(allowed)
+
+    def _hits(
+        self, queries: Sequence[Vector | Sparse], limit: int, among: Sequence[str] | None = None
+    ) -> Hits:
         best: dict[str, float] = {}
         for query in queries:
-            for memory_id, score in self.index.nearest(self.scope, query, limit=MOST_CANDIDATES, among=among):
+            for memory_id, score in self.index.nearest(self.scope, query, limit=limit, among=among):
                 best[memory_id] = max(score, best.get(memory_id, score))
         return sorted(best.items(), key=lambda hit: -hit[1])

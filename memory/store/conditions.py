@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
@@ -14,6 +15,8 @@ from memory.store.schema import labels, memories
 Condition = ColumnElement[bool]
 LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with", "quoted_slots"]
 
+_for_one_recall = lru_cache(maxsize=8)  # Its queries share conditions that are slow to build.
+
 QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, memories.c.factuality != Factuality.GENERATED)
 
 
@@ -21,6 +24,7 @@ def owned(table: Table, scope: Scope) -> Condition:
     return and_(table.c.tenant == scope.tenant, table.c.user == scope.user)
 
 
+@_for_one_recall
 def owned_among_few(scope: Scope) -> Condition:
     """`owned`, for a lookup that another condition narrows to a few memories.
 
@@ -44,6 +48,7 @@ def covered_among_few(scope: Scope) -> Condition:
     return and_(owned_among_few(scope), _in_open_tasks(scope))
 
 
+@_for_one_recall
 def status_at(at: datetime) -> ColumnElement[str]:
     return case((has_status(Status.EXPIRED, at), Status.EXPIRED.value), else_=memories.c.state)
 
@@ -72,6 +77,7 @@ def matches(filters: Filters, at: datetime) -> Condition:
     return and_(true(), *conditions)
 
 
+@_for_one_recall
 def fate_before_ranking(scope: Scope, filters: Filters, at: datetime) -> ColumnElement[str | None]:
     """The first filter that keeps a memory out of a recall, or null when none does."""
     own_task = true() if filters.all_tasks else _own_or_none("task", scope.task)

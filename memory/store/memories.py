@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import and_, false, func, or_, select
+from sqlalchemy import and_, false, func, or_, select, tuple_
 
 from memory.core.errors import NotFoundError
 from memory.core.lifetime import outlives
@@ -55,7 +55,7 @@ class Memories(MemoryQueries):
         """For each id that this user owns, the filter that removes it, if one does."""
         fate = where.fate_before_ranking(self._scope, filters, self._at)
         query = select(memories.c.id, fate).where(where.owned_among_few(self._scope), memories.c.id.in_(ids))
-        return {id_: Fate(fate) if fate else None for id_, fate in self._connection.execute(query)}
+        return {id_: Fate(fate) if fate else None for id_, fate in self._connection.execute(query).all()}
 
     def recallable_ids(self, filters: Filters) -> list[str]:
         query = select(memories.c.id).where(where.owned(memories, self._scope), self._recallable(filters))
@@ -78,14 +78,10 @@ class Memories(MemoryQueries):
 
     def at_positions(self, places: Collection[tuple[str, int]], filters: Filters) -> list[MemoryRecord]:
         """The recallable messages at these (conversation, position) places."""
-        positions: dict[str, list[int]] = {}
-        for conversation, position in places:
-            positions.setdefault(conversation, []).append(position)
-        at_a_place = (
-            and_(memories.c.conversation == conversation, memories.c.position.in_(wanted))
-            for conversation, wanted in positions.items()
-        )
-        return self._few(or_(false(), *at_a_place), self._recallable(filters))
+        place = memories.c.conversation, memories.c.position
+        # SQLite uses the index for each column's own list, and not for a list of pairs.
+        near = (column.in_({pair[n] for pair in places}) for n, column in enumerate(place))
+        return self._few(*near, tuple_(*place).in_(list(places)), self._recallable(filters)) if places else []
 
     def in_conflict_with(self, found: Collection[MemoryRecord], filters: Filters) -> list[MemoryRecord]:
         """The recallable memories that may update one of these, or be updated by it."""

@@ -37,4 +37,6 @@ class MemoryQueries:
         return self._load(query.order_by(*OLDEST_FIRST))
 
     def _load(self, query: Select[Any]) -> list[MemoryRecord]:
-        return [from_row(row) for row in self._connection.execute(query).mappings()]
+        result = self._connection.execute(query)
+        names = tuple(result.keys())  # Plain dictionaries are several times quicker than `mappings()`.
+        return [from_row(dict(zip(names, row, strict=True))) for row in result.all()]

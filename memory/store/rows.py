@@ -1,11 +1,11 @@
 """Between a `MemoryRecord` and its row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import RowMapping
 
 from memory.core.card import Card
 from memory.core.record import MemoryRecord, Source, Status
@@ -17,7 +17,7 @@ RECORD = TypeAdapter(MemoryRecord)
 _CARD: TypeAdapter[Card | None] = TypeAdapter(Card | None)
 
 _SCOPE_FIELDS = [field.name for field in fields(Scope)]
-_SOURCE_FIELDS = [field.name for field in fields(Source)]
+_SOURCE_COLUMNS = {field.name: f"source_{field.name}" for field in fields(Source)}
 _FLAT_FIELDS = [
     field.name for field in fields(MemoryRecord) if field.name not in ("scope", "source", "status", "card")
 ]
@@ -37,7 +37,7 @@ def to_row(memory: MemoryRecord) -> dict[str, Any]:
     return {
         **{name: getattr(memory, name) for name in _FLAT_FIELDS},
         **scope_columns(memory.scope),
-        **{f"source_{name}": getattr(memory.source, name) for name in _SOURCE_FIELDS},
+        **{column: getattr(memory.source, name) for name, column in _SOURCE_COLUMNS.items()},
         "state": Status.LIVE if memory.status is Status.EXPIRED else memory.status,
         "card": _CARD.dump_python(memory.card, mode="json"),
         "text_hash": memory.text_hash,
@@ -46,14 +46,15 @@ def to_row(memory: MemoryRecord) -> dict[str, Any]:
     }
 
 
-def from_row(row: RowMapping) -> MemoryRecord:
-    return RECORD.validate_python(
-        {
-            **row,
-            "scope": {name: row[name] for name in _SCOPE_FIELDS},
-            "source": {name: row[f"source_{name}"] for name in _SOURCE_FIELDS},
-        }
-    )
+def from_row(row: Mapping[Any, Any]) -> MemoryRecord:
+    scope = _scope(row["tenant"], row["user"], row["agent"], row["task"])
+    source = {name: row[column] for name, column in _SOURCE_COLUMNS.items()}
+    return RECORD.validate_python({**row, "scope": scope, "source": source})
+
+
+@lru_cache(maxsize=64)  # Checking the names again for each row would take longer than the rest of it.
+def _scope(tenant: str, user: str, agent: str | None, task: str | None) -> Scope:
+    return Scope(tenant=tenant, user=user, agent=agent, task=task)
 
 
 def could_be_id(value: object) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, select
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
@@ -247,6 +248,7 @@ _create_engine = partial(
     create_engine,
     hide_parameters=True,  # They are users' text.
     json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    json_deserializer=from_json,
     max_overflow=-1,
 )
 
@@ -270,5 +272,5 @@ def _postgresql_engine(url: URL) -> Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # The driver would otherwise begin transactions on its own.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -32000"):
         connection.execute(f"PRAGMA {pragma}")
