@@ -20,6 +20,7 @@ def main() -> None:
         st.Page("pages/quality.py", title="Quality", icon=":material/monitoring:"),
         st.Page("pages/activity.py", title="Activity", icon=":material/monitor_heart:"),
         st.Page("pages/memories.py", title="Memories", icon=":material/database:"),
+        st.Page("pages/import.py", title="Import", icon=":material/upload_file:"),
         st.Page("pages/lifecycle.py", title="Lifecycle", icon=":material/hourglass_top:"),
         st.Page("pages/review.py", title="Review", icon=":material/rule:"),
         st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
