@@ -9,6 +9,7 @@ Each chat request takes the next queued outcome. With none queued, it fails with
 
 import json
 import re
+import threading
 import zlib
 from collections import deque
 from collections.abc import Callable
@@ -32,6 +33,10 @@ class Endpoint:
         """The inputs of every embeddings request."""
         self._outcomes: deque[Callable[[Body], Response]] = deque()
         self._embedding_failures: deque[Response] = deque()
+        self.objection: Callable[[Body], str | None] = lambda _: None
+        """What the server has against a request of either kind, which it then refuses with HTTP 400."""
+        self.hang_up = threading.Event()
+        """Set it to end every stall."""
         httpserver.expect_request("/v1/chat/completions", method="POST").respond_with_handler(self._chat)
         httpserver.expect_request("/v1/embeddings", method="POST").respond_with_handler(self._embeddings)
 
@@ -57,20 +62,64 @@ class Endpoint:
     def fail_embeddings(self, status: int, message: str) -> None:
         self._embedding_failures.append(_error(status, message))
 
+    def call_tool(self, name: str, /, **arguments: Any) -> None:
+        call = {
+            "id": f"call-{len(self._outcomes)}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(arguments)},
+        }
+        message = {"role": "assistant", "content": None, "tool_calls": [call]}
+        reply = {"choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]}
+        self._outcomes.append(lambda _: _json(reply))
+
+    def respond(self, response: Response, *, to_embeddings: bool = False) -> None:
+        if to_embeddings:
+            self._embedding_failures.append(response)
+        else:
+            self._outcomes.append(lambda _: response)
+
+    def stall(self, after: str = "") -> Response:
+        """A response that falls silent. It needs a threaded server."""
+
+        def body():
+            yield f"data: {_chunk({'content': after}, None)}\n\n" if after else ""
+            self.hang_up.wait()
+
+        return Response(body(), content_type="text/event-stream")
+
     def _chat(self, request: Request) -> Response:
         body = request.get_json()
         self.requests.append(body)
+        if objection := self.objection(body):
+            return _error(400, objection)
         return self._outcomes.popleft()(body) if self._outcomes else _error(500, "No reply is queued.")
 
     def _embeddings(self, request: Request) -> Response:
         texts = request.get_json()["input"]
         self.embedded.append(texts)
+        if objection := self.objection(request.get_json()):
+            return _error(400, objection)
         if self._embedding_failures:
             return self._embedding_failures.popleft()
         if not all(texts):
             return _error(400, "An input is empty.")
         data = [{"index": index, "embedding": _bag_of_words(text)} for index, text in enumerate(texts)]
         return _json({"data": data[::-1]})  # The protocol promises indexes, not an order.
+
+
+def busy(status: int, retry_after: str | None = None) -> Response:
+    """A failure that the client may retry."""
+    response = _json({"error": {"message": "Busy"}}, status)
+    response.headers.update({"retry-after": retry_after} if retry_after else {"retry-after-ms": "1"})
+    return response
+
+
+def dropped(after: str) -> Response:
+    """The connection closes with half of the promised body sent."""
+    sent = f"data: {_chunk({'content': after}, None)}\n\n".encode()
+    return Response(
+        iter([sent]), headers={"content-length": str(2 * len(sent))}, content_type="text/event-stream"
+    )
 
 
 def _bag_of_words(text: str) -> list[float]:

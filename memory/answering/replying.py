@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from memory.answering.citations import MARKER, check_sentences
 from memory.answering.prompt import build_prompt
 from memory.answering.quoting import QuotedReply
 from memory.answering.rewrite import Focus
-from memory.core.errors import ModelError
+from memory.core.errors import InputTooLongError, ModelError
 from memory.core.record import Kind, MemoryRecord
 from memory.core.text import clean
 from memory.core.trace import Evidence, Filters, Trace, Verdict
@@ -32,29 +33,35 @@ class Replier:
         chat, outdated = self._models.chat, self._outdated_by(turn)
         # With nothing close, a model could only invent.
         if chat and not (turn.intent is Intent.LOOKUP and trace.verdict is Verdict.ASK_USER):
-            prompt = build_prompt(
-                turn,
-                trace,
-                recent=recent,
-                preferences=self.preferences(turn),
-                outdated=outdated,
-                focus=focus,
+            prompt_with = partial(
+                build_prompt, turn, trace, preferences=self.preferences(turn), outdated=outdated, focus=focus
             )
-            turn, started = replace(turn, prompt=prompt), time.perf_counter()
-            try:
-                yield from self._by_model(replace(turn, model=chat.name), trace, chat, started)
-                return
-            except ModelError as error:
-                turn = replace(
-                    turn, problem=f"The chat model did not answer. {error}", model_ms=_ms_since(started)
-                )
+            started = time.perf_counter()
+            # The earlier turns are what a short context can best do without.
+            for prompt in dict.fromkeys((prompt_with(recent=recent), prompt_with(recent=()))):
+                try:
+                    asked = replace(turn, prompt=prompt, model=chat.name)
+                    yield from self._by_model(asked, trace, chat, started)
+                    return
+                except InputTooLongError as error:
+                    cause = str(error)
+                except ModelError as error:
+                    cause = str(error)
+                    break
+            problem = f"The chat model did not answer. {cause}"
+            turn = replace(turn, prompt=prompt, problem=problem, model_ms=_ms_since(started))
         quoted = QuotedReply(turn, trace, question, outdated, self._store.policy())
         yield replace(turn, reply=quoted.text, sentences=quoted.sentences)
 
     def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, started: float) -> Iterator[Turn]:
-        for piece in chat.stream(turn.prompt):
-            turn = replace(turn, reply=turn.reply + piece, model_ms=_ms_since(started))
-            yield turn
+        try:
+            for piece in chat.stream(turn.prompt):
+                turn = replace(turn, reply=turn.reply + piece, model_ms=_ms_since(started))
+                yield turn
+        except InputTooLongError as error:
+            if turn.reply:  # A second try would be heard as the rest of this one.
+                raise ModelError(str(error)) from error
+            raise
         # An acknowledgement claims nothing, unless it cites.
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW) or MARKER.search(turn.reply):
             yield replace(turn, sentences=self.checked(turn.reply, trace.evidence))

@@ -27,3 +27,7 @@ class ModelError(MemloupeError):
 
 class UnusableReplyError(ModelError):
     """A model answered, but not in a way that can be used. It may do better with the next request."""
+
+
+class InputTooLongError(ModelError):
+    """The input does not fit the model's context, so a shorter one may succeed."""

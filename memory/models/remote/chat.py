@@ -39,10 +39,12 @@ class RemoteChatModel:
         self.name = settings.chat_model
         self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
         self._accepts_response_format = True
+        self._accepts_stream = True
+        self._accepts_system = True
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
         empty = True
-        for piece in without_thinking(self._stream(messages)):
+        for piece in without_thinking(self._pieces(messages)):
             empty = False
             yield piece
         if empty:
@@ -60,12 +62,33 @@ class RemoteChatModel:
             detail = self._connection.quote(" ".join([*map(str, problem["loc"]), problem["msg"]]))
             raise self._unusable(f"did not reply with the JSON that was asked for: {detail}") from None
 
+    def _pieces(self, messages: Sequence[Message]) -> Iterator[str]:
+        begun = False
+        try:
+            for piece in self._stream(messages) if self._accepts_stream else [self._complete(messages)]:
+                begun = True
+                yield piece
+        except RequestRejectedError as error:
+            if begun or not self._does_without(error):
+                raise
+            yield from self._pieces(messages)
+
+    def _does_without(self, rejection: RequestRejectedError) -> bool:
+        """Leave out from now on what the server complained of. False if that is nothing it can spare."""
+        if self._accepts_system and rejection.mentions("system"):
+            self._accepts_system = False
+        elif self._accepts_stream and rejection.mentions("stream"):
+            self._accepts_stream = False
+        else:
+            return False
+        return True
+
     def _stream(self, messages: Sequence[Message]) -> Iterator[str]:
         finish_reason, refusal = None, ""
         with (
             self._connection.explaining_failures(),
             self._connection.client.chat.completions.create(
-                model=self.name, messages=_prompt(messages), stream=True
+                model=self.name, messages=_prompt(messages, self._accepts_system), stream=True
             ) as chunks,
         ):
             for chunk in chunks:
@@ -86,6 +109,14 @@ class RemoteChatModel:
         shape = schema.model_json_schema()
         request = f"Reply with only a JSON object that follows this schema:\n{json.dumps(shape)}"
         messages = [*messages, Message("system", request)]
+        try:
+            return self._in_format(messages, shape)
+        except RequestRejectedError as error:
+            if not self._does_without(error):
+                raise
+            return self._in_format(messages, shape)
+
+    def _in_format(self, messages: Sequence[Message], shape: dict[str, object]) -> str:
         if not self._accepts_response_format:
             return self._complete(messages)
         try:
@@ -102,7 +133,9 @@ class RemoteChatModel:
     ) -> str:
         with self._connection.explaining_failures():
             response = self._connection.client.chat.completions.with_raw_response.create(
-                model=self.name, messages=_prompt(messages), response_format=response_format
+                model=self.name,
+                messages=_prompt(messages, self._accepts_system),
+                response_format=response_format,
             )
             choices = _Reply.model_validate_json(response.content).choices
         if not choices:
@@ -127,9 +160,12 @@ class RemoteChatModel:
         )
 
 
-def _prompt(messages: Sequence[Message]) -> list[ChatCompletionMessageParam]:
-    """Many chat templates allow only one system message, and only at the start."""
+def _prompt(messages: Sequence[Message], with_system: bool) -> list[ChatCompletionMessageParam]:
+    """Many chat templates allow only one system message, and only at the start. Some allow none."""
     turns = [message for message in messages if message.role != "system"]
-    if system := "\n\n".join(message.content for message in messages if message.role == "system"):
+    system = "\n\n".join(message.content for message in messages if message.role == "system")
+    if system and turns and not with_system:
+        turns[0] = Message(turns[0].role, f"{system}\n\n{turns[0].content}")
+    elif system:
         turns.insert(0, Message("system", system))
     return [cast(ChatCompletionMessageParam, {"role": t.role, "content": clean(t.content)}) for t in turns]

@@ -2,20 +2,27 @@
 
 import base64
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import httpx2
 import openai
 from pydantic import ValidationError
 
-from memory.core.errors import ModelError
+from memory.core.errors import InputTooLongError, ModelError
 from memory.core.text import shorten
 from memory.models.settings import ModelSettings
 
 _OPENAI_URL = "https://api.openai.com/v1"
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large)|too many tokens", re.IGNORECASE)
+_LONGEST_WAIT_SECONDS = 10  # Someone is waiting for the answer, and there is a fallback.
+_LONGEST_REST_SECONDS = 15 * 60
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|too (long|large)|too many (tokens|inputs)|batch size", re.IGNORECASE
+)
 _NO_SUCH_MODEL = re.compile(
     r"model_not_found|(unknown|invalid) model|model\b.*(not found|does not exist)", re.IGNORECASE
 )
@@ -23,6 +30,13 @@ _NO_SUCH_MODEL = re.compile(
 
 class RequestRejectedError(ModelError):
     """The server refused the form of a request, so a plainer one may succeed."""
+
+    def __init__(self, message: str, complaint: str) -> None:
+        super().__init__(message)
+        self._complaint = complaint
+
+    def mentions(self, word: str) -> bool:
+        return re.search(rf"(?<![a-z]){word}", self._complaint, re.IGNORECASE) is not None
 
 
 class Connection:
@@ -33,7 +47,11 @@ class Connection:
         url = settings.openai_base_url or _OPENAI_URL
         # The client insists on a key, which local servers ignore. One retry rides out a hiccup.
         self.client = openai.OpenAI(
-            api_key=key or "none", base_url=url, timeout=settings.timeout, max_retries=1
+            api_key=key or "none",
+            base_url=url,
+            timeout=settings.timeout,
+            max_retries=1,
+            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_without_a_long_wait]}),
         )
         parts = urlsplit(url)
         self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
@@ -41,9 +59,15 @@ class Connection:
         self._timeout = settings.timeout
         self._model = model
         self._variable = variable
+        self._resting_until = 0.0
 
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
+        if (left := self._resting_until - monotonic()) > 0:
+            raise ModelError(
+                f"{self._address} is busy or hit a rate limit, and asked for a pause. "
+                f"Try again in {math.ceil(left)} s."
+            )
         # `from None` throughout: the original may quote the key, and a traceback would print it.
         try:
             yield
@@ -58,6 +82,8 @@ class Connection:
                 "Check that the server is running, the network, and OPENAI_BASE_URL."
             ) from None
         except openai.APIError as error:
+            if isinstance(error, openai.APIStatusError):
+                self._resting_until = monotonic() + _pause_asked_for(error.response)
             raise self._explain(error) from None
         except (json.JSONDecodeError, UnicodeDecodeError, ValidationError):
             raise self.unexpected_reply() from None
@@ -92,18 +118,34 @@ class Connection:
                 f"Set {self._variable} to one that it serves, and check OPENAI_BASE_URL."
             )
         if status == 413 or _TOO_LONG.search(f"{error.code} {words}"):
-            return ModelError(
+            return InputTooLongError(
                 f"The input is too long for the context of {self._model}: {said} "
                 f"Send less, or set {self._variable} to a model with a longer context."
             )
-        if status in (400, 422) or "response_format" in words:
+        # A server that cannot apply its own chat template calls that its own failure.
+        if status in (400, 422) or re.search("response_format|system role", words, re.IGNORECASE):
             return RequestRejectedError(
-                f"{self._address} rejected the request: {said} Check that {self._variable} suits this server."
+                f"{self._address} rejected the request: {said} "
+                f"Check that {self._variable} suits this server.",
+                f"{error.param or ''} {words}",
             )
         return ModelError(
             f"{self._address} failed{f' (HTTP {status})' if status else ''}: {said} "
             "Try again, or look at the server's log."
         )
+
+
+def _pause_asked_for(response: httpx2.Response) -> float:
+    seconds = response.headers.get("retry-after", "")
+    if response.status_code in (429, 503) and re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds):
+        return min(float(seconds), _LONGEST_REST_SECONDS)
+    return 0.0
+
+
+def _without_a_long_wait(response: httpx2.Response) -> None:
+    """The client would sleep for up to two minutes before its retry."""
+    if _pause_asked_for(response) > _LONGEST_WAIT_SECONDS:
+        response.headers["x-should-retry"] = "false"
 
 
 def _credentials_in(url: str) -> set[str]:

@@ -4,18 +4,20 @@ import itertools
 import textwrap
 from collections.abc import Sequence
 
+import httpx2
 import numpy as np
 from pydantic import BaseModel
 
-from memory.core.errors import ModelError
+from memory.core.errors import InputTooLongError, ModelError
 from memory.core.text import clean
 from memory.models.interfaces import Vectors
 from memory.models.pooling import pool_windows
-from memory.models.remote.connection import Connection
+from memory.models.remote.connection import Connection, RequestRejectedError
 from memory.models.settings import ModelSettings
 
 # OpenAI takes 8,192 tokens an input and 300,000 a request, and no token is shorter than a byte.
 _WINDOW_BYTES = 8_000
+_SMALLEST_WINDOW_BYTES = 200
 _WINDOWS_PER_REQUEST = 32
 _MAX_BYTES_PER_CHARACTER = 4
 
@@ -37,32 +39,66 @@ class RemoteEmbedder:
             )
         self.name = name
         self._connection = Connection(settings, name, "MEMLOUPE_EMBEDDER")
+        # Each gives way, for good, to a server that refuses it.
+        self._window_bytes = _WINDOW_BYTES
+        self._per_request = _WINDOWS_PER_REQUEST
+        self._options = {"encoding_format": "float"}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.empty((0, 0), dtype=np.float32)
-        windows = [_split(clean(text)) for text in texts]
+        windows = [_split(clean(text), self._window_bytes) for text in texts]
         inputs = list(itertools.chain.from_iterable(windows))
         rows: list[Vectors] = []
-        for start in range(0, len(inputs), _WINDOWS_PER_REQUEST):
-            rows += self._request(inputs[start : start + _WINDOWS_PER_REQUEST])
+        while batch := inputs[len(rows) : len(rows) + self._per_request]:
+            try:
+                rows += self._request(batch)
+            except InputTooLongError:
+                # One text that never fitted would hold up every memory that waits for a vector.
+                if not self._make_room(batch):
+                    raise
+                return self.embed(texts)
         if len({len(row) for row in rows}) != 1:
             raise self._connection.unexpected_reply()
         return pool_windows(self.name, windows, np.stack(rows))
 
+    def _make_room(self, batch: list[str]) -> bool:
+        """Halve the window if the longest input is refused on its own, and else the request."""
+        longest = max(batch, key=lambda text: len(text.encode()))
+        if len(batch) > 1 and self._fits(longest):
+            self._per_request = len(batch) // 2
+            return True
+        if (size := len(longest.encode())) <= _SMALLEST_WINDOW_BYTES:
+            return False
+        self._window_bytes = max(size // 2, _SMALLEST_WINDOW_BYTES)
+        return True
+
+    def _fits(self, text: str) -> bool:
+        try:
+            self._request([text])
+        except InputTooLongError:
+            return False
+        return True
+
     def _request(self, inputs: list[str]) -> list[Vectors]:
-        with self._connection.explaining_failures():
-            # The client would ask for base64, which not every server knows.
-            response = self._connection.client.embeddings.with_raw_response.create(
-                model=self.name, input=inputs, encoding_format="float"
-            )
-            items = sorted(_Reply.model_validate_json(response.content).data, key=lambda item: item.index)
+        options = self._options
+        try:
+            with self._connection.explaining_failures():
+                # `embeddings.create` would ask for base64 by default, which not every server knows.
+                body = {"model": self.name, "input": inputs, **options}
+                response = self._connection.client.post("/embeddings", body=body, cast_to=httpx2.Response)
+                items = sorted(_Reply.model_validate_json(response.content).data, key=lambda item: item.index)
+        except RequestRejectedError as error:
+            if not (options and error.mentions("encoding")):
+                raise
+            self._options = {}
+            return self._request(inputs)
         if len(items) != len(inputs):
             raise self._connection.unexpected_reply()
         return [np.array(item.embedding, dtype=np.float32) for item in items]
 
 
-def _split(text: str) -> list[str]:
-    if len(text.encode()) <= _WINDOW_BYTES:
+def _split(text: str, most_bytes: int) -> list[str]:
+    if len(text.encode()) <= most_bytes:
         return [text or " "]  # An empty input is an error.
-    return textwrap.wrap(text, _WINDOW_BYTES // _MAX_BYTES_PER_CHARACTER)
+    return textwrap.wrap(text, most_bytes // _MAX_BYTES_PER_CHARACTER)
