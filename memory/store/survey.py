@@ -31,7 +31,7 @@ class Survey(MemoryQueries):
         cause = case({Fate.FILTERED.value: case(*failing)}, value=fate, else_=fate)
         causes = select(cause.label("cause")).where(where.owned(memories, self._scope)).subquery()
         counts = select(causes.c.cause, func.count()).group_by(causes.c.cause)
-        return dict(self._connection.execute(counts).tuples().all())
+        return dict(self._connection.execute(counts).all())
 
     def current_count(self) -> int:
         query = select(func.count()).where(where.owned(memories, self._scope), CURRENT)

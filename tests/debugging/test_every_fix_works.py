@@ -39,6 +39,16 @@ policies = st.fixed_dictionaries(
 )
 
 
+def assert_factors_make_the_score(trace, policy):
+    products = {c.memory_id: math.prod(asdict(c.score).values()) for c in trace.candidates if c.score}
+    assert list(products.values()) == sorted(products.values(), reverse=True)
+    for item in trace.evidence:
+        score, weight = item.candidate.score, policy.importance_weight
+        assert math.isclose(products[item.memory_id], item.score)
+        assert all(0 <= factor <= 1 for factor in asdict(score).values())
+        assert math.isclose(score.importance, 1 - weight + weight * item.memory.importance)
+
+
 def test_every_offered_fix_works_and_factors_multiply_to_the_score(workspace, engine, clock, set_policy):
     users, fixed = itertools.count(), set()
 
@@ -63,8 +73,7 @@ def test_every_offered_fix_works_and_factors_multiply_to_the_score(workspace, en
 
         for memory_id in ids:
             answer = engine.why_not(QUERY, memory_id, scope=scope)
-            for item in answer.trace.evidence:
-                assert math.isclose(math.prod(asdict(item.candidate.score).values()), item.score)
+            assert_factors_make_the_score(answer.trace, Policy(**policy))
             given_already = memory_id in [item.memory_id for item in answer.trace.evidence]
             assert (answer.stage in ("retrieved", "gated")) == given_already
             if not (fix := answer.fix):

@@ -248,6 +248,17 @@ def test_a_hashed_query_is_never_written_on_a_memory(engine, keep, scope, set_po
     carry_out(fix, QUERY)
 
 
+def test_one_that_has_the_querys_words_is_close_whatever_its_support(keep, set_policy, why_not, carry_out):
+    boat = keep("The ferry to Jeju sails at 9:40.")
+    support = why_not(QUERY, boat).trace.gate.support
+    set_policy(answer_support=support + 0.002, unsure_support=support + 0.001)
+
+    fix = why_not(QUERY, boat).fix
+
+    assert not fix.policy
+    carry_out(fix, QUERY)
+
+
 def test_an_unrelated_memory_is_not_forced_through_the_gate(keep, why_not):
     answer = why_not(QUERY, keep("My sister plays the cello."))
 

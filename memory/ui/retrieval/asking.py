@@ -5,7 +5,7 @@ import streamlit as st
 from memory.core.intake import admitted_query
 from memory.core.trace import Trace
 from memory.sandbox.story import demo_at
-from memory.store.hindsight import Hindsight
+from memory.store.hindsight import Hindsight, LoggedSearch
 from memory.store.rows import could_be_id
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
@@ -25,16 +25,17 @@ def follow_link(view: View, bench: Bench) -> None:
     if link == bench.link:
         return
     first_visit, bench.link = bench.link is None, link
-    with view.workspace.store.read() as tx:
-        logs = Hindsight(tx.connection, view.scope, view.now)
-        if "turn" in link:
-            _open(view, bench, logs.place_of_turn(link["turn"]).trace_id)
-        elif "trace" in link:
-            _open(view, bench, link["trace"])
-        elif "q" in link:
-            _ask(view, bench, link["q"])
-        elif first_visit and (latest := logs.latest_searches(1)):
-            _open(view, bench, latest[0].id)
+    if "turn" in link:
+        with notices.reporting(view):
+            with view.workspace.store.read() as tx:
+                place = Hindsight(tx.connection, view.scope, view.now).place_of_turn(link["turn"])
+            _open(view, bench, place.trace_id)
+    elif "trace" in link:
+        _open(view, bench, link["trace"])
+    elif "q" in link:
+        _ask(view, bench, link["q"])
+    elif first_visit and (latest := _latest(view, 1)):
+        _open(view, bench, latest[0].id)
     if "memory" in link:
         bench.select(link["memory"], WHY_NOT)
 
@@ -94,9 +95,13 @@ def _ask(view: View, bench: Bench, typed: str) -> None:
             bench.ask(admitted_query(typed, what="query"), view.scope)
 
 
-def _recent(view: View, bench: Bench) -> None:
+def _latest(view: View, limit: int) -> list[LoggedSearch]:
     with view.workspace.store.read() as tx:
-        searches = Hindsight(tx.connection, view.scope, view.now).latest_searches(_RECENT)
+        return Hindsight(tx.connection, view.scope, view.now).latest_searches(limit)
+
+
+def _recent(view: View, bench: Bench) -> None:
+    searches = _latest(view, _RECENT)
 
     def choose(number: int) -> None:
         bench.put_in_the_address(trace=searches[number].id)
