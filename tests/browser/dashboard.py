@@ -25,7 +25,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self, **environment):
-        command = Path(sys.executable).with_name("memloupe")
+        command = os.environ.get("MEMLOUPE_TEST_COMMAND") or Path(sys.executable).with_name("memloupe")
         with self._log.open("a") as log:
             self._process = subprocess.Popen(
                 [command, "--port", str(self.port), "--data-dir", self.folder],
