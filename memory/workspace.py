@@ -74,7 +74,7 @@ class Workspace:
         self.writer = Writer(store, models, self.embedding, clock)
         self.retriever = Retriever(store, self.index, models, clock, self.embedding.keep_up)
         self.agent = Agent(store, models, self.retriever, self.writer, clock)
-        self.hooks = Hooks(store, models, self.retriever, self.writer, self.run, clock)
+        self.hooks = Hooks(store, models, self.retriever, self.writer, self.applier, clock)
         scanner = Scanner(store, self.index, models, clock)
         self.review = Review(store, scanner, self.embedding, self.applier, clock)
         self.inquiry = Inquiry(self.retriever, self.embedding, clock)
