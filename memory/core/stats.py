@@ -15,6 +15,9 @@ class Size:
     def __add__(self, other: "Size") -> "Size":
         return Size(self.count + other.count, self.tokens + other.tokens, self.bytes + other.bytes)
 
+    def __sub__(self, other: "Size") -> "Size":
+        return Size(self.count - other.count, self.tokens - other.tokens, self.bytes - other.bytes)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Stats:

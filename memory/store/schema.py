@@ -126,7 +126,20 @@ memories = Table(
     Column("context", Text),
     Column("rationale", Text),
     Column("card", JSON(none_as_null=True)),
-    # Covers the statistics and the expiry timeline, so neither reads a row.
+    # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.
+    Index("memories_by_scope", "tenant", "user", "agent", "task"),
+    Index(
+        "memories_by_tier",
+        "tenant",
+        "user",
+        "state",
+        "tier",
+        "expires_at",
+        "tokens",
+        "bytes",
+        "agent",
+        "task",
+    ),
     Index("memories_by_expiry", "tenant", "user", "state", "expires_at", "tier", "tokens", "bytes", "task"),
     Index("memories_by_time", "tenant", "user", "occurred_at"),
     Index("memories_by_references", "tenant", "user", "references"),

@@ -48,10 +48,12 @@ class Settings:
         self._connection.execute(update(workspace).values(store_id=new_id(), clock_offset=clock_offset))
 
     def scopes(self) -> list[Scope]:
-        """Every tenant, user and task that has a memory or a conversation."""
-        used = union(*(select(t.c.tenant, t.c.user, t.c.task).distinct() for t in (memories, turns)))
-        rows = sorted(self._connection.execute(used), key=lambda row: (row.tenant, row.user, row.task or ""))
-        return [Scope(tenant=row.tenant, user=row.user, task=row.task) for row in rows]
+        """Every tenant, user, agent and task that has a memory or a conversation."""
+        used = union(
+            *(select(t.c.tenant, t.c.user, t.c.agent, t.c.task).distinct() for t in (memories, turns))
+        )
+        rows = sorted(self._connection.execute(used), key=lambda row: [name or "" for name in row])
+        return [Scope(**row._asdict()) for row in rows]
 
     def owners(self) -> list[Scope]:
         """Every user, each across all their tasks."""

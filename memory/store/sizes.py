@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, case, func, insert, select
+from sqlalchemy import Connection, and_, func, insert, select
 
 from memory.core.plan import Job
 from memory.core.record import Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Size, Stats
-from memory.store.conditions import covered, owned, status_at
+from memory.store.conditions import Condition, covered, has_status, owned
 from memory.store.queries import CURRENT
 from memory.store.rows import owner_columns
 from memory.store.schema import memories, sizes
 
 _STATS = TypeAdapter(Stats)
+_EACH_TIER = memories.c.tier.in_(list(Tier))  # So that the index is entered at each tier's own period.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,25 +36,18 @@ class Sizes:
         self._at = at
 
     def stats(self) -> Stats:
-        rows = select(
-            status_at(self._at).label("status"), memories.c.tier, memories.c.tokens, memories.c.bytes
-        )
-        held = rows.where(covered(self._scope)).subquery()
-        query = select(
-            held.c.status, held.c.tier, func.count(), func.sum(held.c.tokens), func.sum(held.c.bytes)
-        )
-        by_tier = dict.fromkeys(Tier, Size())
-        by_status: dict[str, Size] = defaultdict(Size)
-        for status, tier, *totals in self._connection.execute(query.group_by(held.c.status, held.c.tier)):
-            by_status[status] += Size(*totals)
-            if status == Status.LIVE:
-                by_tier[Tier(tier)] = Size(*totals)
+        held = self._totals()
+        expired = self._totals(_EACH_TIER, has_status(Status.EXPIRED, self._at))
+
+        def count(status: Status) -> int:
+            return sum(held[status, tier].count for tier in Tier)
+
         return Stats(
-            tiers=by_tier,
-            awaiting_gc=by_status[Status.EXPIRED],
-            superseded=by_status[Status.SUPERSEDED].count,
-            archived=by_status[Status.ARCHIVED].count,
-            trashed=by_status[Status.TRASHED].count,
+            tiers={tier: held[Status.LIVE, tier] - expired[Status.LIVE, tier] for tier in Tier},
+            awaiting_gc=sum(expired.values(), Size()),
+            superseded=count(Status.SUPERSEDED),
+            archived=count(Status.ARCHIVED),
+            trashed=count(Status.TRASHED),
         )
 
     def expiring(self, edges: Sequence[datetime]) -> dict[tuple[int, Tier], Size]:
@@ -60,14 +55,25 @@ class Sizes:
 
         What expires after the last, or never, comes under the index past the end.
         """
-        bucket = case(*((memories.c.expires_at <= edge, n) for n, edge in enumerate(edges)), else_=len(edges))
-        rows = select(bucket.label("bucket"), memories.c.tier, memories.c.tokens, memories.c.bytes)
-        held = rows.where(covered(self._scope), CURRENT).subquery()
-        query = select(
-            held.c.bucket, held.c.tier, func.count(), func.sum(held.c.tokens), func.sum(held.c.bytes)
-        )
-        totals = self._connection.execute(query.group_by(held.c.bucket, held.c.tier))
-        return {(n, Tier(tier)): Size(*size) for n, tier, *size in totals}
+        expiry = memories.c.expires_at
+        periods = [
+            (0, expiry <= edges[0]),
+            *((n, and_(expiry > start, expiry <= end)) for n, (start, end) in enumerate(pairwise(edges), 1)),
+            (len(edges), expiry > edges[-1]),
+            (len(edges), expiry.is_(None)),
+        ]
+        found: dict[tuple[int, Tier], Size] = defaultdict(Size)
+        for number, period in periods:
+            for (_, tier), size in self._totals(CURRENT, _EACH_TIER, period).items():
+                found[number, tier] += size
+        return dict(found)
+
+    def _totals(self, *conditions: Condition) -> dict[tuple[Status, Tier], Size]:
+        """By stored state and tier, which is the order of an index, so nothing is sorted."""
+        groups = memories.c.state, memories.c.tier
+        query = select(*groups, func.count(), func.sum(memories.c.tokens), func.sum(memories.c.bytes))
+        rows = self._connection.execute(query.where(covered(self._scope), *conditions).group_by(*groups))
+        return defaultdict(Size, {(Status(state), Tier(tier)): Size(*size) for state, tier, *size in rows})
 
     def sample(self, job: Job | None) -> None:
         """Record the user's size, across all their tasks."""

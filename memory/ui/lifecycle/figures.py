@@ -50,14 +50,16 @@ def expiry_histogram(
     """`sizes` are for these evenly spaced `edges`."""
     step = edges[1] - edges[0]
     figure = go.Figure(
-        go.Bar(
-            name=tier.value,
-            x=[wall_time(edge - step / 2, zone) for edge in edges],
-            y=[sizes.get((bucket, tier), Size()).count for bucket in range(len(edges))],
-            marker_color=[SERIES[tier if edge > at else EXPIRED] for edge in edges],
-            hovertemplate="%{y:,} expire",
-        )
-        for tier in reversed(Tier)
+        [
+            go.Bar(
+                name=tier.value,
+                x=[wall_time(edge - step / 2, zone) for edge in edges],
+                y=[sizes.get((bucket, tier), Size()).count for bucket in range(len(edges))],
+                marker_color=[SERIES[tier if edge > at else EXPIRED] for edge in edges],
+                hovertemplate="%{y:,} expire",
+            )
+            for tier in reversed(Tier)
+        ]
     )
     figure.update_yaxes(title="memories that expire", rangemode="tozero")
     return figure.update_layout(barmode="stack", bargap=0.1)
