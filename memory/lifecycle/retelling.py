@@ -7,7 +7,7 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from memory.core.card import FEWEST_SUMMARY_LINES, MOST_SUMMARY_LINES, Card, Section
-from memory.core.errors import ModelError, UnusableReplyError
+from memory.core.errors import InputTooLongError, ModelError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.plan import Change, Group, Job, Plan, Skipped
 from memory.core.record import MemoryRecord
@@ -59,7 +59,7 @@ def retold(plan: Plan, chat: ChatModel) -> Plan:
         if failure is None:
             try:
                 groups.append(replace(group, changes=tuple(_retold(c, group, chat) for c in group.changes)))
-            except UnusableReplyError as error:
+            except (UnusableReplyError, InputTooLongError) as error:
                 failure = error
             except ModelError as error:
                 failure = outage = error  # Each further call would wait just as long to fail.

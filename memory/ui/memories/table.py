@@ -73,7 +73,7 @@ def pager(shown: Listing) -> None:
             st.session_state[key] = shown.page
             st.pagination(
                 pages,
-                width=min(pages + 2, 7 if "memory" in st.query_params else 9) * 36,
+                width=min(pages + 2, 7 if "memory" in st.query_params else 9) * 42,
                 key=key,
                 on_change=lambda: go(page=str(st.session_state[key])),
             )

@@ -55,8 +55,10 @@ def show(view: View, saved: Policy) -> None:
         for topic in Topic:
             with st.container(border=True, gap="xsmall"):
                 markup.show(markup.title(topic, _NOTES.get(topic, "")))
-                with st.grid(2, min_column_width=130, gap="small"):
-                    problems += filter(None, [_rule(n, view, saved, sitting) for n in Policy.rules(topic)])
+                grid, switches = st.grid(2, min_column_width=130, gap="small"), st.container(gap="xsmall")
+                for name in Policy.rules(topic):
+                    with switches if isinstance(getattr(saved, name), bool) else grid:
+                        problems += filter(None, [_rule(name, view, saved, sitting)])
     # Only what was touched is laid over the saved policy, so another tab's changes stand.
     with bar:
         _bar(saved, saved if problems else saved.changed(**sitting.typed), problems, sitting)
