@@ -1,14 +1,16 @@
 """Which column of a table fills which field of a memory, and how its cells are read."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from memory.core.errors import InvalidInputError
 from memory.core.record import Choice, Factuality, Kind, Tier
 from memory.importing.chats import checked_role
 from memory.importing.fields import describe
-from memory.importing.items import UnreadableRecordError
+from memory.importing.items import DateOrder, UnreadableRecordError
 from memory.importing.timestamps import AmbiguousDateError, read_time
 
 # For each field, the headers that it is taken from, the likeliest first.
@@ -34,6 +36,9 @@ _RANKS = {field: headers.split() for field, headers in _HEADERS.items()}
 _KNOWN = {header for headers in _RANKS.values() for header in headers}
 _UNIT = re.compile(r"\(.*\)|[\W_]")
 _NUMBER = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?) ?(%?)")
+_NO_VALUE = re.compile(r"[-–—?]*|nan|nat|n/?a|null|none|#[a-z/0]+[!?]?", re.I)  # The last: a formula's error.
+_SERIAL_DAY = re.compile(r"[2-7][0-9]{4}(?:[.,][0-9]+)?")  # As a spreadsheet counts them, 1954 to 2119.
+_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 def plain(header: str) -> str:
@@ -57,6 +62,12 @@ def share(cell: str) -> float:
     raise UnreadableRecordError(f"{describe(cell)} is not a number from 0 to 1")
 
 
+def _time(cell: str, order: DateOrder | None) -> datetime | None:
+    if _SERIAL_DAY.fullmatch(cell):
+        return _DAY_ZERO + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+    return read_time(cell, order)
+
+
 def _choice(choice: type[Choice], cell: str) -> Choice:
     try:
         return choice(cell.casefold().replace(" ", "_"))
@@ -64,8 +75,7 @@ def _choice(choice: type[Choice], cell: str) -> Choice:
         raise UnreadableRecordError(f"{describe(cell)} is not one of {', '.join(choice)}") from error
 
 
-READERS: dict[str, Callable[[str], object]] = {
-    "time": read_time,
+_READERS: dict[str, Callable[[str], object]] = {
     "role": checked_role,
     "kind": partial(_choice, Kind),
     "tier": partial(_choice, Tier),
@@ -73,6 +83,17 @@ READERS: dict[str, Callable[[str], object]] = {
     "importance": share,
     "confidence": share,
 }
+TYPED = ("time", *_READERS)
+
+
+def read_cell(field: str, cell: str, order: DateOrder | None = None) -> object:
+    """None if it has no value."""
+    if field not in TYPED:
+        return cell or None
+    cell = unicodedata.normalize("NFKC", cell)
+    if _NO_VALUE.fullmatch(cell):
+        return None
+    return _time(cell, order) if field == "time" else _READERS[field](cell)
 
 
 def mapping_for(
@@ -104,12 +125,12 @@ def _named(name: str, field: str, column: str | None, header: Sequence[str]) -> 
 def _suits(field: str, cells: Sequence[str]) -> bool:
     """A "type" column may hold anything, so a few of its cells have to make sense too."""
     filled = list(filter(None, cells))
-    return field not in READERS or 2 * sum(_reads(field, cell) for cell in filled) >= len(filled)
+    return 2 * sum(_reads(field, cell) for cell in filled) >= len(filled)
 
 
 def _reads(field: str, cell: str) -> bool:
     try:
-        READERS[field](cell)
+        read_cell(field, cell)
     except UnreadableRecordError as error:
         return isinstance(error, AmbiguousDateError)
     return True

@@ -90,7 +90,7 @@ def _text(file: File, limit: int) -> str:
 
 def _masked(text: str) -> str:
     # Before chunking: the second half of a key that was cut in two would not look like one.
-    return mask_secrets(clean(text))
+    return mask_secrets("\n".join(line.rstrip() for line in clean(text).split("\n")))
 
 
 def _records(file: File, chunks: Sequence[Chunk], title: str | None) -> Iterator[Item]:

@@ -62,7 +62,7 @@ def read_by_format(file: File, context: Context) -> Iterator[Item]:
         return chain([Format.PDF], documents.read_pdf(file, context))
     with file.text() as stream:
         head = stream.read(_HEAD).lstrip("\ufeff")
-    if "\x00" in head:
+    if head.count("\x00") > 1 + len(head) / 100:  # A stray one is cleaned away.
         raise file.not_text()
     if not head.strip() and len(head) < _HEAD:
         raise InvalidInputError(f"{file.name} is empty. Choose a file with text in it.")
@@ -113,6 +113,8 @@ def _format_of(file: File, record: JsonRecord) -> Format | None:
     value = record.value
     if record.under == "texts":
         return Format.AUTOGPT
+    if record.under == "results" and isinstance(value, dict) and "hash" in value:
+        return Format.MEM0
     if isinstance(value, list):
         return Format.MESSAGES if any(isinstance(item, dict) and "role" in item for item in value) else None
     if not isinstance(value, dict):

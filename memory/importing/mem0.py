@@ -47,7 +47,7 @@ def mem0_record(fields: Fields, text: str, where: str, uri: str, context: Contex
     owners = {name: owner for name, keys in _OWNERS.items() if (owner := label_in(fields, *keys))}
     categories = [category for category in list_in(fields, "categories") if isinstance(category, str)]
     tags = (*(f"{name}:{owner}" for name, owner in owners.items()), *categories)
-    role = label_in(fields, "role", "attributed_to") or ""
+    role = (label_in(fields, "role", "attributed_to") or "").lower()
     # mem0 rewrites a memory's text when it updates it, so those words date from then.
     written = label_in(fields, "updated_at", "updatedAt", "created_at", "createdAt")
     draft = Draft(

@@ -16,8 +16,11 @@ from memory.importing.files import File
 from memory.importing.json_cursor import LONGEST_RECORD
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"  # Nobody quotes the commas in a plain list.
 _DECLARED = re.compile(r'\A"?sep=(.)"?\s*?\n', re.I)  # Excel's way of naming the separator.
+_FENCE = re.compile(r"```\w*")
 _OPENING_ROWS = 40
+_TITLE_ROWS = 3
 _LONGEST_HEADER = 60
 _MOST_COLUMNS = 2_000
 
@@ -55,8 +58,6 @@ def read_rows(file: File, layout: Layout) -> Iterator[tuple[str, dict[str, str]]
                 above -= 1
             elif isinstance(cells, csv.Error):
                 yield Skip(where, f"its quotation marks do not match ({cells})")
-            elif width == 1:  # Nobody quotes the commas in a plain list.
-                yield where, {layout.header[0]: clean(layout.separator.join(cells).strip(layout.separator))}
             elif any(cell.strip() for cell in cells[width:]):
                 yield Skip(where, f"it has {len(cells)} cells, and the header has {width}")
             elif tuple(map(clean, cells[:width])) == layout.header:
@@ -83,48 +84,52 @@ def _rows(name: str, lines: Iterable[str], separator: str) -> Iterator[tuple[int
                 ) from error
             yield line, error
         else:
-            if any(cell.strip() for cell in cells):
+            if _has_content(cells):
                 yield line, cells
 
 
 def _try(head: str, separator: str) -> tuple[tuple[bool, int, float], Layout]:
-    """The layout that this separator gives, and how believable it is."""
+    """How believable this separator is, and the layout that it gives."""
     reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
-    rows = [
-        list(map(clean, row)) for row in islice(filter(lambda r: "".join(r).strip(), reader), _OPENING_ROWS)
-    ]
-    if not rows:
-        return (False, 0, 0), Layout(separator, ("Column 1",), 0)
+    rows = [list(map(clean, row)) for row in islice(filter(_has_content, reader), _OPENING_ROWS)] or [[""]]
     width, alike = Counter(map(len, reversed(rows))).most_common(1)[0]
-    known = [sum(map(is_known, row)) for row in rows]
-    # A title such as "Notes" above a wider table is not its header.
-    start = next((n for n, row in enumerate(rows) if 2 * sum(map(bool, row)) > min(width, 3)), 0)
-    if max(known) >= 2:
-        start = known.index(max(known))
-    elif (
-        len(rows[0]) == 1
-        and known[0]
-        and not any(known[1:])
-        and not _is_header(rows[start], alike / len(rows))
-    ):
-        start = 0
-    elif width == 1 and any(known[:5]):
-        start = known.index(1)
-    if known[start] or _is_header(rows[start], alike / len(rows)):
-        layout = Layout(separator, _distinct(rows[start]), start + 1)
+    evenness = alike / len(rows)
+    at = _header_row(rows, width, evenness)
+    if at is None:  # Rows of uneven length are a plain list, in which a comma is only a comma.
+        header, above = [""] * (width if evenness == 1 else 1), 0
     else:
-        is_list = alike < len(rows) - start or width == 1
-        layout = Layout(separator, _distinct([""] * (1 if is_list else width)), 0 if is_list else start)
-    is_split = len(layout.header) > 1
-    return (is_split and bool(known[start]), known[start], is_split * alike / len(rows)), layout
+        header, above = rows[at], at + 1
+    known, is_split = sum(map(is_known, header)), len(header) > 1
+    layout = Layout(separator if is_split else _NO_SEPARATOR, _distinct(header), above)
+    return (is_split and known > 0, known, is_split * evenness), layout
 
 
-def _is_header(cells: Sequence[str], evenness: float) -> bool:
-    """For a first row in which no name is known: short labels, over rows that mostly have its width."""
+def _header_row(rows: Sequence[Sequence[str]], width: int, evenness: float) -> int | None:
+    """Below any title, and no lower than the second row that is filled from side to side."""
+    filled = [sum(map(bool, row)) for row in rows]
+    full = [n for n, count in enumerate(filled) if count >= min(width, max(filled))] or [0]
+    last = full[1] if len(full) > 1 and width > 1 else max(full[0], _TITLE_ROWS)
+    named = [n for n, row in enumerate(rows[: last + 1]) if any(map(is_known, row))]
+    # A title such as "Notes", above a wider table, is not its header.
+    if wide := [n for n in named if filled[n] > 1]:
+        return wide[0]
+    first = next((n for n, count in enumerate(filled) if count >= max(2, width - 1)), 0)
+    if evenness > 0.5 and _are_labels(rows[first], most_words=2 if named else 4):
+        return first
+    return named[0] if named else None
+
+
+def _are_labels(cells: Sequence[str], *, most_words: int) -> bool:
     labels = list(filter(None, cells))
-    are_labels = (len(c) <= _LONGEST_HEADER and len(c.split()) <= 4 and c[-1] not in ".!" for c in labels)
-    has_value = any(plain(label).isdigit() for label in labels)
-    return len(labels) > 1 and evenness > 0.5 and all(are_labels) and not has_value
+    short = all(
+        len(c) <= _LONGEST_HEADER and len(c.split()) <= most_words and c[-1] not in ".!" for c in labels
+    )
+    return len(labels) > 1 and short and not any(plain(label).isdigit() for label in labels)
+
+
+def _has_content(cells: Sequence[str]) -> bool:
+    # A table that was copied out of a chat comes between fences.
+    return bool(text := "".join(cells).strip()) and not _FENCE.fullmatch(text)
 
 
 def _distinct(header: Sequence[str]) -> tuple[str, ...]:

@@ -10,16 +10,17 @@ from memory.core.draft import Draft
 from memory.core.portable import FORMULA
 from memory.core.reading import Columns, Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Status, Tier
-from memory.core.text import fingerprint
+from memory.core.text import counted, fingerprint
 from memory.importing.chats import Said, Transcript
-from memory.importing.columns import READERS, mapping_for
+from memory.importing.columns import TYPED, mapping_for, plain, read_cell
 from memory.importing.files import File
 from memory.importing.items import Context, DateOrder, Item, MappingError, Note, UnreadableRecordError
 from memory.importing.rows import Layout, layout_of, read_rows
-from memory.importing.timestamps import AmbiguousDateError, order_of, read_time
+from memory.importing.timestamps import AmbiguousDateError, order_of
 
 _ROWS_TO_JUDGE_BY = 50
 _TAG_SEPARATOR = re.compile("[,;|]")
+_TOTAL = re.compile("(?:grand |sub)?totals?:?|합계|총계|소계", re.I)
 _OWN_EXPORT = {"id", "text", "status", "stored_at"}
 
 Row = Mapping[str, str]
@@ -57,13 +58,15 @@ def _whole_rows(file: File, layout: Layout) -> Iterator[Row]:
 
 def _notes(file: File, layout: Layout, mapping: Mapping[str, str | None], rows: list[Row]) -> Iterator[Note]:
     unused = [c for c in layout.header if c not in mapping.values() and any(row[c] for row in rows)]
+    if layout.above > 1:
+        yield Note(f"{file.name} has {counted(layout.above - 1, 'row')} above its header, taken as a title.")
     if set(layout.header) >= _OWN_EXPORT:
         yield Note(
             f"{file.name} is a CSV export, and comes back as new memories. JSONL keeps ids and history."
         )
     elif mapping["text"] and unused:
         yield Note(f"These columns of {file.name} are not imported: {', '.join(unused)}.")
-    elif len(unused) > 1:
+    elif unused and len(layout.header) > 1:
         yield Note(f"No column of {file.name} is named as the text, so each memory is a whole row.")
 
 
@@ -73,22 +76,21 @@ class _Rows:
     ) -> None:
         self._file = file
         self._columns = {field: column for field, column in mapping.items() if column}
-        self._readers = READERS | {"time": lambda cell: read_time(cell, order)}
+        self._order = order
         self._is_own_export = is_own_export
         self._transcript = Transcript(file)
 
     def record(self, where: str, row: Row) -> Record:
         if self._is_own_export:
             row = _as_it_was(row)
-        values: dict[str, Any] = {
-            field: self._readers.get(field, str)(row[column])
-            for field, column in self._columns.items()
-            if row[column]
-        }
+        cells = {field: read_cell(field, row[column], self._order) for field, column in self._columns.items()}
+        values: dict[str, Any] = {field: value for field, value in cells.items() if value is not None}
         if "text" not in self._columns:
             values["text"] = self._whole(row)
         if not values.get("text"):
             raise UnreadableRecordError("it has no text")
+        if _TOTAL.fullmatch(next(filter(None, row.values()))):
+            raise UnreadableRecordError("it is the table's total")
         is_message = "role" in values or ("conversation" in values and not self._is_own_export)
         draft = self._message(where, values) if is_message else self._memory(values)
         return Record(
@@ -105,10 +107,10 @@ class _Rows:
         )
 
     def _whole(self, row: Row) -> str:
-        taken = {self._columns.get(field) for field in (*READERS, "tags", "uri")}
+        taken = {self._columns.get(field) for field in (*TYPED, "tags", "uri")}
         rest = {column: cell for column, cell in row.items() if cell and column not in taken}
         named = (cell if re.fullmatch(r"Column \d+", c) else f"{c}: {cell}" for c, cell in rest.items())
-        return "; ".join(named)
+        return "; ".join(named) if any(map(plain, rest.values())) else ""
 
     def _message(self, where: str, values: Mapping[str, Any]) -> Draft:
         said = Said(

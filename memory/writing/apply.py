@@ -1,6 +1,6 @@
 """The one way that a plan is written, and the one way that it is taken back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from memory.core.clock import Clock
@@ -21,6 +21,7 @@ from memory.writing.validation import check_type
 # Counting a large store after each of many small writes would take longer than the writes.
 _SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT, Job.REJECT)
 _SAMPLE_INTERVAL = timedelta(minutes=1)
+_SUMMARISED = "One of its memories has been summarised"
 
 
 class Applier:
@@ -148,13 +149,16 @@ def _invert(
 ) -> tuple[list[Group], list[int], list[Skipped]]:
     found = memories.by_id(change.memory_id for group in logged for change in group)
     # Trying out an import or a card must not stop anyone from taking it back.
-    untouched = tx.changes.only_cited_since([c for group in logged for c in group if c.created])
+    created = [change for group in logged for change in group if change.created]
+    untouched = tx.changes.only_cited_since(created)
+    # A card that the same job wrote goes with it, as when an export is imported.
+    cards = memories.cards_by_source([change.memory_id for change in created])
+    carded = {source for source, own in cards.items() if any(card.id not in found for card in own)}
     inverses, numbers, skipped = [], [], []
     for group in logged:
         versions = {change.memory_id: change.version_after for change in group}
         versions |= {id_: found[id_].version for id_ in versions if id_ in untouched and id_ in found}
-        created = [change.memory_id for change in group if change.created]
-        if reason := _moved_on(versions, found) or _summarised(created, memories, but=versions):
+        if reason := _moved_on(versions, found) or (None if carded.isdisjoint(versions) else _SUMMARISED):
             skipped.append(Skipped(tuple(versions), f"{reason} since, so it was left as it is."))
         else:
             inverses.append(Group("Undone", tuple(Change(found.get(c.memory_id), c.before) for c in group)))
@@ -172,10 +176,9 @@ def _moved_on(expected: Mapping[str, int | None], found: Mapping[str, MemoryReco
     return None
 
 
-def _summarised(ids: Sequence[str], memories: Memories, *, but: Collection[str] = ()) -> str | None:
+def _summarised(ids: Sequence[str], memories: Memories) -> str | None:
     # Making a card does not change its sources, so their versions do not show it.
-    on_a_card = ids and any(card.id not in but for card in memories.current_with_label("derived_from", ids))
-    return "One of its memories has been summarised" if on_a_card else None
+    return _SUMMARISED if ids and memories.current_with_label("derived_from", ids) else None
 
 
 def _receipt(entry: str | None, job: Job, groups: Sequence[Group], skipped: Sequence[Skipped]) -> Receipt:

@@ -1,21 +1,22 @@
+import io
 import json
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import fingerprint
-from memory.importing.reader import MAX_FILE_BYTES, read_bytes, read_file
+from memory.importing import json_cursor
+from memory.importing.documents import LARGEST_DOCUMENT
+from memory.importing.formats import LARGEST_FILE
+from tests.importing.samples import drafts, pdf, read, read_at, reasons, saved, texts
 
 KOREAN = "# 회의록\n\n출시는 3월 3일로 정했습니다.\n담당자는 민아입니다.\n"
 ENGLISH = "# Notes\n\nZoë’s café charges €3 — “a bargain”.\nWe meet there on Monday.\n"
-
-
-def read(content, name="chat.jsonl"):
-    data = content if isinstance(content, bytes) else content.encode()
-    return read_bytes(data, name=name, uri="upload:1", chunk_tokens=50)
 
 
 def said(content="Hello", **fields):
@@ -26,21 +27,17 @@ def jsonl(*records):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def texts(reading):
-    return [draft.text for draft in reading.drafts]
-
-
 def records(reading):
-    return [draft.source.record for draft in reading.drafts]
+    return [draft.source.record for draft in drafts(reading)]
 
 
 def test_a_document_gives_one_quoted_draft_per_chunk(tmp_path):
     path = tmp_path / "guide.md"
     path.write_text("# Guide\nWelcome.\n## Install\nUse apt.")
 
-    reading = read_file(path, chunk_tokens=50)
+    reading = read_at(path)
 
-    assert reading.drafts[1] == Draft(
+    assert drafts(reading)[1] == Draft(
         text="Use apt.",
         kind=Kind.FACT,
         tier=Tier.LONG,
@@ -59,7 +56,7 @@ def test_a_document_gives_one_quoted_draft_per_chunk(tmp_path):
 
 @pytest.mark.parametrize("name", ["notes.TXT", "notes"])
 def test_plain_text_is_titled_by_its_file(name):
-    (draft,) = read("# Not a heading", name).drafts
+    (draft,) = drafts(read("# Not a heading", name))
 
     assert (draft.text, draft.source.title) == ("# Not a heading", "notes")
 
@@ -69,7 +66,7 @@ def test_plain_text_is_titled_by_its_file(name):
     [(KOREAN, "utf-8-sig"), (KOREAN, "utf-16"), (KOREAN, "cp949"), (ENGLISH, "utf-16"), (ENGLISH, "cp1252")],
 )
 def test_a_file_saved_on_windows_reads_like_a_clean_one(text, encoding):
-    assert read(text.replace("\n", "\r\n").encode(encoding), "a.md") == read(text, "a.md")
+    assert drafts(read(text.replace("\n", "\r\n").encode(encoding), "a.md")) == drafts(read(text, "a.md"))
 
 
 @pytest.mark.parametrize("text", ["é", "네", "😀", "ÃÂ©", "§¶†‡•", "coding: cp1252 café"])
@@ -87,7 +84,7 @@ def test_a_message_keeps_its_speaker_time_and_place():
         )
     )
 
-    first, elsewhere, last = reading.drafts
+    first, elsewhere, last = drafts(reading)
     assert (first.factuality, first.occurred_at, elsewhere.position) == (Factuality.OBSERVED, None, 0)
     assert last == Draft(
         text="One\u2028two",
@@ -96,7 +93,7 @@ def test_a_message_keeps_its_speaker_time_and_place():
         occurred_at=datetime(2024, 5, 1, 17, 30, tzinfo=UTC),
         conversation="chat.jsonl · a",
         position=1,
-        source=Source(uri="upload:1", title="chat.jsonl", speaker="Bo", record=last.source.record),
+        source=Source(uri="upload:chat.jsonl", title="chat.jsonl", speaker="Bo", record=last.source.record),
     )
 
 
@@ -145,14 +142,14 @@ def test_an_id_is_the_same_however_its_number_is_written():
 def test_long_conversation_names_are_cut_but_stay_distinct():
     reading = read(jsonl(*(said(conversation_id="x" * 300 + end) for end in "ab")))
 
-    assert [len(name) for name in {draft.conversation for draft in reading.drafts}] == [200, 200]
+    assert [len(name) for name in {draft.conversation for draft in drafts(reading)}] == [200, 200]
 
 
 @pytest.mark.parametrize(
     "time", ["2024-05-02T02:30:00+09:00", "2024-05-01 17:30", 1714584600.0, "1714584600", 1714584600000]
 )
 def test_times_are_read_as_utc(time):
-    (draft,) = read(jsonl(said(timestamp=time))).drafts
+    (draft,) = drafts(read(jsonl(said(timestamp=time))))
 
     assert draft.occurred_at.isoformat() == "2024-05-01T17:30:00+00:00"
 
@@ -206,11 +203,16 @@ def test_a_last_line_that_is_finished_but_malformed_is_only_skipped():
         ("a.md", "", "is empty"),
         ("a.jsonl", "\ufeff \n", "is empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "is binary"),
-        ("a.csv", "a,b\n1,2", "not supported"),
+        ("a.py", "print(1)", "not supported"),
+        ("a.xlsx", b"PK\x03\x04", "Save it as PDF, text or CSV"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.html", "<div>" * 5000 + "a", "nested too deeply"),
+        ("a.json", '{"data_files": [{"url": "x"}]}', "Download the zips"),
         ("a.json", '[\n{"role": "user",', "line 2, column 17"),
         ("a.json", "[]", "nothing to import"),
         ("a.jsonl", '{"text": "Hi"}', 'line 1: it has no "role"'),
     ],
+    ids=lambda value: repr(value)[:30],
 )
 def test_an_unusable_file_is_refused_by_name(name, content, cause):
     with pytest.raises(InvalidInputError, match=f"^{name} .*{cause}"):
@@ -218,15 +220,105 @@ def test_an_unusable_file_is_refused_by_name(name, content, cause):
 
 
 def test_a_path_that_cannot_be_read_is_refused(tmp_path):
-    with (tmp_path / "huge.txt").open("wb") as file:
-        file.truncate(MAX_FILE_BYTES + 1)
+    for name, limit in {"huge.txt": LARGEST_DOCUMENT, "huge.json": LARGEST_FILE}.items():
+        with (tmp_path / name).open("wb") as file:
+            file.write("Café.\n".encode() * 50_000)
+            file.truncate(limit + 1)
     causes = {
         "missing.md": "does not exist",
-        ".": "folder",
+        "huge.json": "2,000 MB",
         "huge.txt": "100 MB",
         "x" * 300: "cannot be read",
     }
 
     for name, cause in causes.items():
         with pytest.raises(InvalidInputError, match=cause):
-            read_file(tmp_path / name, chunk_tokens=50)
+            read_at(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("It’s fine", "Temperature is 20°C", "Ação", "café", "“Hello”")),
+        *(
+            (text, "cp949")
+            for text in ("네", "민아", "똠방각하", "Meeting with 김철수 on Monday at the office")
+        ),
+    ],
+)
+def test_a_short_file_in_a_code_page_is_not_taken_for_the_other(text, encoding):
+    reading = read(text.encode(encoding), "a.txt")
+
+    assert texts(reading) == [text]
+    assert "name its encoding" in next(iter(reading.notes)).text
+
+
+def test_the_encoding_can_be_named_and_is_judged_from_wherever_ascii_ends():
+    late = jsonl(*[said("x" * 1000)] * 300, said("café"))
+
+    assert texts(read(late))[-1] == "café"
+    assert texts(read("Привет".encode("cp1251"), "a.txt", encoding="cp1251")) == ["Привет"]
+    with pytest.raises(InvalidInputError, match="'klingon' is not an encoding"):
+        read("a", "a.txt", encoding="klingon")
+
+
+def test_a_page_keeps_its_headings_and_words_and_nothing_that_runs():
+    page = """<!DOCTYPE html><title>Shop</title><style>p {}</style><nav>Log in</nav><script>track()</script>
+        <h2>Prices</h2><p>A <a href="/x">snake_case</a> mug is <b>$5</b> &amp; up.<img src="/pixel"></p>"""
+
+    (draft,) = drafts(read(page, "saved page"))
+
+    assert (draft.source.title, draft.source.section) == ("Shop", "Prices")
+    assert draft.text == "A snake_case mug is $5 & up."
+
+
+def test_a_pdf_is_cited_by_page_and_a_scanned_page_is_reported():
+    reading = read(saved(pdf("Bleed the radiators.", "", "Service it yearly.")), "scan")
+
+    assert [(d.source.title, d.source.section, d.text) for d in drafts(reading)] == [
+        ("Boiler manual", "Page 1", "Bleed the radiators."),
+        ("Boiler manual", "Page 3", "Service it yearly."),
+    ]
+    assert ["OCR" in reason for reason in reasons(reading)] == [True]
+
+
+def test_a_pdf_that_is_cut_off_or_locked_is_refused():
+    document = pdf("Bleed the radiators.")
+    whole = saved(document)
+    document.encrypt("password")
+
+    with pytest.raises(InvalidInputError, match=r"a\.pdf is cut off or damaged"):
+        read(whole[: len(whole) // 2], "a.pdf")
+    with pytest.raises(InvalidInputError, match=r"a\.pdf is encrypted"):
+        read(saved(document), "a.pdf")
+
+
+_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(_JSON, max_size=5), st.sampled_from([None, 2]), st.integers(1, 40), st.data())
+def test_streamed_json_is_the_same_wherever_its_blocks_end_and_never_whole_when_cut(
+    values, indent, block, data
+):
+    text = json.dumps(values, indent=indent)
+    cut = text[: data.draw(st.integers(1, len(text) - 1))]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_cursor, "_BLOCK", block)
+        assert list(json_cursor.Cursor("a", io.StringIO(text)).items()) == values
+        with pytest.raises(InvalidInputError, match=f"line {cut.count(chr(10)) + 1},"):
+            list(json_cursor.Cursor("a", io.StringIO(cut)).items())
+
+
+def test_a_record_past_the_limit_is_refused_without_being_read_to_its_end(monkeypatch):
+    monkeypatch.setattr(json_cursor, "LONGEST_RECORD", 1000)
+    stream = io.StringIO(f'[\n"{"x" * 100_000}"]')
+
+    with pytest.raises(InvalidInputError, match="over 1,000 characters, at line 2"):
+        list(json_cursor.Cursor("a", stream).items())
+    assert stream.tell() < 2000
