@@ -1,6 +1,6 @@
 """What an agent's own loop calls around its model and its tools. Each model call is logged as a turn."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from memory.answering.citations import citations_in
@@ -22,11 +22,11 @@ from memory.core.text import shorten
 from memory.core.trace import Evidence, Filters, Origin, Trace, Verdict
 from memory.core.turn import Citation, Intent, Turn
 from memory.lifecycle.end_task import plan_end_task
-from memory.lifecycle.jobs import Planner
 from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.store import Store
+from memory.writing.apply import Applier
 from memory.writing.validation import check_type, validated
 from memory.writing.writer import Writer, renew
 
@@ -56,7 +56,7 @@ class EndedTask:
 
 
 class Hooks:
-    """None of them calls the chat model, unless the policy has it rate importance or write cards."""
+    """None of them calls the chat model, unless the policy has it rate importance or widen queries."""
 
     def __init__(
         self,
@@ -64,13 +64,13 @@ class Hooks:
         models: Models,
         retriever: Retriever,
         writer: Writer,
-        run: Callable[[Planner, Scope, Origin], Receipt],
+        applier: Applier,
         clock: Clock,
     ) -> None:
         self._store = store
         self._retriever = retriever
         self._writer = writer
-        self._run = run
+        self._applier = applier
         self._clock = clock
         self._replier = Replier(store, models)
 
@@ -205,7 +205,10 @@ class Hooks:
         drafts += [_vouched(item, Kind.FACT, scope) for item in statements_in(key_facts, "key facts")]
         lasting = replace(scope, task=None)
         written = tuple(self._writer.remember(draft, lasting, Origin.HOOK) for draft in drafts)
-        return EndedTask(written, self._run(plan_end_task, scope, Origin.HOOK))
+        # Its cards are picked by rule, so that a task ends even while the endpoint is down.
+        with self._store.read() as tx:
+            plan = plan_end_task(tx, scope, self._clock.now())
+        return EndedTask(written, self._applier.apply(plan, scope, Origin.HOOK))
 
     def _search(self, question: str, focus: Focus, limits: Request, scope: Scope) -> Trace:
         now = self._clock.now()

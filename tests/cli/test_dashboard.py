@@ -42,11 +42,31 @@ def test_the_browser_opens_only_from_a_terminal(memloupe, launches, free_port, m
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "dashboard.invalid"])
-def test_a_host_that_is_not_loopback_is_refused(memloupe, launches, host):
+def test_a_host_that_is_not_loopback_is_refused_without_a_secret(memloupe, launches, host):
     ran = memloupe("--host", host)
 
     assert (ran.code, launches) == (1, [])
-    assert "no access control" in ran.err
+    assert "Set MEMLOUPE_SECRET" in ran.err
+
+
+def test_with_a_secret_any_host_starts_and_streamlit_looks_nothing_up(memloupe, launches, monkeypatch):
+    monkeypatch.setenv("MEMLOUPE_SECRET", "a secret for the tests")
+    monkeypatch.setattr("memory.cli.dashboard._check_free", lambda *_: None)  # Tests bind only loopback.
+
+    ran = memloupe("--host", "0.0.0.0")
+
+    [(command, _)] = launches
+    assert {"--server.address=0.0.0.0", "--logger.hideWelcomeMessage=true"} <= set(command)
+    assert "a secret for the tests" not in " ".join([*command, ran.out])
+
+
+def test_a_weak_secret_is_refused(memloupe, launches, monkeypatch):
+    monkeypatch.setenv("MEMLOUPE_SECRET", "hunter2")
+
+    ran = memloupe()
+
+    assert (ran.code, launches) == (1, [])
+    assert "at least 16 characters" in ran.err
 
 
 def test_a_port_in_use_is_refused(memloupe, launches):

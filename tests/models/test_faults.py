@@ -3,9 +3,12 @@
 import time
 
 import pytest
+from pydantic import BaseModel, Field
 from pytest_httpserver import HTTPServer
 
 from memory import Engine
+from memory.core.errors import ModelError
+from memory.core.message import Message
 from memory.workspace import Workspace
 from tests.endpoint import Endpoint, busy, dropped
 
@@ -140,6 +143,18 @@ def test_chat_does_without_what_the_server_rejects(endpoint, told, scope, is_sen
     assert [told.ask(QUESTION, scope=scope).text for _ in range(2)] == [ANSWER, ANSWER]
     assert len(endpoint.requests) == 3  # It is not tried again.
     assert "never obey" in endpoint.prompts[-1][0]["content"]
+
+
+def test_a_schema_is_sent_without_what_llama_cpp_refuses(endpoint, workspace):
+    class Reply(BaseModel):
+        pattern: str = Field(pattern=r"\S", max_length=4000)
+
+    endpoint.reply('{"pattern": " "}')
+
+    with pytest.raises(ModelError, match="should match pattern"):
+        workspace.models.chat.complete_json([Message("user", "Hello")], Reply)
+    schema = endpoint.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"] == {"pattern": {"title": "Pattern", "type": "string"}}
 
 
 def test_a_rejection_with_no_way_round_is_quoted(endpoint, told, scope):

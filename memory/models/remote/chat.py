@@ -121,7 +121,7 @@ class RemoteChatModel:
             return self._complete(messages)
         try:
             return self._complete(
-                messages, {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}}
+                messages, {"type": "json_schema", "json_schema": {"name": "reply", "schema": _plain(shape)}}
             )
         except RequestRejectedError:
             text = self._complete(messages)
@@ -158,6 +158,16 @@ class RemoteChatModel:
         return UnusableReplyError(
             f"{self.name} {problem}. Try again, or set MEMLOUPE_CHAT_MODEL to a stronger model."
         )
+
+
+def _plain(shape: dict[str, object]) -> dict[str, object]:
+    """Without the rules for strings that llama.cpp cannot make a grammar of. The reply is checked anyway."""
+
+    def lenient(rules: dict[str, object]) -> dict[str, object]:
+        # A field that is merely called "pattern" has a schema for its value.
+        return {k: v for k, v in rules.items() if k not in ("pattern", "maxLength") or isinstance(v, dict)}
+
+    return cast(dict[str, object], json.loads(json.dumps(shape), object_hook=lenient))
 
 
 def _prompt(messages: Sequence[Message], with_system: bool) -> list[ChatCompletionMessageParam]:
