@@ -7,13 +7,15 @@ from typing import Any
 
 from filelock import FileLock
 
+from memory.core.check import Check, Expected
 from memory.core.clock import Clock, ManualClock
 from memory.core.text import MONTHS, Language
 from memory.engine import Engine
 from memory.models.registry import Models
 from memory.sandbox.copy import discard
 from memory.sandbox.replay import Step
-from memory.sandbox.story import Document, Event, Remember, RunJob, Say, story
+from memory.sandbox.story import Document, Event, Remember, RunJob, Say, Story, story
+from memory.store.checks import Checks
 from memory.store.deployment import LOCAL
 from memory.workspace import Workspace
 
@@ -62,7 +64,22 @@ def _seed(language: Language, folder: Path, now: datetime) -> None:
             for event in events:
                 clock.advance(now - timedelta(hours=event.ago) - clock.now())
                 _live(event, workspace, language, now)
+            with workspace.store.write() as tx:
+                Checks(tx.connection, story(language).scope).save(_checks(story(language)), now)
     (folder / _SEEDED_AT).write_text(now.isoformat())
+
+
+def _checks(told: Story) -> list[Check]:
+    return [
+        Check(
+            question=question.text,
+            scope=told.scope,
+            must=(Expected(question.expect),) if question.expect else (),
+            must_decline=question.shows == "declines",
+        )
+        for question in told.questions
+        if question.shows != "overview"
+    ]
 
 
 def _live(event: Event, workspace: Workspace, language: Language, now: datetime) -> None:

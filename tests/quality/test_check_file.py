@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -86,3 +87,10 @@ GOOD = {"question": "Why?", "must_decline": True}
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(MemloupeError, match=rf"^checks\.json.*{cause}"):
         read_checks(data, "checks.json", Scope())
+
+
+def test_the_example_in_the_docs_is_a_file_of_checks():
+    page = (Path(__file__).parents[2] / "docs" / "quality.md").read_text()
+    example = page.partition("```json")[2].partition("```")[0]
+
+    assert len(read_checks(example.encode(), "quality.md", Scope())) == 3

@@ -3,9 +3,12 @@ from datetime import timedelta
 import pytest
 
 from memory import Engine, Kind, ManualClock, Status, Tier, Verdict
+from memory.analysis.checks import run_check, saved_checks
+from memory.core.metrics import Metric, Totals
 from memory.sandbox.demo import open_demo
 from memory.sandbox.story import DEMOS, story
 from memory.store.clock import SandboxClock
+from memory.store.totals import DailyTotals
 from tests.conftest import START
 
 
@@ -46,6 +49,18 @@ def test_each_suggested_question_shows_what_it_is_there_for(demo):
         assert (turn.verdict is Verdict.ANSWER) == (question.shows != "declines"), question.text
         if question.expect:
             assert question.expect in turn.trace.evidence[0].text
+
+
+def test_a_demos_checks_pass_and_its_metrics_move(demo):
+    engine, told = demo
+    workspace = engine._workspace
+    with workspace.store.read() as tx:
+        checks, days = saved_checks(tx, told.scope), DailyTotals(tx.connection, told.scope).by_day()
+
+    assert [run_check(check, workspace.retriever.recall).failures for check in checks] == [[]] * 4
+    assert len(days) >= 10
+    for metric in ("evidence_agreement", "insufficient_evidence", "stale_citations", "reproducibility"):
+        assert 0 < Totals.sum(days.values()).rate(Metric(metric)) < 1, metric
 
 
 def test_summarize_and_gc_shrink_a_demo(demo):

@@ -103,11 +103,12 @@ def _hash_earlier(view: View) -> None:
 
 
 def _row(number: int, recall: LoggedRecall) -> Markup:
+    verdict = markup.badge(fates.VERDICTS[recall.verdict], palette.VERDICTS[recall.verdict])
     query = span("muted", f"# {recall.query[:_HASH_SHOWN]}") if recall.hashed else recall.query
     return tag(
         "button",
         "logged-recall",
-        span("", markup.badge(fates.VERDICTS[recall.verdict], palette.VERDICTS[recall.verdict])),
+        span("", verdict if recall.stage_ms else markup.badge("No search", palette.EXPIRED)),
         div("one-line", query),
         span(
             "muted one-line",
