@@ -83,7 +83,7 @@ def test_every_offered_fix_works_and_factors_multiply_to_the_score(workspace, en
             filters = replace(answer.trace.filters, **fix.filters)
             request = Request(query=QUERY, filters=filters, policy=Policy(**policy | dict(fix.policy)))
             trace = workspace.retriever.recall(request, scope)
-            assert trace.verdict == "answer"
+            assert (trace.verdict == "answer") == fix.answered
             assert memory_id in [item.memory_id for item in trace.evidence]
             fixed.add(answer.stage)
             if receipt:

@@ -6,9 +6,10 @@ from functools import partial
 
 import pytest
 
-from memory import MemloupeError, Scope
+from memory import Engine, MemloupeError, Scope
 from memory.core.plan import Change, Group, Job
 from memory.core.record import Status
+from memory.workspace import Workspace
 from memory.writing.editing import plan_trash
 
 QUERY = "When does the ferry to Jeju leave?"
@@ -132,12 +133,17 @@ def test_only_the_filters_that_it_fails_are_named_and_relaxed(engine, keep, cloc
     carry_out(answer.fix, QUERY, **filters)
 
 
-def test_a_models_own_words_are_filtered_and_no_change_makes_them_evidence(keep, why_not):
-    answer = why_not(QUERY, keep(FERRY, factuality="generated"))
+def test_a_models_own_words_can_be_let_in_but_never_pass_the_gate(engine, keep, scope, why_not):
+    guess = keep(FERRY, factuality="generated")
 
-    assert (answer.stage, answer.fix) == ("filtered", None)
-    assert "There is no fix" in answer.advice
-    assert "not evidence" in answer.advice
+    answer = why_not(QUERY, guess)
+
+    assert (answer.stage, answer.fix.answered) == ("filtered", False)
+    assert "the gate still gives no answer" in answer.advice
+    assert engine.recall(QUERY, scope=scope, **answer.fix.filters).evidence[0].memory_id == guess
+    in_chat = why_not(engine.ask(QUERY, scope=scope).trace, guess)
+    assert (in_chat.stage, in_chat.fix) == ("filtered", None)
+    assert "say them yourself" in in_chat.advice
 
 
 def test_a_memory_that_no_search_found_is_given_its_true_ranks(
@@ -170,19 +176,21 @@ def test_a_candidate_that_fused_too_low_to_be_scored(keep, set_policy, why_not, 
     carry_out(answer.fix, QUERY)
 
 
-def test_a_memory_that_the_reranker_put_down(multilingual, scope):
-    query = "Which ferry company runs the Jeju route?"
-    texts = [
-        "Nobody could tell me which ferry company runs the Jeju route.",
-        "Hanil Express runs the Jeju ferry.",
-    ]
-    echo, _ = (multilingual.remember(text, scope=scope, kind="fact").memory_id for text in texts)
+def test_a_memory_that_the_reranker_put_down(tmp_path, scope):
+    query = "Who repaired the ferry engine?"
+    with Workspace.open(tmp_path / "reranked") as workspace:
+        with workspace.store.write() as tx:
+            tx.settings.set_policy(tx.policy.changed(k=1, rerank_weight=1, answer_support=0.1))
+        engine = Engine(workspace)
+        echo = engine.remember("The ferry engine has not been repaired yet.", scope=scope).memory_id
+        engine.remember("Omar fixed the ferry engine.", scope=scope)
 
-    answer = multilingual.why_not(query, echo, scope=scope, k=1)
+        answer = engine.why_not(query, echo, scope=scope)
 
     assert answer.stage == "reranked_down"
     assert "1st after fusion, but the reranker put it 2nd" in answer.explanation
-    assert answer.fix.proof.evidence[0].memory_id == echo or answer.fix.policy == {"k": 2}
+    assert list(answer.fix.policy) == ["rerank_weight"]
+    assert [item.memory_id for item in answer.fix.proof.evidence] == [echo]
 
 
 def test_an_outweighed_memory_names_the_factor(keep, set_policy, why_not, carry_out):

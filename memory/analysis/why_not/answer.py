@@ -37,13 +37,14 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
-    """Changes that, made together, put the memory in the evidence of an answer. None has been made yet."""
+    """Changes that, made together, put the memory in the evidence. None has been made yet."""
 
     description: str
     memory_id: str  # A refused text gets its id from the plan.
     plan: Plan | None = field(default=None, repr=False)
     policy: Mapping[str, float] = field(default_factory=dict)  # By field of the policy.
     filters: Mapping[str, Any] = field(default_factory=dict)  # By argument of `Engine.recall`.
+    answered: bool  # False if the gate would still give no answer, or a quoted reply would pass it over.
     proof: Trace = field(repr=False)  # The query, run again as if they had been made.
 
 
@@ -71,6 +72,7 @@ def as_document(answer: WhyNot) -> dict[str, object]:
         and {
             "description": fix.description,
             "memory_ids": [change.memory.id for change in fix.plan.changes()] if fix.plan else [],
+            "answered": fix.answered,
             "policy": dict(fix.policy),
             "filters": to_jsonable_python(fix.filters),
         },

@@ -55,7 +55,7 @@ class Explanation:
                 return f"It was archived{when}, and the archive is not searched."
             case Stage.SUPERSEDED:
                 newer = quoted(self.replacements[-1].text) if self.replacements else "a newer memory"
-                return f"It was superseded{when}, and its place is held by {newer}."
+                return f"It was superseded{when}, and {newer} holds its place."
         return None
 
     def _before_the_search(self) -> str | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
+from memory.analysis.comparing import places
 from memory.analysis.rerun import came_after, policy_of, request_of, was_searched
 from memory.analysis.why_not.answer import Fix, Stage, WhyNot
 from memory.analysis.why_not.explaining import Explanation
@@ -14,7 +15,7 @@ from memory.analysis.why_not.steps import Amend, describe
 from memory.core.clock import Clock
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError, NotFoundError
-from memory.core.record import MemoryRecord, Status, Tier
+from memory.core.record import Factuality, MemoryRecord, Status, Tier
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.core.trace import Trace, Verdict
@@ -128,7 +129,7 @@ class Inquiry:
         if not (steps := prover.furthest()):
             return None, f"{_NO_FIX} No change of a reasonable size gets it any further."
         outcome = self._explained(prover.standing(steps), turn, prover.zone)
-        return None, f"{_NO_FIX} It was not enough to {describe(steps, prover.policy)}. {outcome}"
+        return None, f"{_NO_FIX} The best attempt was to {describe(steps, prover.policy)}. {outcome}"
 
     def _prover(
         self, trace: Trace, sought: Sought, again: Request, turn: Turn | None, zone: tzinfo
@@ -176,6 +177,8 @@ def _why_no_fix_is_tried(stage: Stage, sought: Sought, trace: Trace, turn: Turn 
         return f"{_NO_FIX} It has no text to store."
     if not was_searched(trace):
         return f"{_NO_FIX} Ask for it with a direct question."
+    if turn and isinstance(sought, MemoryRecord) and sought.factuality is Factuality.GENERATED:
+        return f"{_NO_FIX} Chat never takes a model's words as evidence. If they are true, say them yourself."
     if trace.hashed:
         return "No fix can be proven, since only a hash of the query was kept. Type the query again."
     if stage is Stage.IGNORED and turn and turn.model:
@@ -187,9 +190,12 @@ def _why_no_fix_is_tried(stage: Stage, sought: Sought, trace: Trace, turn: Turn 
 
 
 def _proven(fix: Fix) -> str:
-    evidence = fix.proof.evidence
-    number = next(item.number for item in evidence if item.memory_id == fix.memory_id)
-    answered = ", and the gate answers" if fix.proof.verdict is Verdict.ANSWER else ""
-    return (
-        f"Run again with this change, the query gives it as evidence {number} of {len(evidence)}{answered}."
-    )
+    numbers, proof = places(fix.proof), fix.proof
+    place = f"evidence {numbers[fix.memory_id]} of {len(numbers)}"
+    result = f"Run again with this change, the query gives it as {place}"
+    if proof.verdict is Verdict.ANSWER:
+        ending = "and the gate answers" if fix.answered else "but the reply still quotes another"
+        return f"{result}, {ending}."
+    if fix.answered:  # It was a request for advice.
+        return f"{result}."
+    return f"{result}, but the gate still gives no answer. {proof.gate.reason}"

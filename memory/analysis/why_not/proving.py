@@ -9,7 +9,6 @@ from memory.analysis.why_not.remedies import Remedies, Remedy
 from memory.analysis.why_not.standing import Standing, standing_in
 from memory.analysis.why_not.steps import (
     Amend,
-    Retune,
     Step,
     as_one_group,
     describe,
@@ -49,13 +48,13 @@ class Prover:
     _followed: list[Steps] = field(default_factory=list, init=False)
 
     def fix(self) -> Fix | None:
-        steps = self._completed(self.start)
+        steps = self._completed(self.start) or self._into_the_evidence()
         if not steps:
             return None
         # A later step may do the work of an earlier one too.
-        for step in steps:
+        for step in steps[len(self.start) :]:
             rest = tuple(other for other in steps if other is not step)
-            if isinstance(step, Retune) and self.standing(rest).stage is Stage.RETRIEVED:
+            if self.standing(rest).stage is Stage.RETRIEVED:
                 steps = rest
         what = describe(steps, self.policy)
         return Fix(
@@ -64,12 +63,24 @@ class Prover:
             plan=self._plan(steps),
             policy=policy_changes(steps),
             filters=filter_changes(steps),
+            answered=self.standing(steps).stage is Stage.RETRIEVED,
             proof=self.standing(steps).trace,
         )
 
     def furthest(self) -> Steps:
         """The attempt that came closest, once `fix` has found none."""
         return max(self._followed, key=lambda steps: _progress(self.standing(steps)))
+
+    def _into_the_evidence(self) -> Steps | None:
+        """For one that was kept from the search, getting a fair hearing is a fix, whatever comes of it."""
+        if not self.start and _ORDER.index(self.standing(()).stage) > _ORDER.index(Stage.FILTERED):
+            return None
+        heard = (
+            steps
+            for steps in self._followed
+            if self.standing(steps).stage in (Stage.GATED, Stage.IGNORED) and not policy_changes(steps)
+        )
+        return min(heard, key=len, default=None)
 
     def standing(self, steps: Steps) -> Standing:
         if steps not in self._tried:

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from markupsafe import Markup
 
 from memory.analysis.comparing import places
+from memory.analysis.rerun import was_searched
 from memory.core.trace import Candidate, Fate, Hit, Trace
 from memory.ui import markup, words
 from memory.ui.markup import div, span, tag
@@ -77,12 +78,15 @@ def _columns(trace: Trace) -> list[_Column]:
         return {c.memory_id: hit for c in trace.candidates if (hit := getattr(c, stage))}
 
     scored = [(c.memory_id, c.score.total) for c in trace.candidates if c.score]
+    weighted = {id_: Hit(rank, total) for rank, (id_, total) in enumerate(scored, start=1)}
+    if not was_searched(trace):
+        return [_Column("Listed", "score", weighted)]
     columns = [
         _Column("Dense", "cosine", hits("dense"), is_search=True),
         _Column("Keyword", "BM25", hits("keyword"), is_search=True),
         _Column("Fusion", "fused score", hits("fused")),
         _Column("Rerank", "logit", hits("reranked")),
-        _Column("Weighted", "score", {id_: Hit(n, total) for n, (id_, total) in enumerate(scored, start=1)}),
+        _Column("Weighted", "score", weighted),
     ]
     return [column for column in columns if column.hits or column.is_search]
 

@@ -36,7 +36,9 @@ def chart(trace: Trace, removals: Mapping[str | None, int] | None) -> Markup:
 
     def rows() -> Iterator[Markup]:
         left = total
-        yield from _row("stored" if removals else "candidates", f"{total:,}", 1, 0, palette.ACCENT)
+        yield from _row(
+            "stored" if removals else "candidates", f"{total:,}", min(total, 1), 0, palette.ACCENT
+        )
         for name, removed, colour in steps:
             if removed:
                 left -= removed

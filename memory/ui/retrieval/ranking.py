@@ -12,6 +12,7 @@ from memory.ui.retrieval.bench import WHY_NOT, Bench
 from memory.ui.session import View
 
 _MOST_ROWS = 150
+_NOTHING = "Nothing was found. Check the user in the sidebar, tell Chat something, or import a file."
 
 
 def show(view: View, bench: Bench, trace: Trace) -> None:
@@ -22,7 +23,7 @@ def show(view: View, bench: Bench, trace: Trace) -> None:
         chart = flow.chart(trace, rows, selected)
         markup.linked(chart, key="flow", on_cite=lambda row: bench.select(rows[row].memory_id))
     else:
-        markup.show(div("empty", div("heading", "No candidates"), trace.gate.reason))
+        markup.show(div("empty", div("heading", "No candidates"), _NOTHING))
     with st.container(horizontal=True, vertical_alignment="center", key="under-flow"):
         st.button(
             "Expected another memory?",

@@ -100,11 +100,11 @@ def _journey(stage: Stage) -> Markup:
 
 
 def _offer(view: View, bench: Bench, answer: WhyNot, fix: Fix) -> None:
-    proven = span("end", markup.badge("✓ proven", palette.GOOD))
+    proven = ("✓ proven", palette.GOOD) if fix.answered else ("✓ retrieved, but no answer", palette.UNSURE)
     markup.show(
         div(
             "callout fix",
-            div("row", span("heading", "The smallest fix"), proven),
+            div("row", span("heading", "The smallest fix"), span("end", markup.badge(*proven))),
             div("typed", fix.description),
             div("muted", answer.advice),
             colour=palette.ACCENT,
