@@ -38,7 +38,7 @@ class Transcript:
 
     def __init__(self, file: File, title: str | None = None) -> None:
         self._uri = file.uri
-        self._title = shorten(mask_secrets(title or file.path.name), _LONGEST_NAME)
+        self._title = shorten(mask_secrets(title or file.name), _LONGEST_NAME)
         self._positions: Counter[str] = Counter()
         self._repeats: Counter[str] = Counter()
 

@@ -18,10 +18,10 @@ from urllib.parse import quote
 
 from memory.core.errors import InvalidInputError
 from memory.core.reading import Record, Skip
-from memory.core.text import clean
-from memory.importing.files import File, check_size
+from memory.core.text import clean, counted
+from memory.importing.files import File, check_size, encoding_of
 from memory.importing.formats import LARGEST_FILE, SUFFIXES, read_by_format
-from memory.importing.items import Broken, Context, Item
+from memory.importing.items import Broken, Context, Item, Note
 from memory.importing.reading import Reading
 
 MOST_FILES = 50_000
@@ -30,7 +30,7 @@ DEEPEST_ZIP = 2  # Some services put a zip inside a zip.
 _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?\.json", re.I)
 _SAVED = re.compile(r"(?:^|/)memories(?:/[^/]+)?\.json$", re.I)
 _OFFICE = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".hwpx", ".numbers", ".pages"}
-_ENCRYPTED = 0x1
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A member's flags.
 
 
 class _OverTheLimitError(InvalidInputError):
@@ -83,16 +83,18 @@ class Unpacker:
 
     def _members(self, files: Sequence[File], depth: int) -> Iterator[Item]:
         exports = {file.path.parent for file in files if _CONVERSATIONS.fullmatch(file.path.name)}
-        wanted = []
+        wanted, unopened = [], 0
         for file in sorted(files, key=lambda file: file.name):
             # Beside a chat export lie the same chats as HTML, media, and the account's e-mail and phone.
             in_export = not exports.isdisjoint(file.path.parents)
             if in_export and not (_CONVERSATIONS.fullmatch(file.path.name) or _SAVED.search(file.name)):
-                continue
-            if file.suffix in SUFFIXES or file.suffix == ".zip":
+                unopened += 1
+            elif file.suffix in SUFFIXES or file.suffix == ".zip":
                 wanted.append((file, in_export))
             else:
                 yield Skip(file.name, "it is not a kind of file that can be imported")
+        if unopened:
+            yield Note(f"Left unopened, beside the conversations: {counted(unopened, 'other file')}.")
         if depth:
             # A member is cut off at the size that it declares, so that can be relied on.
             self._count_unpacked(sum(file.size for file, _ in wanted))
@@ -149,7 +151,13 @@ def _check_count(name: str, count: int) -> None:
 
 
 def _member(container: File, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
-    name = str(PurePosixPath(clean(entry.filename).replace("\\", "/")))
+    name = entry.filename
+    if not (
+        entry.flag_bits & _UTF8_NAME or name.isascii()
+    ):  # macOS and Windows use their own, and do not say.
+        spelled = entry.orig_filename.encode("cp437")
+        name = spelled.decode(encoding_of(spelled) or "cp437", "replace")
+    name = str(PurePosixPath(clean(name).replace("\\", "/")))
     uri = f"{container.uri}!/{quote(name)}"
     return File(name=name, uri=uri, size=entry.file_size, open=partial(_open, container.name, archive, entry))
 

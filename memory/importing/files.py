@@ -55,14 +55,10 @@ class File:
 
     @cached_property
     def encoding(self) -> str | None:
-        """None if it is not text."""
-        import chardet
-
         with self.open() as stream:
             # ASCII is the same in every candidate, so the sample starts where that ends.
             blocks = dropwhile(bytes.isascii, iter(partial(stream.read, _BLOCK), b""))
-            sample = b"".join(islice(blocks, 3))
-        return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+            return encoding_of(b"".join(islice(blocks, 3)))
 
     @contextmanager
     def text(self) -> Iterator[TextIO]:
@@ -83,6 +79,13 @@ class File:
 
     def check_size(self, limit: int) -> None:
         check_size(self.name, self.size, limit)
+
+
+def encoding_of(sample: bytes) -> str | None:
+    """None if it is not text."""
+    import chardet
+
+    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
 
 
 def check_size(name: str, size: int, limit: int) -> None:

@@ -13,7 +13,7 @@ from memory.importing.chatgpt import read_chatgpt
 from memory.importing.claude import MEMORY_KEYS, read_claude
 from memory.importing.files import File
 from memory.importing.items import Context, Item, Note
-from memory.importing.json_records import JSON_LINES_SUFFIXES, JsonRecord, Records, json_records
+from memory.importing.json_records import HEAD, JSON_LINES_SUFFIXES, JsonRecord, Records, json_records
 from memory.importing.mem0 import read_mem0
 from memory.importing.messages import read_messages
 from memory.importing.own_export import read_export
@@ -51,7 +51,6 @@ _JSON_READERS: dict[Format, tuple[tuple[str, ...], Callable[[File, Records, Cont
 }
 _OPENS_AS_JSON = re.compile(r'[\s\[]*\{\s*"')
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html)\b", re.I)
-_HEAD = 100_000
 _RECORDS_TO_JUDGE_BY = 1_000
 
 
@@ -61,10 +60,10 @@ def read_by_format(file: File, context: Context) -> Iterator[Item]:
     if file.suffix == ".pdf" or file.starts_with(b"%PDF-1.", b"%PDF-2."):
         return chain([Format.PDF], documents.read_pdf(file, context))
     with file.text() as stream:
-        head = stream.read(_HEAD).lstrip("\ufeff")
+        head = stream.read(HEAD).lstrip("\ufeff")
     if head.count("\x00") > 1 + len(head) / 100:  # A stray one is cleaned away.
         raise file.not_text()
-    if not head.strip() and len(head) < _HEAD:
+    if not head.strip() and len(head) < HEAD:
         raise InvalidInputError(f"{file.name} is empty. Choose a file with text in it.")
     return chain(_encoding_note(file), _read_text(file, head, context))
 
@@ -91,7 +90,7 @@ def _encoding_note(file: File) -> Iterator[Note]:
 def _is_plainly_json(head: str) -> bool:
     # The last line counts too, because a document may open with an example of a message.
     last_line = head.rstrip().rpartition("\n")[2].lstrip()
-    ends_as_json = len(head) == _HEAD or last_line.startswith(("{", "}", "[", "]", '"'))
+    ends_as_json = len(head) == HEAD or last_line.startswith(("{", "}", "[", "]", '"'))
     keys = ("texts", *(key for keys, _ in _JSON_READERS.values() for key in keys))
     return bool(ends_as_json and _OPENS_AS_JSON.match(head) and any(f'"{key}"' in head for key in keys))
 

@@ -7,7 +7,7 @@ from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
 from memory.core.reading import ImportReport, Record, Skip
 from memory.core.scope import Scope
-from memory.core.text import shorten
+from memory.core.text import counted, shorten
 from memory.importing import sources
 from memory.importing.items import Choices, Context
 from memory.importing.reading import Reading
@@ -70,7 +70,7 @@ class Importer:
             duplicates=run.duplicates,
             refusals=tuple(run.refusals),
             skips=(*(Skip(file.name, file.reason) for file in reading.broken), *reading.skips, *run.skips),
-            notes=(*(note.text for note in reading.notes), *_several_users(reading)),
+            notes=tuple(_notes(reading, run)),
             offers=self._not_yet_stored(reading, run),
             sample=tuple(run.sample),
         )
@@ -104,7 +104,10 @@ def _attributed(reading: Reading) -> Iterator[Record]:
             yield record
 
 
-def _several_users(reading: Reading) -> Iterator[str]:
+def _notes(reading: Reading, run: ImportRun) -> Iterator[str]:
+    if run.superseded:
+        yield f"This supersedes {counted(run.superseded, 'chunk')} of an earlier version."
+    yield from (note.text for note in reading.notes)
     if len(reading.users) > 1:
         yield (
             f"These are the memories of {len(reading.users):,} users ({_names(reading)}), and each keeps its "

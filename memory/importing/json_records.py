@@ -12,6 +12,7 @@ from memory.importing.files import File
 from memory.importing.json_cursor import LONGEST_RECORD, Cursor, cause, too_long
 
 JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
+HEAD = 100_000  # How much of a text its format is judged by.
 
 # The keys under which a file's one object holds all its records.
 _WRAPPING = frozenset({"conversations", "results", "memories", "texts"})
@@ -38,8 +39,8 @@ def json_records(file: File, head: str) -> Iterator[JsonRecord | Skip]:
 
 def _is_json_lines(file: File, head: str) -> bool:
     lines = [line.rstrip() for line in head.split("\n") if line.strip()]
-    if len(lines) < 2:
-        return False
+    if len(lines) < 2:  # The first line may be longer than the head.
+        return len(head) == HEAD and file.suffix in JSON_LINES_SUFFIXES and head.startswith("{")
     first, second = (line[0] + line[-1] in _BRACKETS for line in lines[:2])
     # A list may have one item on each line too, but opens with its bracket.
     return first or (second and file.suffix in JSON_LINES_SUFFIXES and not lines[0].startswith("["))

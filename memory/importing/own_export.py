@@ -71,7 +71,7 @@ def _portable(record: JsonRecord) -> Iterator[Portable]:
 def _checked(memory: MemoryRecord) -> MemoryRecord:
     """The memory as a write would have left it: cleaned, masked, and with its times in UTC."""
     shared = {f.name: getattr(memory, f.name) for f in fields_of(Draft) if hasattr(memory, f.name)}
-    draft = validated(Draft(**shared | {"kind": None, "supersedes": None}))
+    draft = validated(replace(Draft(**shared), kind=None))
     if not draft.text:
         raise UnreadableRecordError("it has no text")
     check_share("quality", memory.quality)
@@ -80,7 +80,7 @@ def _checked(memory: MemoryRecord) -> MemoryRecord:
     if not all(0 <= (count or 0) <= _LARGEST_COUNT for count in counts):
         raise UnreadableRecordError("its position, references or chunk number is out of range")
     links = (*memory.supersedes, *memory.derived_from, *memory.conflicts_with)
-    _check_ids(memory.id, *links, *memory.attributes, *filter(None, [source.record]))
+    _check_ids(memory.id, *links, *memory.attributes, *filter(None, [source.record, source.digest]))
     values = {name: getattr(draft, name) for name in shared.keys() - {"kind", "supersedes", "pinned"}}
     for field in fields_of(memory):
         if isinstance(moment := getattr(memory, field.name), datetime):

@@ -6,6 +6,7 @@ import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import Generic, TypeVar
 
@@ -50,7 +51,7 @@ class Spool(Generic[T]):
 
 class Reading:
     def __init__(
-        self, name: str, items: Iterable[Item] = (), on_record: Callable[[int], None] | None = None
+        self, name: str, items: Iterable[Item] = (), on_record: Callable[[int], object] | None = None
     ) -> None:
         """Reads to the end, so a source that is broken anywhere raises here, before anything is written."""
         self.name = name
@@ -78,10 +79,10 @@ class Reading:
         return next(iter(self.formats)) if len(self.formats) == 1 else Format.MIXED
 
     def items(self) -> Iterator[Item]:
-        yield from (*self.formats, *self.notes, *map(Offer, self.offers.values()), *self.broken, *self.skips)
-        yield from [self.columns] if self.columns else []
-        yield from self.records
-        yield from self.portables
+        offers, columns = map(Offer, self.offers.values()), filter(None, [self.columns])
+        return chain(
+            self.formats, self.notes, offers, columns, self.broken, self.skips, self.records, self.portables
+        )
 
     def by_user(self) -> dict[str | None, "Reading"]:
         """One for each user that another tool's records name. What names none is under None."""

@@ -24,15 +24,17 @@ class Upload:
 Location = str | Path | Upload  # A string is a path, or the URL of a Qdrant server.
 
 
-def read(location: Location, context: Context, on_record: Callable[[int], None] | None = None) -> Reading:
+def read(location: Location, context: Context, on_record: Callable[[int], object] | None = None) -> Reading:
     """Raises InvalidInputError if the source is broken, or has nothing that can be imported."""
     try:
         name, items = _open(location, context)
+        reading = Reading(name, items, on_record)
     except OSError as error:
+        place = location.name if isinstance(location, Upload) else location
         raise InvalidInputError(
-            f"{location} cannot be read: {error.strerror}. Check the path and its permissions."
+            f"{place} cannot be read: {error.strerror}. "
+            "Check the path, its permissions, and that the temporary folder has room."
         ) from error
-    reading = Reading(name, items, on_record)
     if reading or reading.offers or _is_an_empty_export(reading):
         return reading
     nothing = f"{name} has nothing to import{_first_skip(reading)}."

@@ -68,7 +68,7 @@ def _from_text(text: str, order: DateOrder | None) -> datetime | None:
 
     import dateparser
 
-    return dateparser.parse(text, languages=["en"], settings=_WITH_MONTH_NAMES)  # type: ignore[arg-type]
+    return dateparser.parse(text, languages=["en"], settings=_WITH_MONTH_NAMES)
 
 
 def _one_day(match: re.Match[str], order: DateOrder | None) -> date | None:

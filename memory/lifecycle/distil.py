@@ -10,7 +10,7 @@ from memory.core.record import Factuality, MemoryRecord, Sensitivity, Status
 from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.lifecycle.cards import summaries
-from memory.lifecycle.supersede import updates
+from memory.lifecycle.disputes import in_dispute
 from memory.store.imports import ImportedChats
 from memory.store.store import Transaction
 
@@ -21,15 +21,14 @@ def plan_distil(tx: Transaction, scope: Scope, at: datetime, *, receipt_id: str 
     """For the conversations of one import, or of all. What is pinned or awaits a decision stays live."""
     messages = ImportedChats(tx.connection, scope, at).live_messages(receipt_id)
     on_a_card = tx.memories(scope, at).cards_by_source([message.id for message in messages])
-    undecided = {memory.id for update in updates(tx, scope, at) for memory in update.memories}
+    undecided = in_dispute(messages, tx, scope, at)
     policy, groups, left_out = tx.policy, [], []
     for _, said in groupby(messages, key=lambda message: message.conversation):
         conversation = list(said)
         quotable = [m for m in conversation if _may_be_quoted(m) and m.id not in on_a_card]
         cards = [Change.create(summary.card) for summary in summaries(quotable, policy, at)]
-        carded = {source for card in cards for source in card.memory.derived_from} | on_a_card.keys() & {
-            message.id for message in conversation
-        }
+        carded = {message.id for message in conversation if message.id in on_a_card}
+        carded.update(source for card in cards for source in card.memory.derived_from)
         if not carded:
             left_out.append(Skipped(tuple(message.id for message in conversation), _NOTHING_TO_QUOTE))
         elif changes := (*cards, *_archived(conversation, carded, undecided, at)):

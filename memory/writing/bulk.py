@@ -48,9 +48,12 @@ class BulkWriter:
             stored = self._write_new(new, policy, run)
             run.stored += stored
             run.duplicates += len(new) - stored
-        for uri in () if run.dry_run else documents:
-            with self._store.write() as tx:
-                run.write(tx, _outdated_chunks(uri, seen, tx, run), {})
+        for uri in documents:
+            with self._store.read() if run.dry_run else self._store.write() as tx:
+                groups = _outdated_chunks(uri, seen, tx, run)
+                run.superseded += sum(c.memory.status is Status.SUPERSEDED for g in groups for c in g.changes)
+                if not run.dry_run:
+                    run.write(tx, groups, {})
 
     def _write_new(self, drafts: dict[str, Draft], policy: Policy, run: ImportRun) -> int:
         scope, now = run.scope, run.now

@@ -36,6 +36,7 @@ class ImportRun:
     entry: str | None = None
     stored: int = 0
     duplicates: int = 0
+    superseded: int = 0  # Chunks that a document no longer has.
     refusals: list[Skip] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
     sample: list[MemoryRecord] = field(default_factory=list)

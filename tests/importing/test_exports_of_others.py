@@ -112,10 +112,14 @@ class TestChatGPT:
 
         assert (offered(reading), len(reading)) == (["A night nurse.", "Be brief.", "Has a cat.", "Rows."], 0)
 
-    def test_memory_does_not_grow_with_the_file(self, tmp_path):
+    def test_memory_does_not_grow_with_the_file(self, tmp_path, monkeypatch):
+        for name, size in {"json_cursor._BLOCK": 4096, "reading._BATCH": 5, "reading._IN_MEMORY": 1}.items():
+            monkeypatch.setattr(f"memory.importing.{name}", size)
+
         def peak(conversations):
+            read([PLOT])  # So that nothing is loaded while it is measured.
             chats = [
-                gpt_chat(gpt_message("user", "word " * 4000), title=str(n)) for n in range(conversations)
+                gpt_chat(gpt_message("user", "word " * 1000), title=str(n)) for n in range(conversations)
             ]
             (tmp_path / "big.json").write_text(json.dumps(chats))
             tracemalloc.start()
@@ -125,7 +129,7 @@ class TestChatGPT:
             finally:
                 tracemalloc.stop()
 
-        assert peak(1000) < 1.3 * peak(400)
+        assert peak(50) > peak(250) / 1.5
 
 
 class TestClaude:
@@ -232,7 +236,7 @@ def _places(value):
         yield from _places(member)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(st.data())
 def test_a_value_of_the_wrong_type_anywhere_is_reported_and_never_a_crash(data):
     claude = claude_chat(

@@ -88,3 +88,20 @@ def test_a_folder_is_one_import_in_which_a_broken_file_stops_only_itself(engine,
     for receipt_id in (changed.receipt_id, report.receipt_id):
         engine.undo(receipt_id, scope=scope)
     assert engine.stats(scope=scope).live == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
+def test_a_korean_name_is_read_from_a_zip_that_does_not_say_how_it_is_spelled(encoding):
+    spelled = "회의록".encode(encoding)
+    content = zipped({f"{'x' * len(spelled)}.txt": "We ship in May."}).replace(b"x" * len(spelled), spelled)
+
+    assert [record.draft.source.title for record in read(content, "a.zip").records] == ["회의록"]
+
+
+def test_a_preview_says_what_a_changed_document_would_supersede(bring, engine, scope):
+    bring("The rent is 900 euros.", "rent.md")
+
+    assert bring("The rent is 950 euros.", "rent.md", dry_run=True).notes == (
+        "This supersedes 1 chunk of an earlier version.",
+    )
+    assert [memory.text for memory in engine.find(scope=scope)] == ["The rent is 900 euros."]

@@ -8,6 +8,8 @@ from werkzeug import Response
 from memory import MemloupeError
 from tests.importing.samples import counts, drafts, read_at, texts
 
+pytestmark = pytest.mark.filterwarnings("ignore:Api key is used with an insecure connection")
+
 PAYLOADS = {
     "mem0": [{"data": "Keeps ferrets.", "userId": "ada", "createdAt": "2025-11-05T12:00:00Z"}, {"hash": "h"}],
     "mem0_entities": [{"data": "ferrets"}],

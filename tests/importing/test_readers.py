@@ -322,3 +322,7 @@ def test_a_record_past_the_limit_is_refused_without_being_read_to_its_end(monkey
     with pytest.raises(InvalidInputError, match="over 1,000 characters, at line 2"):
         list(json_cursor.Cursor("a", stream).items())
     assert stream.tell() < 2000
+
+
+def test_a_broken_line_is_only_skipped_even_after_a_very_long_first_one():
+    assert len(read(jsonl(said("word " * 30_000)) + "{broken}\n" + jsonl(said()))) == 2

@@ -28,10 +28,12 @@ def lived_in(engine, workspace, clock, scope):
     edited = remember("부산 출장은 3월 14일이다\u2028$5 ~ $10 <b>", tags=["trip"], pinned=True)
     engine.update(edited, scope=scope, text="부산 출장은 3월 15일이다")
     engine.undo(engine.update(edited, scope=scope, importance=0.1).id, scope=scope)
-    remember("I live in Lisbon")
-    remember("I moved to Porto last week")
+    for said in ("I live in Lisbon", "I moved to Porto last week"):
+        clock.advance(DAY / 100)
+        engine.ask(said, scope=scope)
     assert workspace.review.scan()
     workspace.review.reject(workspace.review.inbox(scope).proposals, scope)
+    remember("I moved to Braga yesterday")
     engine.ask("What broke the night build?", scope=scope)
     return edited
 

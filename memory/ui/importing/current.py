@@ -58,7 +58,7 @@ def _buttons(view: View, bench: Bench) -> None:
         )
         if ready:
             count = sum(s.report.stored if s.report else len(s.reading or ()) for s in ready)
-            label = f"Import {counted(count, 'record')}" if count else "Continue"
+            label = f"Import {counted(count, 'record')}" if count else "Import"
             st.button(label, type="primary", on_click=work.store, args=(view, ready))
         elif is_done:
             st.page_link("pages/memories.py", label="See the memories", query_params=sidebar.address())
