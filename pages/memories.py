@@ -15,6 +15,8 @@ with st.container(key="curating", gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         filters.statuses(shown)
         filters.chips()
+        st.space("stretch")
+        filters.row_height()
     with st.container(key="outcome", gap="xsmall"):
         notices.show(view)
         if shown.caveat:

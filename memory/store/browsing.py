@@ -45,6 +45,10 @@ class Criteria:
     traits: Mapping[Trait, bool] = field(default_factory=dict)
     among: tuple[str, ...] | None = None  # A few ids.
 
+    def terms(self) -> Iterator[tuple[str, bool]]:
+        """Each word or phrase of the text, and whether it is wanted."""
+        return ((term["phrase"] or term["word"], not term["not"]) for term in _TERM.finditer(self.text))
+
 
 class Order(NamedTuple):
     column: str = "occurred_at"
@@ -121,9 +125,8 @@ class Browsing(MemoryQueries):
         yield where.matches(Filters(factualities=(), tags=criteria.tags), self._at)
         for trait, wanted in criteria.traits.items():
             yield _TRAITS[trait] if wanted else ~_TRAITS[trait]
-        for term in _TERM.finditer(criteria.text):
-            found = _contains(term["phrase"] or term["word"])
-            yield ~found if term["not"] else found
+        for words, wanted in criteria.terms():
+            yield _contains(words) if wanted else ~_contains(words)
 
 
 def _contains(words: str) -> Condition:

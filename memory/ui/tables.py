@@ -13,9 +13,9 @@ from memory.ui import palette
 from memory.ui.markup import div, span
 
 PAGE = 200
+TEXT_LENGTH = 500
 
 _ROW_HEIGHT = 30
-_TEXT_LENGTH = 500
 
 
 def pick(
@@ -52,7 +52,7 @@ def frame(
     return pd.DataFrame(
         {
             "Tier": [[memory.tier.value] for memory in memories],
-            "Memory": [shorten(memory.text, _TEXT_LENGTH) for memory in memories],
+            "Memory": [shorten(memory.text, TEXT_LENGTH) for memory in memories],
             **{name: list(map(describe, memories)) for name, describe in columns.items()},
         }
     )

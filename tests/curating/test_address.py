@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from memory import MemloupeError
-from memory.ui.memories import address, listing
+from memory.ui.memories import address, listing, table
 from memory.ui.session import Desk, View
 from tests.conftest import START
 from tests.store.records import MINA, put, record, texts
@@ -75,3 +75,15 @@ def test_with_no_embedder_a_search_by_meaning_goes_by_words_and_says_so(view):
 
     assert texts(shown.memories) == ["late"]
     assert shown.caveat.startswith("Searching by words")
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("The (ferry) is late", "The (ferry) is late"),
+        ("Well, " * 30 + "we took the (Ferry) home", "…Well, Well, we took the (Ferry) home"),
+        ("가" * 80 + "(ferry)", "…" + "가" * 25 + "(ferry)"),
+    ],
+)
+def test_a_row_shows_what_the_search_matched(text, row):
+    assert table.from_the_match(text, ["absent", "(ferry)"]) == row

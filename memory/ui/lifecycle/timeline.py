@@ -24,6 +24,7 @@ _WINDOWS = {
 _EXTENSIONS = {f"by {days} d": timedelta(days=days) for days in (7, 30, 90, 365)}
 _MOST_BARS = 250
 _BINS = 60
+_WORTH_A_CLOSE_LOOK = 0.1  # Of the live memories, expiring within two weeks.
 
 Range = tuple[datetime | None, datetime]
 
@@ -44,7 +45,7 @@ def show(view: View, at: datetime) -> None:
             name = st.segmented_control(
                 "Expiring within",
                 list(_WINDOWS),
-                default="2 weeks" if soon else "All",
+                default="2 weeks" if soon > _WORTH_A_CLOSE_LOOK * size.live else "All",
                 required=True,
                 label_visibility="collapsed",
                 size="small",

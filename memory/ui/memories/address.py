@@ -16,6 +16,7 @@ from memory.store.browsing import Bound, Criteria, Order, Trait
 
 LONGEST_SEARCH = 500
 ALL = "all"
+TALL = "tall"
 
 T = TypeVar("T")
 Params = Mapping[str, Sequence[str]]
@@ -79,8 +80,8 @@ def params() -> Params:
 
 
 def go(**changes: str | Iterable[str] | None) -> None:
-    """Change the address. Any change but of the page, or of the open memory, returns to the first page."""
-    if changes.keys() - {"page", "memory"}:
+    """Change the address. A change to what is listed, or to its order, returns to the first page."""
+    if changes.keys() - {"page", "memory", "rows"}:
         changes.setdefault("page", None)
     for name, value in changes.items():
         if values := [value] if isinstance(value, str) and value else list(value or ()):

@@ -94,6 +94,7 @@ def _about(view: View, memory: MemoryRecord) -> None:
         "Speaker": source.speaker,
         "Said": words.day_and_time(memory.occurred_at),
         "Stored": words.day_and_time(memory.stored_at),
+        "Time sensitivity": memory.sensitivity,
         "Task": memory.scope.task,
         "Agent": memory.scope.agent,
         "Tags": ", ".join(memory.tags),

@@ -108,6 +108,11 @@ def chips() -> None:
     st.button("Clear", type="tertiary", size="small", on_click=address.clear)
 
 
+def row_height() -> None:
+    tall = st.query_params.get("rows") == address.TALL
+    st.toggle("Wrap text", **_bound("rows", tall, lambda on: on and address.TALL))
+
+
 def _order(query: Query) -> None:
     usual = "closest" if query.by_meaning and query.criteria.text else "-said"
     options = dict.fromkeys([usual, *(sign + name for name in SORTS for sign in ("-", ""))])

@@ -1,18 +1,22 @@
 """One page of memories. A tick chooses a row, a click opens it, and a click on a heading sorts in SQL."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
 import streamlit as st
 
 from memory.core.record import MemoryRecord
+from memory.core.text import shorten
 from memory.ui import markup, tables, words
 from memory.ui.markup import div
 from memory.ui.memories import address
-from memory.ui.memories.address import SORTS, go
+from memory.ui.memories.address import SORTS, TALL, go
 from memory.ui.memories.listing import MOST_BY_MEANING, PAGE, Listing
 
+_TALL_ROW = 92
+_IN_SIGHT, _LEAD_IN = 55, 25  # In characters.
 _OPEN_CELL = "memories-cell"
 _DESCENDING_FIRST = ("said", "stored", "last_cited", *address.NUMBERS)
 _FIGURES: dict[str, Callable[[MemoryRecord], str]] = {
@@ -37,16 +41,32 @@ def show(shown: Listing) -> list[str]:
             go(memory=memories[selection.cells[0][0]].id)
         st.session_state[_OPEN_CELL] = key, selection.cells
 
-    narrow = "memory" in st.query_params
+    look = tables.look(text_width=400 if "memory" in st.query_params else 520)
+    look["column_config"]["Kind"] = st.column_config.TextColumn(width=85)
+    data = tables.frame(memories, _columns(shown))
+    if st.query_params.get("rows") == TALL:
+        look["row_height"] = _TALL_ROW
+    elif sought := [words for words, wanted in shown.criteria.terms() if wanted]:
+        data["Memory"] = [from_the_match(memory.text, sought) for memory in memories]
     event = st.dataframe(
-        tables.frame(memories, _columns(shown)),
+        data,
         key=key,
         on_select=clicked,
         selection_mode=["multi-row", "single-cell", "single-column"],
         height="stretch",
-        **tables.look(text_width=400 if narrow else 520),
+        **look,
     )
     return [memories[row].id for row in event.selection.rows]
+
+
+def from_the_match(text: str, sought: Sequence[str]) -> str:
+    """A row shows one line, so a match that would be out of sight is brought to its start."""
+    match = re.search("|".join(map(re.escape, sought)), text, re.IGNORECASE)
+    if match is None or match.end() <= _IN_SIGHT:
+        return shorten(text, tables.TEXT_LENGTH)
+    earliest = max(match.start() - _LEAD_IN, 0)
+    start = text.find(" ", earliest, match.start()) + 1 or earliest
+    return "…" * bool(start) + shorten(text[start:], tables.TEXT_LENGTH)
 
 
 def key_of(shown: Listing) -> str:
@@ -67,13 +87,13 @@ def pager(shown: Listing) -> None:
         if shown.similarity is not None and total == MOST_BY_MEANING:
             where += " closest in meaning"
         hint = "" if "memory" in st.query_params else " Click one to open it, or tick some to act on them."
-        markup.show(div("muted", f"{where}.{hint}"))
+        markup.show(div("muted one-line", f"{where}.{hint}"))
         if total > PAGE:
             key, pages = "memories-page", -(-total // PAGE)
             st.session_state[key] = shown.page
             st.pagination(
                 pages,
-                width=min(pages + 2, 7 if "memory" in st.query_params else 9) * 42,
+                width=min(pages + 2, 5 if "memory" in st.query_params else 9) * 42,
                 key=key,
                 on_change=lambda: go(page=str(st.session_state[key])),
             )
