@@ -30,7 +30,8 @@ class Impact:
 def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
     """The scope's size before the plan, and after it."""
     with store.read() as tx, store_after(plan, store) as after:
-        return tx.sizes(plan.scope, plan.made_for).stats(), after.tx.sizes(plan.scope, plan.made_for).stats()
+        sizes, planned = (side.sizes(plan.scope, plan.made_for) for side in (tx, after.tx))
+        return sizes.stats(), sizes.stats_after(planned, list({c.memory.id for c in plan.changes()}))
 
 
 def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:

@@ -19,7 +19,8 @@ from memory.store.schema import labels, memories, pairs, rejections, scanned
 class ReviewQueries(MemoryQueries):
     def idle(self, policy: Policy, *, since: datetime) -> list[MemoryRecord]:
         """Live, unpinned, long-tier memories of low quality, unused since then and not turned down."""
-        query = self._covered(
+        query = self._select(
+            where.covered_among_few(self._scope),
             CURRENT,
             memories.c.expires_at > self._at,
             memories.c.tier == Tier.LONG,

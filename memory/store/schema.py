@@ -127,7 +127,7 @@ memories = Table(
     Column("rationale", Text),
     Column("card", JSON(none_as_null=True)),
     # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.
-    Index("memories_by_scope", "tenant", "user", "agent", "task"),
+    Index("memories_by_scope", "tenant", "user", "agent", "task", "id"),
     Index(
         "memories_by_tier",
         "tenant",
@@ -143,6 +143,7 @@ memories = Table(
     Index("memories_by_expiry", "tenant", "user", "state", "expires_at", "tier", "tokens", "bytes", "task"),
     Index("memories_by_time", "tenant", "user", "occurred_at"),
     Index("memories_by_references", "tenant", "user", "references"),
+    Index("memories_by_quality", "quality"),
     Index("memories_by_text", "text_hash"),
     Index("memories_by_key", "key"),
     Index("memories_by_uri", "source_uri", postgresql_using="hash"),  # A long uri would not fit its B-tree.

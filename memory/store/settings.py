@@ -59,6 +59,9 @@ class Settings:
         """Every user, each across all their tasks."""
         return list(dict.fromkeys(scope.owner for scope in self.scopes()))
 
+    def last_turn(self) -> str | None:
+        return self._connection.scalar(select(turns.c.id).order_by(turns.c.number.desc()).limit(1))
+
     def last_activity(self) -> datetime | None:
         """When anyone last wrote or chatted."""
         times = (self._connection.scalar(select(func.max(table.c.at))) for table in (journal, turns))

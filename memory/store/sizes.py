@@ -7,16 +7,18 @@ from datetime import datetime
 from itertools import pairwise
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, and_, func, insert, select
+from sqlalchemy import Connection, and_, func, insert, select, true
 
 from memory.core.plan import Job
 from memory.core.record import Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Size, Stats
-from memory.store.conditions import Condition, covered, has_status, owned
+from memory.store.conditions import Condition, covered, covered_among_few, has_status, owned
 from memory.store.queries import CURRENT
-from memory.store.rows import owner_columns
+from memory.store.rows import in_batches, owner_columns
 from memory.store.schema import memories, sizes
+
+Totals = dict[tuple[Status, Tier], Size]  # By stored state, in which expired memories are still live.
 
 _STATS = TypeAdapter(Stats)
 _EACH_TIER = memories.c.tier.in_(list(Tier))  # So that the index is entered at each tier's own period.
@@ -36,19 +38,17 @@ class Sizes:
         self._at = at
 
     def stats(self) -> Stats:
-        held = self._totals()
-        expired = self._totals(_EACH_TIER, has_status(Status.EXPIRED, self._at))
+        return _stats(self._totals(), self._totals(_EACH_TIER, self._expired))
 
-        def count(status: Status) -> int:
-            return sum(held[status, tier].count for tier in Tier)
-
-        return Stats(
-            tiers={tier: held[Status.LIVE, tier] - expired[Status.LIVE, tier] for tier in Tier},
-            awaiting_gc=sum(expired.values(), Size()),
-            superseded=count(Status.SUPERSEDED),
-            archived=count(Status.ARCHIVED),
-            trashed=count(Status.TRASHED),
-        )
+    def stats_after(self, planned: "Sizes", touched: Sequence[str]) -> Stats:
+        """With these memories as `planned` has them. Adding up all of its rows would take a sort."""
+        held, expired = self._totals(), self._totals(_EACH_TIER, self._expired)
+        for batch in in_batches(touched):
+            for totals, wanted in ((held, true()), (expired, self._expired)):
+                old, new = (side._totals(wanted, among=batch) for side in (self, planned))
+                for group in {*old, *new}:
+                    totals[group] += new[group] - old[group]
+        return _stats(held, expired)
 
     def expiring(self, edges: Sequence[datetime]) -> dict[tuple[int, Tier], Size]:
         """How much of each tier expires by each of these times, and after the one before.
@@ -67,13 +67,6 @@ class Sizes:
             for (_, tier), size in self._totals(CURRENT, _EACH_TIER, period).items():
                 found[number, tier] += size
         return dict(found)
-
-    def _totals(self, *conditions: Condition) -> dict[tuple[Status, Tier], Size]:
-        """By stored state and tier, which is the order of an index, so nothing is sorted."""
-        groups = memories.c.state, memories.c.tier
-        query = select(*groups, func.count(), func.sum(memories.c.tokens), func.sum(memories.c.bytes))
-        rows = self._connection.execute(query.where(covered(self._scope), *conditions).group_by(*groups))
-        return defaultdict(Size, {(Status(state), Tier(tier)): Size(*size) for state, tier, *size in rows})
 
     def sample(self, job: Job | None) -> None:
         """Record the user's size, across all their tasks."""
@@ -97,3 +90,29 @@ class Sizes:
             SizeSample(row.at, Job(row.job) if row.job else None, _STATS.validate_python(row.stats))
             for row in self._connection.execute(query.order_by(sizes.c.at, sizes.c.number))
         ]
+
+    @property
+    def _expired(self) -> Condition:
+        return has_status(Status.EXPIRED, self._at)
+
+    def _totals(self, *conditions: Condition, among: Sequence[str] = ()) -> Totals:
+        groups = memories.c.state, memories.c.tier  # The order of an index, so nothing is sorted.
+        query = select(*groups, func.count(), func.sum(memories.c.tokens), func.sum(memories.c.bytes))
+        whose = (
+            (covered_among_few(self._scope), memories.c.id.in_(among)) if among else (covered(self._scope),)
+        )
+        rows = self._connection.execute(query.where(*whose, *conditions).group_by(*groups))
+        return defaultdict(Size, {(Status(state), Tier(tier)): Size(*size) for state, tier, *size in rows})
+
+
+def _stats(held: Totals, expired: Totals) -> Stats:
+    def count(status: Status) -> int:
+        return sum(held[status, tier].count for tier in Tier)
+
+    return Stats(
+        tiers={tier: held[Status.LIVE, tier] - expired[Status.LIVE, tier] for tier in Tier},
+        awaiting_gc=sum(expired.values(), Size()),
+        superseded=count(Status.SUPERSEDED),
+        archived=count(Status.ARCHIVED),
+        trashed=count(Status.TRASHED),
+    )

@@ -116,8 +116,12 @@ def _choose_name(
 
 
 def _scopes(workspace: Workspace) -> list[Scope]:
+    """Listed again only after a write, since it reads a whole index."""
     with workspace.store.read() as tx:
-        return tx.settings.scopes()
+        stamp, known = st.session_state.get("scopes", (None, []))
+        if stamp != (latest := (tx.feed.end(), tx.settings.last_turn())):
+            st.session_state["scopes"] = latest, (known := tx.settings.scopes())
+        return list(known)
 
 
 def _desk(workspace: Workspace, place: Place, scope: Scope) -> Desk:

@@ -14,7 +14,8 @@ def upgrade() -> None:
     op.add_column("journal", sa.Column("source", sa.Text))
     op.add_column("changes", sa.Column("job", sa.Text))
     op.create_index("turns_by_time", "turns", ["tenant", "user", "at"])
-    op.create_index("memories_by_scope", "memories", ["tenant", "user", "agent", "task"])
+    op.create_index("memories_by_scope", "memories", ["tenant", "user", "agent", "task", "id"])
+    op.create_index("memories_by_quality", "memories", ["quality"])
     by_tier = ["tenant", "user", "state", "tier", "expires_at", "tokens", "bytes", "agent", "task"]
     op.create_index("memories_by_tier", "memories", by_tier)
     op.create_index("traces_by_owner", "traces", ["tenant", "user", "number"])
