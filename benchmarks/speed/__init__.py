@@ -1,0 +1,1 @@
+"""How speed changes with size: `python -m benchmarks.speed`."""
