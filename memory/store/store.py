@@ -213,7 +213,9 @@ class Store:
                 # A transaction that reads and then writes fails at once under contention, unless it
                 # takes the lock when it begins.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-            elif not writing:
+            elif writing:  # A frozen replica must not hold the others up for ever.
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s'")
+            else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
             connection.commit()

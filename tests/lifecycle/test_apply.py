@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memory import Engine, MemloupeError, Scope
+from memory.store.deployment import LOCAL
+from memory.workspace import Workspace
 from memory.writing.writer import renew
 from tests.store.records import DAY, contents, texts
 
@@ -107,7 +109,9 @@ def test_a_plan_for_another_time_user_or_store_is_refused(engine, workspace, clo
         with pytest.raises(MemloupeError, match="another tenant or user"):
             engine.apply(plan, scope=other)
     with (
-        Engine.open(tmp_path / "other", clock=clock, models="light") as elsewhere,
+        Engine(
+            Workspace.open(tmp_path / "other", clock=clock, preset="light", deployment=LOCAL)
+        ) as elsewhere,
         pytest.raises(MemloupeError, match="another workspace"),
     ):
         elsewhere.apply(plan, scope=scope)

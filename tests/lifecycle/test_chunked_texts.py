@@ -8,7 +8,7 @@ import pytest
 from memory import Status
 from memory.lifecycle.by_hand import plan_trash_chosen
 from memory.writing.editing import plan_trash
-from tests.store.records import DAY
+from tests.store.records import DAY, pending
 
 
 def contract(party, parts=range(3)):
@@ -34,7 +34,7 @@ def test_erasing_a_chunk_erases_its_text_and_no_other(engine, clock, scope, key,
 
     report = engine.erase(first.memory_ids[1], scope=scope)
 
-    assert (report.memories, report.pending) == (3, ())
+    assert (report.memories, pending(report)) == (3, [])
     assert ids(engine, scope) == set(second.memory_ids)
 
 

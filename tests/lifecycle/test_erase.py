@@ -13,7 +13,7 @@ from memory.core.plan import Change
 from memory.core.wording import ERASED, Wording
 from memory.sandbox.copy import copy_to_sandbox
 from memory.writing.editing import plan_trash
-from tests.store.records import DAY, put, record, texts, write
+from tests.store.records import DAY, pending, put, record, texts, write
 
 CODE = "My locker code is zebrawood."
 ASKED = "What is my locker code?"
@@ -198,7 +198,7 @@ def test_a_successor_that_holds_its_words_stays_and_is_reported(engine, scope, v
     report = engine.erase(first, scope=scope)
 
     assert texts(engine.find(scope=scope)) == [values[-1]]
-    assert (report.memories, [last in place for place in report.pending]) == (1, [True])
+    assert (report.memories, [last in place for place in pending(report)]) == (1, [True])
 
 
 def test_a_card_loses_its_item_and_tags_and_keeps_anothers_with_the_same_words(engine, scope, folder):
@@ -226,9 +226,9 @@ def test_a_purged_memory_is_erased_from_the_card_that_quotes_it(engine, workspac
     assert "zebrawood" in engine.ask(ASKED, scope=scope).text
     copy_to_sandbox(workspace.store, folder / "sandboxes" / "copy", ahead=timedelta(0))
 
-    [pending] = engine.erase(code, scope=scope).pending
+    [note] = engine.erase(code, scope=scope).pending
 
-    assert "holds a copy" in pending
+    assert "holds a copy" in note
     shutil.rmtree(folder / "sandboxes")
     assert (texts(engine.find(scope=scope)), files_with(folder, "zebrawood")) == ([OTHER], [])
     with pytest.raises(MemloupeError, match="No memory"):
@@ -246,9 +246,9 @@ def test_earlier_values_of_its_key_go_and_later_ones_stay(engine, scope):
 def test_another_memory_with_the_same_words_stays_and_is_reported(engine, scope):
     mine, omars = (engine.remember(CODE, scope=scope, speaker=name).memory_id for name in (None, "Omar"))
 
-    [pending] = engine.erase(mine, scope=scope).pending
+    [note] = pending(engine.erase(mine, scope=scope))
 
-    assert omars in pending
+    assert omars in note
     assert engine.get(omars, scope=scope).text == CODE
 
 
@@ -304,9 +304,9 @@ def test_an_index_that_is_held_is_reported_and_the_others_are_cleared(
             gone.recall(ASKED, scope=scope)
         assert holding_the_vector() == {"0", "1", "2"}
 
-        [pending] = engine.erase(memory_id, scope=scope).pending
+        [note] = engine.erase(memory_id, scope=scope).pending
 
-        assert (str(folder / "index" / "1") in pending, holding_the_vector()) == (True, {"1"})
+        assert (str(folder / "index" / "1") in note, holding_the_vector()) == (True, {"1"})
         assert (holder.recall(ASKED, scope=scope).candidates, holding_the_vector()) == ((), set())
 
 
@@ -314,8 +314,8 @@ def test_a_log_that_a_reader_keeps_is_reported_and_cleared_by_housekeeping(engin
     memory_id = engine.remember(CODE, scope=scope).memory_id
 
     with workspace.store.read():
-        [pending] = engine.erase(memory_id, scope=scope).pending
-    assert ("-wal" in pending, bool(files_with(folder, "zebrawood"))) == (True, True)
+        [note] = engine.erase(memory_id, scope=scope).pending
+    assert ("-wal" in note, bool(files_with(folder, "zebrawood"))) == (True, True)
 
     workspace.housekeeper.tidy()
     assert files_with(folder, "zebrawood") == []
@@ -327,5 +327,5 @@ def test_only_a_sandbox_that_holds_the_memory_is_reported(engine, workspace, sco
     copy_to_sandbox(workspace.store, folder / "sandboxes" / "later", ahead=timedelta(0))
 
     for report in (engine.erase(memory_id, scope=scope), engine.erase(scope=scope, everything=True)):
-        [pending] = report.pending
-        assert str(folder / "sandboxes" / "later") in pending
+        [note] = report.pending
+        assert str(folder / "sandboxes" / "later") in note

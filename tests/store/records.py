@@ -63,3 +63,8 @@ def contents(store):
             ).all()
             for table in (memories, labels, vectors)
         ]
+
+
+def pending(report):
+    """What an erasure left, but for the note that every one on PostgreSQL carries."""
+    return [note for note in report.pending if not note.startswith("PostgreSQL")]
