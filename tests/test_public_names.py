@@ -3,9 +3,12 @@
 import inspect
 
 import pytest
+from typer.main import get_command
 
 import memory
 from memory import Engine, ManualClock, Scope
+from memory.answering.hooks import Hooks
+from memory.cli.main import app
 from memory.lifecycle.jobs import JOBS
 
 # Before the star, what may be passed by position, in order.
@@ -15,7 +18,15 @@ PARAMETERS = {
     Engine.remember: "self text * scope kind tier ttl pinned factuality sensitivity importance confidence "
     "occurred_at source_type uri title speaker rationale tags key supersedes goal",
     Engine.update: "self memory_id * scope text tier ttl pinned importance tags",
-    Engine.import_file: "self path * scope",
+    Engine.import_file: "self path * scope dry_run columns date_order encoding collection api_key "
+    "from_user saved",
+    Engine.export: "self path * scope format statuses kinds tiers tags",
+    Engine.why_not: "self query memory_id * scope words k at",
+    Hooks.before_llm_call: "self goal subtask constraints * scope conversation has_tools k token_budget "
+    "all_tasks",
+    Hooks.after_tool_call: "self tool output * scope source goal summary key",
+    Hooks.after_llm_call: "self briefing prompt answer * scope model used_ids decisions",
+    Hooks.task_end: "self outcome key_facts * scope",
     Engine.get: "self memory_id * scope at",
     Engine.find: "self * scope statuses kinds tiers tags limit offset at",
     Engine.stats: "self * scope at",
@@ -38,7 +49,35 @@ VALUES = {
     "Tier": "short work long",
     "Status": "live expired superseded archived trashed",
     "Factuality": "observed quoted generated",
-    "Verdict": "answer search_more ask_user",
+    "Verdict": "answer search_more ask_user use_tool",
+}
+USER = "--data-dir --json --tenant --user"
+SCOPE = f"{USER} --task"
+# The number of arguments, then the flags. The routes and tools are pinned beside the server's tests.
+COMMANDS = {
+    "": (0, "--port --host --data-dir"),
+    "remember": (1, f"--kind --tier --ttl --tag --key --pin {SCOPE}"),
+    "recall": (1, f"-k --k --kind --tier --tag --max-age --no-rerank --all-tasks {SCOPE}"),
+    "ask": (1, f"--conversation {SCOPE}"),
+    "why-not": (2, f"-k --k --apply {SCOPE}"),
+    "check": (1, SCOPE),
+    "import": (
+        1,
+        "--dry-run --column --date-order --encoding --collection --from-user --keep-users --saved "
+        f"--distil --list {SCOPE}",
+    ),
+    "export": (1, f"--format --status --kind --tier --tag {SCOPE}"),
+    "gc": (0, f"--dry-run --all-users {SCOPE}"),
+    "summarize": (0, f"--keep-messages --dry-run --all-users {SCOPE}"),
+    "undo": (1, USER),
+    "erase": (1, f"--everything --yes {USER}"),
+    "stats": (0, SCOPE),
+    "reembed": (0, "--models --data-dir --json"),
+    "doctor": (0, "--rebuild --data-dir --json"),
+    "backup": (1, "--data-dir --json"),
+    "restore": (1, "--data-dir --json"),
+    "keys": (2, f"--agent {USER}"),
+    "mcp": (0, f"--agent {SCOPE}"),
 }
 
 
@@ -63,8 +102,18 @@ def test_an_enumeration_keeps_its_values(name):
     assert [getattr(memory, name)[value.upper()] for value in values] == values
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_keeps_its_arguments_and_flags(name):
+    command = get_command(app).commands[name] if name else get_command(app)
+    spellings = [spelling for parameter in command.params for spelling in parameter.opts]
+    arguments, flags = COMMANDS[name]
+
+    assert set(flags.split()) <= set(spellings)
+    assert sum(not spelling.startswith("-") for spelling in spellings) >= arguments
+
+
 def test_the_jobs_keep_their_names():
-    names = "gc summarize promote demote merge supersede budget end_task restore purge"
+    names = "gc summarize promote demote merge supersede budget end_task restore purge distil"
     assert set(names.split()) <= set(JOBS)
 
 
@@ -75,7 +124,11 @@ def test_results_keep_their_attributes_and_are_frozen(engine, tmp_path):
 
     for result, names in [
         (written, "outcome memory_id reason"),
-        (engine.import_file(tmp_path / "notes.txt"), "stored duplicates refused skipped receipt_id"),
+        (
+            engine.import_file(tmp_path / "notes.txt"),
+            "stored duplicates refused skipped receipt_id format refusals skips notes",
+        ),
+        (engine.why_not("When do we ship?", written.memory_id), "stage explanation fix advice memory_id"),
         (trace, "gate verdict evidence degraded"),
         (trace.evidence[0], "memory memory_id text score"),
         (turn, "verdict text citations trace problem"),
