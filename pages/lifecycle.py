@@ -23,7 +23,7 @@ panels: dict[str, Callable[[], None]] = {
     "Journal": lambda: journal.show(view),
     "Trash": lambda: trash.show(view),
     "Simulation": lambda: simulation.show(view),
-    "Rules": lambda: rules.show(view),
+    "Jobs": lambda: rules.show(view),
 }
 for tab, draw in zip(st.tabs(list(panels), key="tab", bind="query-params"), panels.values(), strict=True):
     if tab.open:

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from sqlalchemy import Text, cast, func, select
 
 from memory.core.errors import NotFoundError
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
-from memory.core.trace import Origin, Trace, Verdict
+from memory.core.trace import Trace
 from memory.core.turn import Turn
 from memory.store.conditions import Condition, exactly, owned
 from memory.store.queries import NEWEST_FIRST, MemoryQueries
 from memory.store.rows import RECORD, could_be_id
-from memory.store.schema import changes, memories, refusals, traces, turns
+from memory.store.schema import changes, memories, refusals, turns
 from memory.store.turns import Turns
 
 REFUSED_PREFIX = "refused-"
@@ -26,16 +25,6 @@ class RefusedWrite:
     id: str
     text: str
     reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class LoggedSearch:
-    id: str
-    at: datetime
-    query: str
-    hashed: bool
-    verdict: Verdict
-    origin: Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,23 +77,6 @@ class Hindsight(MemoryQueries):
             turns.c.number >= row.number,
         )
         return TurnPlace(scope, row.conversation, row.trace_id, self._connection.execute(since).scalar_one())
-
-    def latest_searches(self, limit: int) -> list[LoggedSearch]:
-        body = traces.c.body
-        query = select(traces.c.id, traces.c.at, body).where(
-            owned(traces, self._scope), body["stage_ms"]["dense"].as_float().is_not(None)
-        )
-        return [
-            LoggedSearch(
-                id_,
-                at,
-                b["query"],
-                b.get("hashed", False),
-                Verdict(b["gate"]["verdict"]),
-                Origin(b.get("origin", "python")),
-            )
-            for id_, at, b in self._connection.execute(query.order_by(traces.c.number.desc()).limit(limit))
-        ]
 
     def refusal(self, refusal_id: str) -> RefusedWrite:
         number = refusal_id.removeprefix(REFUSED_PREFIX)

@@ -32,7 +32,6 @@ def test_a_table_is_remapped_and_a_chat_is_distilled_with_its_saved_memories(ser
         page.locator(".st-key-source input[type=file]").set_input_files(tmp_path / name)
 
     expect(past).to_contain_text("None yet")
-    tab.screenshot("import-empty")
     drop("notes.csv")
     expect(account).to_contain_text('line 2: the date "03/04/2026" is ambiguous')
     tab.choose("Date order", "Day, month, year")

@@ -69,7 +69,8 @@ def test_a_trace_is_opened_tuned_replayed_and_mapped_and_nothing_is_renewed(endp
             endpoint.reply(reply)
         turn = engine.ask(QUERY, scope=in_task)
         engine.remember(NIGHT, **LASTING)
-        before = engine.find()
+        engine.remember("The harbour office opens at 6:00.", source_type="web")
+        refused, before = engine.why_not(QUERY, words="harbour").memory_id, engine.find()
     server.start(**LIGHT)
 
     tab = visit(f"?turn={turn.id}")
@@ -108,6 +109,8 @@ def test_a_trace_is_opened_tuned_replayed_and_mapped_and_nothing_is_renewed(endp
     tab.page.reload()
     expect(tab.page.get_by_role("textbox", name="Query")).to_have_value(QUERY)
 
+    tab.open(f"retrieval?memory={refused}")
+    expect(tab.notice("The smallest fix")).to_contain_text("Store it anyway")
     tab.open(f"retrieval?user=omar&trace={turn.trace.id}&memory={before[0].id}")
     expect(tab.notice("not in this user's log")).to_be_visible()
     expect(tab.page.get_by_test_id("stMain")).not_to_contain_text("ferry")

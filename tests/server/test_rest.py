@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -217,3 +218,9 @@ def test_a_store_that_fails_is_unavailable_and_unhealthy(http, workspace):
 
     assert (stats.status_code, stats.json()["error"]["code"]) == (503, "unavailable")
     assert (health.status_code, health.json()["state"]) == (503, "failed")
+
+
+def test_the_guide_lists_every_route():
+    guide = (Path(__file__).parents[2] / "docs" / "agents.md").read_text(encoding="utf-8")
+
+    assert [route for route in ROUTES if f"`{route}`" not in guide] == []

@@ -56,7 +56,7 @@ class Inquiry:
 
     def ask(self, request: Request, memory_id: str, scope: Scope, zone: tzinfo = UTC) -> WhyNot:
         """About a recall that is made for the purpose."""
-        sought = self._get(memory_id, scope, request.at or self._clock.now())
+        sought = self.get(memory_id, scope, request.at)
         trace = self._retriever.recall(request, scope)
         # So that a fix starts from the very k and budget that lost the memory.
         again = replace(request, k=None, token_budget=None, rerank_depth=None, policy=policy_of(trace))
@@ -66,14 +66,15 @@ class Inquiry:
         """About an earlier recall: what lost the memory then, and what would bring it now."""
         if trace.scope.owner != scope.owner:
             raise NotFoundError("trace", trace.id)
-        sought = self._get(memory_id, scope, trace.at)
+        sought = self.get(memory_id, scope, trace.at)
         with self._store.read() as tx:
             turn = Hindsight(tx.connection, scope, trace.at).turn_of(trace)
             again = request_of(trace, tx.policy)
         ahead = trace.at if trace.at > self._clock.now() else None
         return self._answer(trace, sought, replace(again, at=ahead), turn, zone)
 
-    def _get(self, memory_id: str, scope: Scope, at: datetime) -> Sought:
+    def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> Sought:
+        at = at or self._clock.now()
         with self._store.read() as tx:
             if isinstance(memory_id, str) and memory_id.startswith(REFUSED_PREFIX):
                 return Hindsight(tx.connection, scope, at).refusal(memory_id)

@@ -44,7 +44,11 @@ def other_users(view: View, others: Sequence[Scope]) -> None:
     def link(owner: Scope) -> Markup:
         address = urlencode({"workspace": view.place, "tenant": owner.tenant, "user": owner.user})
         return tag(
-            "a", "one-line", f"{owner.tenant} / {owner.user}", href=f"activity?{address}", target="_self"
+            "a",
+            "one-line other-user",
+            f"{owner.tenant} / {owner.user}",
+            href=f"activity?{address}",
+            target="_self",
         )
 
     if others:
@@ -60,7 +64,7 @@ def connecting(view: View) -> None:
     ways = {
         "MCP over HTTP": f"{server}/mcp{query}",
         "MCP for a desktop client": "memloupe mcp",
-        "REST": f"{server}/api/v1/openapi.json",
+        "REST, with its openapi.json": f"{server}/api/v1",
         "Python": "engine.hooks.before_llm_call(goal)",
     }
     listed = (div("", div("muted", name), div("prompt typed way", how)) for name, how in ways.items())

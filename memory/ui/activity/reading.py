@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import cast
 
 import streamlit as st
 
@@ -11,8 +10,8 @@ from memory.core.trace import Origin
 from memory.store.activity import Act, Activity, Event, Tally
 from memory.ui.session import View
 
-PAGE = 25
-
+_PAGE = 25
+_BUSY = 10_000  # With more events in a day, they are counted only once a minute.
 _WINDOW = timedelta(hours=24)
 _WAYS = {
     Origin.PYTHON: "Python",
@@ -30,22 +29,28 @@ class Reading:
     has_older: bool
     tallies: list[Tally]
     others: list[Scope]
+    day: tuple[object, ...]  # What the tallies depend on, to the minute.
+    listing: tuple[object, ...]  # What else the events depend on.
 
 
 def read(view: View, acts: tuple[Act, ...], page: int, now: datetime) -> Reading:
     since = now.replace(second=0, microsecond=0) - _WINDOW
+    last: Reading | None = st.session_state.get("activity-read")
     with view.workspace.store.read() as tx:
         activity = Activity(tx.connection, view.scope)
-        asked = (view.place, view.scope, acts, page, since, activity.mark())
-        if st.session_state.get("activity-asked") != asked:
-            events = activity.events(acts, limit=PAGE + 1, offset=page * PAGE)
-            fresh = Reading(
-                events[:PAGE], len(events) > PAGE, activity.tallies(since), activity.others(since)
-            )
-            st.session_state["activity-read"], st.session_state["activity-asked"] = fresh, asked
-    return cast(Reading, st.session_state["activity-read"])
+        day, listing = (view.place, view.scope, since), (acts, page, activity.mark())
+        if last and (last.day, last.listing) == (day, listing):
+            return last
+        if last and last.day == day and sum(tally.count for tally in last.tallies) > _BUSY:
+            tallies = last.tallies
+        else:
+            tallies = activity.tallies(since)
+        events = activity.events(acts, limit=_PAGE + 1, offset=page * _PAGE)
+        fresh = Reading(events[:_PAGE], len(events) > _PAGE, tallies, activity.others(since), day, listing)
+    st.session_state["activity-read"] = fresh
+    return fresh
 
 
 def who(agent: str | None, origin: Origin | None) -> str:
     """Jobs, the dashboard's buttons and plain calls to the engine do not say how they came."""
-    return " · ".join(filter(None, (agent, origin and _WAYS[origin]))) or "By hand or by a job"
+    return " · ".join(filter(None, (agent, origin and _WAYS[origin]))) or "Engine or dashboard"

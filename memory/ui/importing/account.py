@@ -99,7 +99,7 @@ def _reason(outcome: str, reason: str, places: Sequence[str]) -> Markup:
         f"{len(places):,} {outcome}", palette.UNSURE if outcome == "refused" else palette.EXPIRED
     )
     listed = [*places[:_MOST_PLACES], *(["…"] if len(places) > _MOST_PLACES else [])]
-    summary = markup.tag("summary", "", count, " ", reason[:1].upper() + reason[1:])
+    summary = markup.tag("summary", "", count, " ", f"{reason[:1].upper()}{reason[1:].rstrip('.')}.")
     return markup.tag(
         "details", "", summary, div("preview muted", (div("one-line", where) for where in listed))
     )

@@ -25,7 +25,7 @@ def show(view: View, source: Pending, report: ImportReport) -> None:
     if report.receipt_id and source.reading and source.reading.conversations:
         with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
             why = "Keep a few quotes from each conversation on cards, and archive the messages."
-            markup.show(div("", div("heading", "Most of a chat is not worth recalling"), div("muted", why)))
+            markup.show(div("", div("heading", "Distil the conversations"), div("muted", why)))
             if st.button("Distil", icon=":material/compress:", key=f"distil-{id(source)}"):
                 distil(view, report.receipt_id)
     if report.offers:

@@ -22,7 +22,7 @@ _ORDERS = {
 }
 _ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "mac_roman", "shift_jis", "gb18030", "cp1251")
 _EVERYDAY_FIELDS = ("text", "time", "speaker", "tags")
-_WIDTH = 168
+_WIDTH = 148
 
 
 def show(view: View, source: Pending) -> None:

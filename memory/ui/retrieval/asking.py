@@ -3,10 +3,12 @@
 import streamlit as st
 
 from memory.core.intake import admitted_query
+from memory.core.text import shorten
 from memory.core.trace import Trace
 from memory.sandbox.story import demo_at
-from memory.store.hindsight import Hindsight, LoggedSearch
+from memory.store.hindsight import Hindsight
 from memory.store.rows import could_be_id
+from memory.store.trace_log import LoggedRecall, LogSearch, TraceLog
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.saving import save_check_button
@@ -14,7 +16,9 @@ from memory.ui.retrieval import fates
 from memory.ui.retrieval.bench import WHY_NOT, Bench, current_link
 from memory.ui.session import Notice, View
 
+_OWN_WORDS = 200  # Characters of a memory that stand in for a query.
 _RECENT = 15
+_LOOKED_THROUGH = 100
 _HASHED = "A query that was kept only as a hash"
 _GONE = "That trace is not in this user's log, which keeps only the latest. Ask its question again."
 
@@ -34,7 +38,12 @@ def follow_link(view: View, bench: Bench) -> None:
         _open(view, bench, link["trace"])
     elif "q" in link:
         _ask(view, bench, link["q"])
-    elif first_visit and (latest := _latest(view, 1)):
+    elif "memory" in link:
+        with notices.reporting(view):
+            _ask(
+                view, bench, shorten(view.workspace.inquiry.get(link["memory"], view.scope).text, _OWN_WORDS)
+            )
+    elif first_visit and (latest := _latest(view)):
         _open(view, bench, latest[0].id)
     if "memory" in link:
         bench.select(link["memory"], WHY_NOT)
@@ -58,7 +67,7 @@ def query_bar(view: View, bench: Bench) -> None:
             placeholder="Ask the memory a question, and press Enter",
             icon=":material/search:",
             label_visibility="collapsed",
-            on_change=lambda: _ask(view, bench, st.session_state[key]),
+            on_change=lambda: _submit(view, bench, st.session_state[key]),
         )
         recent = st.popover(
             "Recent", icon=":material/history:", key=f"recent-{bench.round}", on_change="rerun"
@@ -81,12 +90,18 @@ def welcome(view: View, bench: Bench) -> None:
     if demo := demo_at(view.place):
         with st.container(horizontal=True, gap="xxsmall"):
             for question in demo.questions:
-                st.button(question.text, size="small", on_click=_ask, args=(view, bench, question.text))
+                st.button(question.text, size="small", on_click=_submit, args=(view, bench, question.text))
 
 
 def needs_the_query() -> None:
     hint = "Only a hash of it was kept. Type the query above to ask it of today's store."
     markup.show(div("empty", div("heading", "This needs the query's words"), hint))
+
+
+def _submit(view: View, bench: Bench, typed: str) -> None:
+    _ask(view, bench, typed)
+    if bench.question and bench.live:
+        bench.put_in_the_address(q=bench.question.query)
 
 
 def _ask(view: View, bench: Bench, typed: str) -> None:
@@ -95,13 +110,15 @@ def _ask(view: View, bench: Bench, typed: str) -> None:
             bench.ask(admitted_query(typed, what="query"), view.scope)
 
 
-def _latest(view: View, limit: int) -> list[LoggedSearch]:
+def _latest(view: View) -> list[LoggedRecall]:
+    """Chat also logs its statements and its overviews, which are no searches."""
     with view.workspace.store.read() as tx:
-        return Hindsight(tx.connection, view.scope, view.now).latest_searches(limit)
+        logged = TraceLog(tx.connection, view.scope).page(LogSearch(), limit=_LOOKED_THROUGH, offset=0)
+    return [recall for recall in logged if "dense" in recall.stage_ms][:_RECENT]
 
 
 def _recent(view: View, bench: Bench) -> None:
-    searches = _latest(view, _RECENT)
+    searches = _latest(view)
 
     def choose(number: int) -> None:
         bench.put_in_the_address(trace=searches[number].id)

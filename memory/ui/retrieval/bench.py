@@ -56,7 +56,8 @@ class Bench:
             self.setup = self.setup if self.live else Setup()
             self.baseline = Setup()
         self.question, self.scope, self.trace_id, self.selected = Request(query=query), scope, None, None
-        self.adopt(self.setup)
+        self.live = True
+        self.round += 1
 
     def open(self, trace: Trace, saved: Policy) -> None:
         request = request_of(trace, saved)
