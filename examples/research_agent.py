@@ -55,7 +55,7 @@ def research(engine: Engine, folder: Path, question: str, model: str) -> str:
     for _ in range(MOST_STEPS):
         briefing = hooks.before_llm_call(question, scope=scope)
         print(f"Memory: {briefing.verdict}, evidence: {len(briefing.evidence)}", file=sys.stderr)
-        prompt = [{"role": "system", "content": f"{INSTRUCTIONS}\n\n{briefing.block}"}, *history]
+        prompt: list[Any] = [{"role": "system", "content": f"{INSTRUCTIONS}\n\n{briefing.block}"}, *history]
         tools = [pydantic_function_tool(ReadFile), pydantic_function_tool(Finish)]
         message = client.chat.completions.create(model=model, messages=prompt, tools=tools).choices[0].message
         history.append(message.model_dump(include={"role", "content", "tool_calls"}, exclude_none=True))

@@ -78,7 +78,7 @@ class _Tools:
                 text=text,
                 kind=optional(Kind, kind),
                 # Calling this tool is saying "remember that…". The rules alone might give it only hours.
-                tier=None if kind == Kind.PLAN else Tier.LONG,
+                tier=None if kind == Kind.PLAN.value else Tier.LONG,
                 factuality=_FACTUALITIES[basis],
                 source=Source(uri=source),
                 key=key,

@@ -112,8 +112,9 @@ class Activity:
         totals = select(
             recent.agent, recent.origin, func.count(), func.sum(recent.answered), func.max(recent.at)
         )
-        for agent, came_by, *rest in self._connection.execute(totals.group_by(recent.agent, recent.origin)):
-            yield Tally(act, agent, came_by and Origin(came_by), *rest)
+        grouped = totals.group_by(recent.agent, recent.origin)
+        for agent, came_by, count, answers, last_at in self._connection.execute(grouped):
+            yield Tally(act, agent, Origin(came_by) if came_by else None, count, answers, last_at)
 
     def _event(self, act: Act, number: int) -> Event:
         log = _LOGS[act]

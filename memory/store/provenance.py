@@ -90,7 +90,7 @@ class Provenance(MemoryQueries):
             cited = any(citation["memory_id"] == memory.id for citation in row.body["citations"])
             recall = recalls.pop(row.trace_id, None)
             if cited or recall:
-                spoken.append(replace(_turn(row), trace_id=recall and recall.trace_id, cited=cited))
+                spoken.append(replace(_turn(row), trace_id=recall.trace_id if recall else None, cited=cited))
         return sorted([*spoken, *recalls.values()], key=lambda use: use.at, reverse=True)[:limit]
 
     def stated_in(self, memory: MemoryRecord) -> Use | None:

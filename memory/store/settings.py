@@ -60,7 +60,10 @@ class Settings:
         return list(dict.fromkeys(scope.owner for scope in self.scopes()))
 
     def last_turn(self) -> str | None:
-        return self._connection.scalar(select(turns.c.id).order_by(turns.c.number.desc()).limit(1))
+        newest: str | None = self._connection.scalar(
+            select(turns.c.id).order_by(turns.c.number.desc()).limit(1)
+        )
+        return newest
 
     def last_activity(self) -> datetime | None:
         """When anyone last wrote or chatted."""

@@ -113,7 +113,8 @@ def _download_failure(name: str, error: Exception) -> ModelError:
             f"{name} is not a folder, and Hugging Face has no such model or refused it "
             f"(HTTP {error.response.status_code}). Check the name, or set HF_TOKEN if it is private."
         )
+    cause = error.__cause__ or error  # The hub's own message only says that the file is not in the cache.
     return ModelError(
-        f"{name} could not be downloaded ({shorten(str(error), 200)}). Check the network and the free disk "
+        f"{name} could not be downloaded ({shorten(str(cause), 200)}). Check the network and the free disk "
         "space, or set MEMLOUPE_EMBEDDER and MEMLOUPE_RERANKER to folders that hold the models."
     )

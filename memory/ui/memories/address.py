@@ -105,8 +105,9 @@ def read(given: Params, zone: tzinfo) -> Query:
 
     def days(span: str) -> tuple[Bound, Bound]:
         first, last = ends(span, date.fromisoformat)
-        return first and datetime.combine(first, time.min, zone), last and datetime.combine(
-            last, time.max, zone
+        return (
+            datetime.combine(first, time.min, zone) if first else None,
+            datetime.combine(last, time.max, zone) if last else None,
         )
 
     one_of: dict[str, tuple[str, ...]] = {"conversation": each("conversation", clean)}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from memory.core.errors import NotFoundError
 from memory.core.record import Kind, MemoryRecord, Status
@@ -21,18 +22,13 @@ from memory.ui.session import View
 
 
 def show(view: View, memory_id: str) -> None:
-    top = st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall")
     try:
         memory = view.workspace.get(memory_id, view.scope, view.now)
     except NotFoundError:
-        top.html(div("muted", "This user has no such memory. It may have been purged or erased."))
-        memory = None
-    else:
-        status = None if memory.status is Status.LIVE else markup.badge(memory.status, palette.EXPIRED)
-        top.html(div("row", markup.tier_badge(memory.tier), status, span("muted", _what(memory))))
-    top.button("Close", icon=":material/close:", type="tertiary", size="small", on_click=_close)
-    if memory is None:
+        _top(div("muted", "This user has no such memory. It may have been purged or erased."))
         return
+    status = None if memory.status is Status.LIVE else markup.badge(memory.status, palette.EXPIRED)
+    _top(div("row", markup.tier_badge(memory.tier), status, span("muted", _what(memory))))
 
     asked = div("typed muted", f"In answer to: {memory.context}") if memory.context else None
     markup.show(div("stack", asked, div("typed memory-text", memory.text)))
@@ -59,6 +55,12 @@ def _what(memory: MemoryRecord) -> str:
 def _close() -> None:
     address.go(memory=None)
     table.let_go_of_cell()
+
+
+def _top(heading: Markup) -> None:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        markup.show(heading)
+        st.button("Close", icon=":material/close:", type="tertiary", size="small", on_click=_close)
 
 
 def _buttons(view: View, memory: MemoryRecord) -> None:

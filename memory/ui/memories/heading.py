@@ -46,8 +46,9 @@ def empty(view: View, shown: Listing) -> None:
     with st.container(border=True, key="all-clear", gap="xsmall", horizontal_alignment="center"):
         markup.show(div("empty", div("heading", heading), div("muted", why)))
         if not shown.unfiltered[None].memories:
-            link = {"label": "Import", "icon": ":material/upload:", "query_params": sidebar.address()}
-            st.page_link("pages/import.py", **link)
+            st.page_link(
+                "pages/import.py", label="Import", icon=":material/upload:", query_params=sidebar.address()
+            )
         elif elsewhere:
             st.button("Show every status", on_click=partial(address.go, status=address.ALL))
         else:

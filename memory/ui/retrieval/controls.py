@@ -121,7 +121,7 @@ def _filters(filters: Filters, key: str) -> Filters:
         kinds=kinds,
         tiers=tiers,
         factualities=factualities,
-        tags=checked_tags(tags),
+        tags=checked_tags(tuple(tags)),
         max_age=days * _DAY or None,
         all_tasks=st.toggle("Search other tasks too", filters.all_tasks, key=f"{key}-tasks"),
     )

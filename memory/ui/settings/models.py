@@ -51,7 +51,7 @@ def show(view: View) -> None:
 def _card(role: str, models: Models, finding: Finding | None) -> Markup:
     status = next((status for status in models.status() if status.role == role), None)
     name = status.name if status else models.chat.name if role == "endpoint" and models.chat else None
-    state = status and markup.badge(status.state, _STATES.get(status.state, palette.UNSURE))
+    state = markup.badge(status.state, _STATES.get(status.state, palette.UNSURE)) if status else None
     parts = [
         div(
             "row",
