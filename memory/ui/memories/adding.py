@@ -53,7 +53,7 @@ def _draft(view: View) -> Draft:
         tier = st.selectbox("Tier", list(Tier), None, placeholder="From the text")
         known = listing.values_of(view, "tags")
         tags = st.multiselect("Tags", known, accept_new_options=True, select_all=False, placeholder="None")
-        source_type = st.selectbox("Source", list(SourceType))
+        source_type = st.selectbox("Source", [*SourceType])
         source = Source(type=source_type, uri=st.text_input("Uri") or None)
         key = st.text_input("Key", help="A later memory with the same key replaces this one.")
     pinned = st.checkbox("Pin it, so that it never expires")
