@@ -1,4 +1,4 @@
-"""Takes the manual's screenshots from the English demo: `uv run python -m scripts.screenshots`."""
+"""Takes the manual's screenshots: `uv run python -m scripts.screenshots`."""
 
 import os
 import shutil
@@ -6,14 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import FilePayload, expect, sync_playwright
 
 from tests.browser.dashboard import Dashboard, Server
+from tests.importing.samples import gpt_chat, gpt_instructions, gpt_message, zipped
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
-def walk(tab: Dashboard) -> None:
+def walk_the_demo(tab: Dashboard) -> None:
     tab.open()
     tab.wait_for_models()
     for question in ("Who has been stealing the crabs?", "When does my passport expire?", "Where do I live?"):
@@ -22,9 +23,38 @@ def walk(tab: Dashboard) -> None:
 
     tab.open(f"retrieval?{urlencode({'q': 'What is wrong with the pump?'})}")
     tab.screenshot("retrieval")
-    for page in ("quality", "memories", "lifecycle", "review"):
+    for page in ("quality", "lifecycle", "review", "settings"):
         tab.open(page)
         tab.screenshot(page)
+
+    tab.open("memories")
+    tab.click_row(2, x=200)
+    tab.screenshot("memories")
+
+    tab.open()
+    tab.press("Take the tour")
+    for step in ("Ask", "See the evidence", "Move the clock", "Ask again", "Ask why not"):
+        tab.press(step, within=tab.page.locator(".st-key-tour"))
+    expect(tab.notice("The smallest fix")).to_be_visible()
+    tab.screenshot("why-not")
+
+
+def import_a_chat(tab: Dashboard) -> None:
+    chat = gpt_chat(
+        gpt_instructions("Works nights as a nurse.", "Answer in metric units."),
+        gpt_message("user", "I am allergic to sesame."),
+        gpt_message("user", "What can I cook tonight?"),
+        gpt_message("assistant", "Try a leek risotto."),
+        title="Dinner",
+    )
+    export = FilePayload(
+        name="export.zip", mimeType="application/zip", buffer=zipped({"conversations.json": [chat]})
+    )
+    tab.open("import?workspace=own")
+    tab.page.locator(".st-key-source input[type=file]").set_input_files(export)
+    tab.press("Import 2 records")
+    expect(tab.page.get_by_role("button", name="Store the ticked")).to_be_visible()
+    tab.screenshot("import")
 
 
 def main() -> None:
@@ -37,7 +67,9 @@ def main() -> None:
             browser = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
             )
-            walk(Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}), server))
+            tab = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}), server)
+            walk_the_demo(tab)
+            import_a_chat(tab)
         finally:
             server.stop()
 

@@ -116,11 +116,14 @@ class Dashboard:
         expect(self.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
 
     def tick_row(self, row, within=None):
+        self.click_row(row, within, x=16)
+
+    def click_row(self, row, within=None, *, x):
         """A table is drawn on a canvas, so its rows are found by their height."""
         table = (within or self.page).get_by_test_id("stDataFrame")
         expect(table.locator("td").first).to_be_attached()
         self.settle()
-        table.click(position={"x": 16, "y": 50 + 30 * row}, delay=50)
+        table.click(position={"x": x, "y": 50 + 30 * row}, delay=50)
 
     def upload(self, *paths):
         self.settle()

@@ -33,10 +33,7 @@ def search(tab, words):
 
 
 def open_row(tab, row):
-    table = tab.page.get_by_test_id("stDataFrame")
-    expect(table.locator("td").first).to_be_attached()
-    tab.settle()
-    table.click(position={"x": 200, "y": 50 + 30 * row}, delay=50)
+    tab.click_row(row, x=200)
     return tab.page.locator(".st-key-detail")
 
 
