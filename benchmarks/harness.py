@@ -29,6 +29,9 @@ class Question:
     scope: Scope
     answers: frozenset[str | None] = frozenset()  # Memory ids, or labels that match none. Empty: decline it.
 
+    def share_in(self, found: Iterable[str]) -> float:
+        return len(self.answers.intersection(found)) / len(self.answers)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -44,14 +47,14 @@ class Result:
         return self.recall_at(1) > 0
 
     def recall_at(self, k: int) -> float:
-        found = {evidence.memory_id for evidence in self.trace.evidence[:k]}
-        return len(found & self.question.answers) / len(self.question.answers)
+        return self.question.share_in(evidence.memory_id for evidence in self.trace.evidence[:k])
 
 
 @dataclass(frozen=True, slots=True)
 class Bench:
     engine: Engine
     clock: ManualClock
+    models: Models
 
     def recall(self, question: Question, k: int | None = None) -> Result:
         return Result(question, self.engine.recall(question.text, scope=question.scope, k=k))
@@ -72,7 +75,7 @@ def open_bench(setup: str) -> Iterator[Bench]:
         Workspace.open(Path(folder), preset=models.choice.preset) as blank,
         Workspace(Path(folder), blank.store, models, clock) as workspace,
     ):
-        yield Bench(Engine(workspace), clock)
+        yield Bench(Engine(workspace), clock, models)
 
 
 def models_for(setup: str) -> Models:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from benchmarks import ablation
 from benchmarks.harness import Bench, Question, open_bench, parser_for, report, sample
 from memory import Scope
 
@@ -21,10 +22,14 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("path", type=Path, metavar="PATH")
     parser.add_argument("--sample", type=int, help="how many questions to ask (default: all)")
+    parser.add_argument("--mem0", action="store_true", help="also ask mem0 (needs `uv run --group compare`)")
     options = parser.parse_args()
 
     with open_bench(options.setup) as bench:
         results = [bench.recall(question) for question in sample(load(bench, options.path), options.sample)]
+        if options.mem0:
+            ablation.report_mem0(bench, results, 1)
+    ablation.report_stages(results, 1)
     report("recall@1", (result.recall_at(1) for result in results))
     report("recall@5", (result.recall_at(5) for result in results))
     report("answered", (result.answered for result in results))

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks import ablation
 from benchmarks.harness import Bench, Question, Result, open_bench, parser_for, report, sample
 from memory import Scope
 
@@ -100,6 +101,7 @@ def main() -> None:
     parser.add_argument("path", type=Path, metavar="PATH")
     parser.add_argument("--sample", type=int, help="questions per conversation for recall (default: all)")
     parser.add_argument("--gate-sample", type=int, default=20, help="the same, for each figure of the gate")
+    parser.add_argument("--mem0", action="store_true", help="also ask mem0 (needs `uv run --group compare`)")
     options = parser.parse_args()
 
     ranked: list[Result] = []
@@ -111,7 +113,10 @@ def main() -> None:
             mixed = [q for group in (own, foreign) for q in sample(group, None)[-options.gate_sample :]]
             gated["recall"] += map(bench.recall, mixed)
             gated["ask"] += map(bench.ask, mixed)
+        if options.mem0:
+            ablation.report_mem0(bench, ranked, 10)
 
+    ablation.report_stages(ranked, 10)
     report("recall@5", (result.recall_at(5) for result in ranked))
     report("recall@10", (result.recall_at(10) for result in ranked))
     for way, results in gated.items():

@@ -54,6 +54,15 @@ def engine(workspace):
 
 
 @pytest.fixture
+def set_policy(workspace):
+    def change(**values):
+        with workspace.store.write() as tx:
+            tx.settings.set_policy(tx.policy.changed(**values))
+
+    return change
+
+
+@pytest.fixture
 def multilingual(tmp_path, clock):
     """An engine on the default models."""
     with Engine.open(tmp_path / "multilingual", clock=clock) as opened:

@@ -1,4 +1,11 @@
+from functools import partial
+
 import pytest
+
+
+@pytest.fixture
+def why_not(engine, scope):
+    return partial(engine.why_not, scope=scope)
 
 
 @pytest.fixture
@@ -9,15 +16,6 @@ def keep(engine, scope):
         ).memory_id
 
     return remember
-
-
-@pytest.fixture
-def set_policy(workspace):
-    def change(**values):
-        with workspace.store.write() as tx:
-            tx.settings.set_policy(tx.policy.changed(**values))
-
-    return change
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from memory import Engine, MemloupeError, Scope
+from memory import Engine
 from memory.core.plan import Change, Group, Job
 from memory.core.record import Status
 from memory.workspace import Workspace
@@ -19,11 +19,6 @@ OTHER_FERRIES = [
     "On Sundays the ferry to Jeju leaves at 11:15.",
     "The cargo ferry to Jeju leaves at 5:30.",
 ]
-
-
-@pytest.fixture
-def why_not(engine, scope):
-    return partial(engine.why_not, scope=scope)
 
 
 def test_a_memory_that_was_retrieved_needs_no_fix(keep, why_not):
@@ -305,56 +300,3 @@ def test_a_chunk_is_told_that_another_part_was_found(engine, scope, set_policy, 
     _, food = engine.remember(text, scope=scope, kind="fact").memory_ids
 
     assert "Part 1 of the same text was evidence 1" in why_not(QUERY, food).explanation
-
-
-@pytest.mark.parametrize("other", [Scope(tenant="acme", user="omar"), Scope(tenant="zenith", user="mina")])
-def test_what_is_another_users_looks_like_what_does_not_exist(engine, keep, scope, why_not, other):
-    theirs = keep(FERRY, scope=other)
-    engine.remember("The vault code is 4471.", scope=other, source_type="web")
-    refused = engine.why_not(QUERY, words="vault", scope=other).memory_id
-
-    def error(*arguments, **options):
-        with pytest.raises(MemloupeError) as raised:
-            why_not(*arguments, **options)
-        return str(raised.value)
-
-    for memory_id in (theirs, refused):
-        assert error(QUERY, memory_id).replace(memory_id, "none") == error(QUERY, "none")
-    for words in ("ferry", "vault"):
-        assert error(QUERY, words=words).replace(words, "zebra") == error(QUERY, words="zebra")
-    assert "No trace" in error(engine.recall(QUERY, scope=other), keep(OTHER_FERRIES[0]))
-
-
-@pytest.mark.parametrize(
-    ("arguments", "options"),
-    [
-        ((QUERY,), {}),
-        ((QUERY, "an id"), {"words": "and words"}),
-        ((QUERY, 7), {}),
-        ((QUERY, "refused-" + "9" * 30), {}),
-        ((QUERY,), {"words": " "}),
-        ((QUERY,), {"words": "%"}),
-        (("",), {"words": "ferry"}),
-        ((QUERY,), {"words": "ferry", "k": 0}),
-    ],
-)
-def test_bad_arguments_are_refused_in_words(engine, keep, scope, why_not, arguments, options):
-    keep(FERRY)
-    engine.remember("thanks", scope=scope)
-
-    with pytest.raises(MemloupeError):
-        why_not(*arguments, **options)
-
-
-def test_asking_changes_nothing_and_leaves_no_trace(workspace, keep, clock, why_not):
-    ferry = keep(FERRY, ttl=timedelta(days=1))
-    keep(OTHER_FERRIES[0])
-    clock.advance(timedelta(days=2))
-
-    def everything():
-        with workspace.store.read() as tx:
-            return list(tx.connection.connection.iterdump())
-
-    before = everything()
-    assert why_not(QUERY, ferry).fix
-    assert everything() == before

@@ -34,12 +34,3 @@ def totals(workspace, scope):
             return Totals.sum(DailyTotals(tx.connection, scope).by_day().values())
 
     return read
-
-
-@pytest.fixture
-def set_policy(workspace):
-    def change(**values):
-        with workspace.store.write() as tx:
-            tx.settings.set_policy(tx.policy.changed(**values))
-
-    return change
