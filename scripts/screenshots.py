@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import FilePayload, expect, sync_playwright
 
-from tests.browser.dashboard import Dashboard, Server
+from tests.browser.dashboard import CHROMIUM_FLAGS, Dashboard, Server
 from tests.importing.samples import gpt_chat, gpt_instructions, gpt_message, zipped
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
@@ -65,7 +65,7 @@ def main() -> None:
         server.start()
         try:
             browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+                executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
             )
             tab = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}), server)
             walk_the_demo(tab)

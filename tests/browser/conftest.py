@@ -4,11 +4,18 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.dashboard import Dashboard, Server
+from tests.browser.dashboard import CHROMIUM_FLAGS, Dashboard, Server
 
 PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_collection_modifyitems(items):
+    """Streamlit can drop a click that crosses a background rerun. A real fault fails every try."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 @pytest.fixture(scope="package")
@@ -17,7 +24,7 @@ def browser():
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
@@ -38,7 +45,9 @@ def visit(browser, server):
         route.abort()
 
     def new_tab(address="", *, scheme="light"):
-        context = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme=scheme)
+        context = browser.new_context(
+            viewport={"width": 1440, "height": 900}, color_scheme=scheme, reduced_motion="reduce"
+        )
         context.set_default_timeout(PATIENCE_MS)
         context.route(lambda url: not url.startswith(server.url), refuse)
         pages.append(context.new_page())

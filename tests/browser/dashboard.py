@@ -13,6 +13,9 @@ from playwright.sync_api import expect
 
 from tests.browser.reruns import Reruns
 
+# With no graphics card, emulating one takes the cores from the server.
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-gpu"]
+
 
 class Server:
     def __init__(self, folder, log):

@@ -61,6 +61,7 @@ def test_memories_are_imported_found_edited_trashed_and_put_back_and_stay_text(
 
     tab = visit("memories?workspace=own")
     expect(tab.page.get_by_text("Nothing is remembered yet")).to_be_visible()
+    tab.settle()
     tab.page.get_by_role("main").get_by_role("link", name="Import").click()
     tab.page.locator(".st-key-source input[type=file]").set_input_files(tmp_path / "notes.csv")
     expect(tab.page.get_by_role("button", name="Import 4")).to_be_visible()
@@ -164,6 +165,7 @@ def test_a_refused_text_is_stored_anyway_and_two_tabs_do_not_overwrite_each_othe
     expect(table.locator("td").first).to_be_attached()
     tab.settle()
     table.scroll_into_view_if_needed()
-    for press in (table.hover, table.click):  # The grid finds its button under the pointer first.
-        press(position={"x": 62, "y": 50})
+    table.hover(position={"x": 62, "y": 50})
+    tab.page.wait_for_timeout(500)  # The grid finds its button under the pointer first.
+    table.click(position={"x": 62, "y": 50}, delay=50)
     expect(tab.page.locator(".memory-text")).to_have_text(left.text)

@@ -81,7 +81,7 @@ def test_moving_a_weight_calls_no_model(endpoint, monkeypatch, tmp_path, scope):
             Engine(workspace).remember(f"A ferry to Jeju leaves at {hour}:00.", scope=scope)
         workspace.retriever.recall(Request(query=QUERY), scope)
         calls = len(endpoint.embedded)
-        monkeypatch.setattr(workspace.models.reranker(), "model", None)  # Only its cache is left.
+        monkeypatch.setattr(workspace.models.reranker().model, "score", lambda *_: pytest.fail("Not cached."))
 
         for weight in (name for name in Policy.model_fields if name.endswith("_weight")):
             assert workspace.retriever.recall(

@@ -41,7 +41,8 @@ def test_an_update_leads_the_old_fact_on_a_card(engine, clock, scope, run, carde
 def test_an_imported_update_leads(engine, scope, run, moved, summarised):
     moved()
     if summarised:
-        assert run("summarize").changed == 2
+        receipt = run("summarize")
+        assert (receipt.created, receipt.changed) == (1, 0)  # Both stay live until a person decides.
 
     reply = engine.ask("Where does Dana live?", scope=scope).text
 
