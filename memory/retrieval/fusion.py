@@ -26,11 +26,12 @@ def fuse(contenders: Sequence[Contender], query: Query, policy: Policy) -> list[
         dense = max(contender.cosine or 0.0, contender.dense.score if contender.dense else 0.0, 0.0)
         return weight * keyword + (1 - weight) * min(dense, 1.0)
 
-    by_place = {(c.memory.conversation, c.memory.position): own(c) for c in contenders}
+    alone = {contender: own(contender) for contender in contenders}
+    by_place = {(c.memory.conversation, c.memory.position): score for c, score in alone.items()}
 
     def in_context(contender: Contender) -> float:
         """In a conversation the answer is often a message or two away from the words searched for."""
-        score, memory = own(contender), contender.memory
+        score, memory = alone[contender], contender.memory
         if memory.position is not None:
             beside = max(by_place.get((memory.conversation, memory.position + n), 0.0) for n in NEIGHBOURS)
             score += policy.neighbour_weight * beside * (1 - score)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from memory.core.language.terms import content_words, terms_of
 from memory.core.language.topics import meanings_of, senses_of
@@ -12,7 +13,12 @@ Vocabulary = Collection[str]
 
 
 def vocabulary(text: str) -> set[str]:
-    return {term for word in set(content_words(text)) for term in (*terms_of(word), *meanings_of(word))}
+    return set().union(*map(_vocabulary_of, content_words(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _vocabulary_of(word: str) -> frozenset[str]:
+    return meanings_of(word).union(terms_of(word))
 
 
 def share_found(word: str, text: Vocabulary) -> float:

@@ -28,10 +28,13 @@ class _Statement:
 def may_disagree(leaders: Sequence[Contender], rest: Sequence[Contender]) -> list[Contender]:
     """Those of the rest that may update a leader, or be updated by it."""
     leading = [statement for leader in leaders for statement in _leading(leader)]
+    ids = {leader.memory.id for leader in leaders}
+    disputed = {memory_id for leader in leaders for memory_id in leader.memory.conflicts_with}
     return [
         other
         for other in rest
-        if any(other.memory.disagrees_with(leader.memory) for leader in leaders)
+        if other.memory.id in disputed
+        or not ids.isdisjoint(other.memory.conflicts_with)
         or (leading and _against(leading, other, ()))
     ]
 

@@ -1,8 +1,21 @@
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
 from memory import Engine
+from memory.workspace import Workspace
+from tests.store.records import DAY, put, record
 
 LIGHT = {"MEMLOUPE_MODELS": "light"}
+
+
+def drag_across_the_timeline(tab):
+    tab.settle()
+    box = tab.page.locator(".st-key-timeline .nsewdrag").bounding_box()
+    tab.page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + box["height"] * 0.7)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + box["width"] * 0.9, box["y"] + box["height"] * 0.8, steps=5)
+    tab.page.mouse.up()
 
 
 def test_a_gc_is_previewed_amended_applied_and_undone(server, visit):
@@ -67,13 +80,7 @@ def test_looking_ahead_changes_nothing_and_a_range_can_be_pinned(server, visit):
     tab.press("Delete this copy")
     expect(tab.figure("live")).to_have_text("3")
 
-    tab.settle()
-    chart = tab.page.locator(".st-key-timeline .nsewdrag")
-    box = chart.bounding_box()
-    tab.page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + box["height"] * 0.7)
-    tab.page.mouse.down()
-    tab.page.mouse.move(box["x"] + box["width"] * 0.9, box["y"] + box["height"] * 0.8, steps=5)
-    tab.page.mouse.up()
+    drag_across_the_timeline(tab)
     tab.press("Pin 3")
     expect(tab.notice("Pinned 3 memories")).to_be_visible()
     with Engine.open(server.folder) as engine:
@@ -86,3 +93,21 @@ def test_looking_ahead_changes_nothing_and_a_range_can_be_pinned(server, visit):
     tab.dialog.get_by_role("textbox").press("Enter")
     tab.press("Erase everything for good", within=tab.dialog)
     expect(tab.figure("live")).to_have_text("0")
+
+
+def test_many_memories_are_a_histogram_and_a_range_takes_more_than_one_page(server, visit):
+    now = datetime.now(UTC)
+    crates = [record(f"Crate {n}.", stored_at=now, expires_at=now + 30 * DAY) for n in range(300)]
+    late = record("The last crate.", stored_at=now, expires_at=now + 90 * DAY)
+    with Workspace.open(server.folder, preset="light") as workspace:
+        put(workspace.store, *crates, late)
+    server.start(**LIGHT)
+    tab = visit("lifecycle")
+    expect(tab.page.get_by_text("counted by when they expire")).to_be_visible()
+
+    drag_across_the_timeline(tab)
+    tab.press("Pin 300")
+
+    expect(tab.notice("Pinned 300 memories")).to_be_visible()
+    with Engine.open(server.folder) as engine:
+        assert [memory.id for memory in engine.find(scope=late.scope) if not memory.pinned] == [late.id]

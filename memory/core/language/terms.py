@@ -107,6 +107,7 @@ def terms_of(word: str) -> tuple[str, ...]:
     return (word, *map(stem, parts)) if len(parts) > 1 else (stem(word),)
 
 
+@lru_cache(maxsize=50_000)
 def _is_stop_word(word: str) -> bool:
     if word in _STOP_WORDS:
         return True

@@ -41,7 +41,7 @@ def show(view: View, bench: Bench) -> None:
         bench.move(setup)
     with head:
         changed = len(list(differences(setup, Setup(), saved)))
-        markup.show(markup.title("Settings", f"{changed} changed" if changed else "as saved"))
+        markup.show(markup.title("Controls", f"{changed} changed" if changed else "as saved"))
         with st.container(horizontal=True, gap="xxsmall", wrap=False):
             save_button("Save as the policy", setup, saved, key="save-policy")
             st.button("Reset", size="small", disabled=not changed, on_click=bench.adopt, args=(Setup(),))
