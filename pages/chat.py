@@ -8,7 +8,7 @@ from memory.ui.chat import composer, health, inspector, linking, transcript
 view = session.view()
 linked = linking.followed(view)
 
-counted = headline.show(view)
+headline.show(view)
 talk, this_turn, memory = st.columns([36, 35, 29])
 
 with talk, st.container(key="talk", gap="xsmall"):
@@ -17,7 +17,7 @@ with talk, st.container(key="talk", gap="xsmall"):
 with this_turn, st.container(key="inspector", border=True, gap="xsmall"):
     inspector.show(view)
 with memory, st.container(key="health", gap="xsmall"):
-    health.show(view, counted)
+    health.show(view)
 
 # Last, so that the whole page is there while an answer streams.
 composer.follow(answer_slot)

@@ -10,18 +10,21 @@ from memory.core.record import Tier
 from memory.core.stats import Stats
 from memory.lifecycle.gc import plan_gc
 from memory.lifecycle.summarize import plan_summarize
+from memory.store.lifetimes import Lifetimes
 from memory.ui import markup, palette, preview, words
+from memory.ui.keeping import kept
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
+_DAY = timedelta(days=1)
 
-def show(view: View, at: datetime | None = None) -> Stats:
-    """With `at`, as things will stand then. Returns what it counted, which is slow in a large store."""
+
+def show(view: View, at: datetime | None = None) -> None:
+    """With `at`, as things will stand then."""
     moment = at or view.now
     with view.workspace.store.read() as tx:
-        sizes = tx.sizes(view.scope, moment)
-        stats, expiring = sizes.stats(), sizes.expiring([moment, moment + timedelta(days=1)])
-    within_a_day = sum(size.count for (bucket, _), size in expiring.items() if bucket == 1)
+        stats = kept(view, tx, "size", None, tx.sizes(view.scope, moment).stats, moment)
+        within_a_day = Lifetimes(tx.connection, view.scope, moment).count_ending(moment, moment + _DAY)
     figures = markup.figures(
         (stats.live, "live", f"{stats.tokens:,} tokens"),
         (within_a_day, "expiring", "in the next 24 h"),
@@ -34,7 +37,6 @@ def show(view: View, at: datetime | None = None) -> Stats:
         gc = st.button("Run GC", icon=":material/delete_sweep:")
     if summarize or gc:
         preview.show(view, plan_gc if gc else plan_summarize, at)
-    return stats
 
 
 def warn_of_mass_expiry(view: View, at: datetime) -> None:

@@ -53,8 +53,8 @@ def show() -> View:
     view = View(place, workspace, scope, workspace.clock.now(), _desk(workspace, place, scope))
     if isinstance(workspace.clock, SandboxClock):
         _clock(view, workspace.clock)
-    uploads.show(view)
     model_status.show(workspace.models)
+    uploads.show(view)
     return view
 
 

@@ -1,16 +1,17 @@
 """The state of the whole memory: headline figures, expiry, size and the promotion queue."""
 
 from dataclasses import replace
+from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from memory.core.plan import Group, Plan
-from memory.core.stats import Stats
 from memory.core.text import shorten
 from memory.lifecycle.promote import plan_promote
 from memory.store.sizes import SizeSample
 from memory.ui import charts, headline, markup, notices, words
+from memory.ui.keeping import coarse, kept
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
@@ -19,13 +20,14 @@ _NEXT_TO_EXPIRE = 2
 _QUEUE_SHOWN = 20
 
 
-def show(view: View, counted: Stats) -> None:
-    """`counted` is the size of the view's scope."""
+def show(view: View) -> None:
     with view.workspace.store.read() as tx:
-        counts = tx.sizes(view.scope, view.now).expiring(charts.expiry_edges(view.now))
+        expiring = partial(tx.sizes(view.scope, view.now).expiring, charts.expiry_edges(view.now))
+        counts = kept(view, tx, "time-left", coarse(view.now), expiring)
         upcoming = tx.memories(view.scope, view.now).next_to_expire(_NEXT_TO_EXPIRE)
         all_tasks = tx.sizes(view.scope.owner, view.now)
-        history, size = all_tasks.history(), counted if view.scope == view.scope.owner else all_tasks.stats()
+        name = "size" if view.scope == view.scope.owner else "owner-size"  # The headline has the first.
+        history, size = all_tasks.history(), kept(view, tx, name, None, all_tasks.stats)
         queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
 
     headline.warn_of_mass_expiry(view, view.now)

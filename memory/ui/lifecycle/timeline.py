@@ -33,7 +33,7 @@ def show(view: View, at: datetime) -> None:
     with view.workspace.store.read() as tx:
         lifetimes = Lifetimes(tx.connection, view.scope, at)
         fortnight = coarse(at) + timedelta(days=14)
-        size = kept(view, tx, "timeline-size", None, tx.sizes(view.scope, at).stats, at)
+        size = kept(view, tx, "size", None, tx.sizes(view.scope, at).stats, at)
         last = kept(view, tx, "last-expiry", None, lifetimes.last_expiry)
         soon = kept(view, tx, "soon", fortnight, lambda: lifetimes.count_ending(None, fortnight))
     if last is None:
