@@ -6,12 +6,13 @@ import streamlit as st
 
 from memory.core.errors import MemloupeError
 from memory.sandbox.story import demo_at
-from memory.ui import markup, palette, session, sidebar, tour
+from memory.ui import dialogs, markup, palette, session, sidebar, tour
 
 ICON = markup.ASSETS / "icon.svg"
 
 
 def show(pages: Sequence[st.Page]) -> None:
+    dialogs.note_closed()
     page = st.navigation(pages, position="hidden")
     for sheet in sorted(markup.ASSETS.glob("*.css")):
         st.html(sheet)

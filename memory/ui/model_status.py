@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memory.models.registry import Models, ModelState, ModelStatus
-from memory.ui import markup, palette
+from memory.ui import dialogs, markup, palette
 from memory.ui.markup import div, span
 
 _COLOURS = {
@@ -21,7 +21,7 @@ def show(models: Models) -> None:
 
     @st.fragment(run_every=1 if ModelState.LOADING in states else None)
     def watch() -> None:
-        if ModelState.LOADING in states and ModelState.LOADING not in _states(models):
+        if ModelState.LOADING in states - _states(models) and not dialogs.is_open():
             st.rerun()
         chat = models.chat.name if models.chat else "none, so answers quote memory"
         lines = [_line("Chat", chat, palette.GOOD if models.chat else palette.EXPIRED)]

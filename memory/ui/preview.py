@@ -11,7 +11,7 @@ from memory.analysis.impact import Impact, impact_of, sizes_around
 from memory.core.plan import Job, Plan
 from memory.lifecycle.amending import amended
 from memory.lifecycle.jobs import Planner
-from memory.ui import markup, notices, plan_words, tables, words
+from memory.ui import dialogs, markup, notices, plan_words, tables, words
 from memory.ui.markup import div, span
 from memory.ui.plan_words import Effect, effect_of
 from memory.ui.quality import losses
@@ -41,7 +41,7 @@ def show(view: View, planner: Planner, at: datetime | None = None, *, name: str 
     """Plan once, and open the dialog on it. A plan made for a future `at` can only be looked at."""
     with st.spinner("Planning…"):
         plan = view.workspace.plan(planner, view.scope, at)
-    dialog = st.dialog(f"Preview: {name or plan_words.JOB_NAMES[plan.job]}", width="large")(_dialog)
+    dialog = dialogs.dialog(f"Preview: {name or plan_words.JOB_NAMES[plan.job]}", width="large")(_dialog)
     dialog(view, Preview(plan), looking_ahead=at is not None)
 
 

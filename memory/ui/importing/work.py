@@ -15,6 +15,7 @@ from memory.importing.items import Choices, MappingError
 from memory.importing.reading import Reading
 from memory.importing.sources import Location, Upload
 from memory.runtime import runtime
+from memory.ui import dialogs
 from memory.ui.session import Importing, Notice, View
 from memory.writing.import_run import Progress
 
@@ -140,7 +141,7 @@ def _start(
 
 @st.fragment(run_every=0.5)
 def _progress(view: View, importing: Importing, key: str) -> None:
-    if importing.outcome.done():
+    if importing.outcome.done() and not dialogs.is_open():
         if view.desk.importing is importing:  # The sidebar and the page both watch it.
             view.desk.importing = None
             view.desk.notices += importing.outcome.result()

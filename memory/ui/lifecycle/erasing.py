@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.core.record import MemoryRecord
-from memory.ui import markup, notices, words
+from memory.ui import dialogs, markup, notices, words
 from memory.ui.markup import div
 from memory.ui.session import Notice, View
 
@@ -17,7 +17,7 @@ def memories(view: View, chosen: Sequence[MemoryRecord]) -> None:
     by_id(view, [memory.id for memory in chosen])
 
 
-@st.dialog("Erase for good", width="medium")
+@dialogs.dialog("Erase for good", width="medium")
 def by_id(view: View, ids: Sequence[str]) -> None:
     with view.workspace.store.read() as tx:
         listed = tx.memories(view.scope, view.now).by_id(ids[:_MOST_LISTED]).values()
@@ -32,7 +32,7 @@ def by_id(view: View, ids: Sequence[str]) -> None:
         _erase(view, tuple(ids), f"Erased {many}.")
 
 
-@st.dialog("Erase this user", width="medium")
+@dialogs.dialog("Erase this user", width="medium")
 def user(view: View) -> None:
     whose = f"{view.scope.user} in {view.scope.tenant}"
     markup.show(div("typed", f"This removes every memory and conversation of {whose}, with {_REACH}"))

@@ -17,7 +17,7 @@ from memory.lifecycle.joining import MOST_JOINED, joined_text, obstacle_to_joini
 from memory.lifecycle.merge import plan_merge
 from memory.lifecycle.restore import plan_restore
 from memory.lifecycle.summarize import plan_summarize_chosen
-from memory.ui import markup, palette, preview, words
+from memory.ui import dialogs, markup, palette, preview, words
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div
 from memory.ui.memories import listing, table
@@ -85,7 +85,7 @@ def _to_preview(view: View, name: str, planner: Planner, *, trial: Planner) -> N
         st.rerun()
 
 
-@st.dialog("Tag")
+@dialogs.dialog("Tag")
 def _tag(view: View, ids: Sequence[str]) -> None:
     known = listing.values_of(view, "tags")
     add, remove = (
@@ -97,7 +97,7 @@ def _tag(view: View, ids: Sequence[str]) -> None:
         _to_preview(view, "Tag", planner, trial=partial(planner, memory_ids=ids[:1]))
 
 
-@st.dialog("Move to a task")
+@dialogs.dialog("Move to a task")
 def _move(view: View, ids: Sequence[str]) -> None:
     tasks = listing.values_of(view, "task")
     task = st.selectbox("Task", tasks, None, accept_new_options=True, placeholder="None (type to add one)")
@@ -107,7 +107,7 @@ def _move(view: View, ids: Sequence[str]) -> None:
         _to_preview(view, "Move", planner, trial=partial(planner, memory_ids=ids[:1]))
 
 
-@st.dialog("Merge", width="medium")
+@dialogs.dialog("Merge", width="medium")
 def _merge(view: View, ids: Sequence[str]) -> None:
     with view.workspace.store.read() as tx:
         some = list(tx.memories(view.scope, view.now).by_id(ids[: MOST_JOINED + 1]).values())

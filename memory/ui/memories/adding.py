@@ -8,7 +8,7 @@ import streamlit as st
 from memory.core.draft import Draft, Outcome
 from memory.core.errors import MemloupeError
 from memory.core.record import Kind, Source, SourceType, Tier
-from memory.ui import markup, notices, palette
+from memory.ui import dialogs, markup, notices, palette
 from memory.ui.memories import address, listing
 from memory.ui.session import Notice, View
 from memory.writing.writer import plan_store_anyway
@@ -29,7 +29,7 @@ def show(view: View) -> None:
     _dialog(view, _Attempt())
 
 
-@st.dialog("Add a memory", width="medium")
+@dialogs.dialog("Add a memory", width="medium")
 def _dialog(view: View, attempt: _Attempt) -> None:
     with st.form("add", border=False):
         draft = _draft(view)

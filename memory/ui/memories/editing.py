@@ -10,7 +10,7 @@ import streamlit as st
 from memory.core.errors import MemloupeError
 from memory.core.policy import LONGEST_LIFETIME
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Tier
-from memory.ui import markup, notices, palette, words
+from memory.ui import dialogs, markup, notices, palette, words
 from memory.ui.markup import div
 from memory.ui.memories import listing
 from memory.ui.memories.adding import KINDS, spaced
@@ -29,7 +29,7 @@ def show(view: View, memory: MemoryRecord) -> None:
     _dialog(view, _Sitting(memory, memory))
 
 
-@st.dialog("Edit", width="medium")
+@dialogs.dialog("Edit", width="medium")
 def _dialog(view: View, sitting: _Sitting) -> None:
     with st.form("edit", border=False):
         edit = _form(view, sitting.opened)

@@ -10,7 +10,7 @@ from memory.analysis.impact import Impact, impact_of_policy
 from memory.core.policy import Policy, Topic
 from memory.core.text import counted
 from memory.store.checks import owners_of_checks
-from memory.ui import markup, notices, palette, policy_controls, session
+from memory.ui import dialogs, markup, notices, palette, policy_controls, session
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import losses
 from memory.ui.session import Notice, View
@@ -39,7 +39,7 @@ def confirm_policy(policy: Policy) -> None:
     _dialog(view, _Proposal(view.workspace.store.policy(), policy))
 
 
-@st.dialog("Save the policy", width="medium")
+@dialogs.dialog("Save the policy", width="medium")
 def _dialog(view: View, proposal: _Proposal) -> None:
     changes = proposal.changes
     if not changes:

@@ -14,7 +14,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Filters, Trace, Verdict
 from memory.retrieval.request import Request
 from memory.store.checks import Checks
-from memory.ui import markup, notices, palette, session
+from memory.ui import dialogs, markup, notices, palette, session
 from memory.ui.markup import div, tag
 from memory.ui.session import Notice, View
 
@@ -62,7 +62,7 @@ def edit(view: View, question: str, scope: Scope, filters: Filters, must: Sequen
     _dialog(view, _Draft(new_id(), trace, choices, must_decline))
 
 
-@st.dialog("Save as a check", width="large")
+@dialogs.dialog("Save as a check", width="large")
 def _dialog(view: View, draft: _Draft) -> None:
     trace = draft.trace
     today = "Today it is answered." if trace.verdict is Verdict.ANSWER else "Today it is declined."

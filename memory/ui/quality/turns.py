@@ -9,7 +9,7 @@ from memory.core.metrics import Metric, Timing, Totals
 from memory.core.text import counted
 from memory.core.turn import Turn
 from memory.store.totals import DailyTotals
-from memory.ui import markup, palette, tables, words
+from memory.ui import dialogs, markup, palette, tables, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.definitions import METRICS, definition
 from memory.ui.retrieval import links
@@ -26,7 +26,7 @@ _YES_OR_NO = {
 
 
 def show(view: View, measure: Metric | Timing, start: datetime, end: datetime, when: str) -> None:
-    st.dialog(f"{definition(measure).name}, {when}", width="large")(_dialog)(view, measure, start, end)
+    dialogs.dialog(f"{definition(measure).name}, {when}", width="large")(_dialog)(view, measure, start, end)
 
 
 def _dialog(view: View, measure: Metric | Timing, start: datetime, end: datetime) -> None:

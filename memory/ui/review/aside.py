@@ -8,7 +8,7 @@ from memory.analysis.review import Inbox
 from memory.core.plan import Job
 from memory.core.policy import Policy
 from memory.core.text import counted
-from memory.ui import markup, palette, words
+from memory.ui import dialogs, markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.review.kinds import LOOKS
 from memory.ui.review.rows import near_miss_row
@@ -80,7 +80,7 @@ def _scan(view: View, inbox: Inbox, *, follow: bool) -> None:
         if follow:
             with view.workspace.store.read() as tx:
                 scanned, total = tx.review(view.scope, view.now).scan_progress()
-            if scanned == total:
+            if scanned == total and not dialogs.is_open():
                 st.rerun()
         if scanned < total:
             state, detail = f"{scanned:,} of {total:,}", "More duplicates and updates may turn up."

@@ -8,7 +8,7 @@ from memory.core.errors import MemloupeError
 from memory.core.plan import Job
 from memory.core.text import counted
 from memory.lifecycle.proposal import Proposal
-from memory.ui import markup, notices, palette
+from memory.ui import dialogs, markup, notices, palette
 from memory.ui.review.kinds import LOOKS
 from memory.ui.review.rows import proposal_row
 from memory.ui.session import View
@@ -27,7 +27,7 @@ def reject(view: View, shown: Sequence[Proposal]) -> None:
         notices.announce(view, f"Rejected {rejected}, until the wording changes.", receipt)
 
 
-@st.dialog("Edit, then accept", width="medium", on_dismiss="rerun")
+@dialogs.dialog("Edit, then accept", width="medium")
 def edit(view: View, shown: Proposal) -> None:
     markup.show(proposal_row(shown))
     with st.form(f"wording-{shown.id}", border=False):
