@@ -2,15 +2,14 @@
 
 import itertools
 import shutil
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
+from memory.index.checksum import checksum
 from memory.index.sparse import FORMAT
 from memory.store.feed import Cursor
 
@@ -60,10 +59,10 @@ class Slot:
         if (seal := _read_seal(self._seal_file)) is None:
             return None
         self._seal_file.unlink()
-        return seal if (seal.format, seal.checksum) == (FORMAT, self._checksum()) else None
+        return seal if (seal.format, seal.checksum) == (FORMAT, checksum(self.folder)) else None
 
     def seal(self, cursor: Cursor, *, has_dense: bool) -> None:
-        self._seal_file.write_bytes(_SEAL.dump_json(Seal(cursor, has_dense, FORMAT, self._checksum())))
+        self._seal_file.write_bytes(_SEAL.dump_json(Seal(cursor, has_dense, FORMAT, checksum(self.folder))))
 
     def clear(self) -> None:
         self._files = {}
@@ -72,15 +71,6 @@ class Slot:
 
     def release(self) -> None:
         self._lock.release()
-
-    def _checksum(self) -> int:
-        checksum = 0
-        for path in sorted(filter(Path.is_file, self.folder.rglob("*"))):
-            checksum = zlib.crc32(path.relative_to(self.folder).as_posix().encode(), checksum)
-            with path.open("rb") as file:
-                for block in iter(partial(file.read, 1 << 18), b""):
-                    checksum = zlib.crc32(block, checksum)
-        return checksum
 
 
 def clear_outdated(root: Path, epoch: int) -> list[Path]:

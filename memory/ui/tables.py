@@ -31,7 +31,7 @@ def pick(
     data, style, key = frame(memories, columns), look(text_width), key_of(key, memories)
     if opens:
         data.insert(0, "Open", "Open")
-        button = st.column_config.ButtonColumn("", width=60, type="tertiary", key=f"open-{key}")
+        button = st.column_config.ButtonColumn("", width=60, pinned=True, type="tertiary", key=f"open-{key}")
         style["column_config"]["Open"] = button
     event = st.dataframe(
         data,

@@ -17,14 +17,18 @@ from tests.browser.reruns import Reruns
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-gpu"]
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Server:
-    def __init__(self, folder, log):
+    def __init__(self, folder, log, port=None):
         self.folder = folder
         self._log = log
         self._process = None
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self, **environment):

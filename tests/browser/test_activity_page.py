@@ -11,7 +11,7 @@ QUESTION = "What is the price of port 6543?"
 def test_an_agents_calls_appear_live_and_lead_to_their_traces(browser, server):
     server.start(MEMLOUPE_MODELS="light", MEMLOUPE_SECRET=SECRET)
     with (
-        browser.new_context(viewport={"width": 1440, "height": 900}) as context,
+        browser.new_page() as page,
         httpx2.Client(headers={"authorization": f"Bearer {SECRET}"}, timeout=120, trust_env=False) as http,
     ):
 
@@ -19,9 +19,6 @@ def test_an_agents_calls_appear_live_and_lead_to_their_traces(browser, server):
             response = http.post(f"{server.url}/api/v1/{route}?agent=coder&task=fix", json=body)
             return response.raise_for_status().json()
 
-        context.set_default_timeout(60_000)
-        context.route(lambda url: not url.startswith(server.url), lambda route: route.abort())
-        page = context.new_page()
         dashboard, events = Dashboard(page, server), page.locator('[class*="st-key-event-"]')
         page.goto(f"{server.url}/activity?workspace=own")
         page.get_by_label("Secret").fill(SECRET)

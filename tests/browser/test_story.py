@@ -101,6 +101,7 @@ def test_from_the_demo_to_ones_own_memory_and_back_after_a_restart(server, visit
     assert int(live) < 15
     tab.screenshot("collected")
 
+    tab.page.goto("about:blank")
     server.stop()
     server.start()
     tab = visit(scheme="dark")
