@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +16,12 @@ from memory.workspace import Workspace
 
 _QUERIES = 31
 _RIVAL_QUERIES = 8
+_UNASKED = iter(corpus.questions(2_000, seed=1))
+
+
+def _fresh(count: int) -> list[str]:
+    """The models' caches outlive a workspace, so no question is used twice in a process."""
+    return list(islice(_UNASKED, count))
 
 
 def measure(shape: Shape, folder: Path) -> None:
@@ -28,8 +35,8 @@ def measure(shape: Shape, folder: Path) -> None:
         def recall(numbered: tuple[int, str]) -> object:
             return engine.recall(numbered[1], scope=shape.scope(numbered[0]), rerank=False)
 
-        report("Query embedding and a bare NumPy scan", median_ms(bare, corpus.questions(_QUERIES, seed=1)))
-        asked = list(enumerate(corpus.questions(_QUERIES, seed=2)))
+        report("Query embedding and a bare NumPy scan", median_ms(bare, _fresh(_QUERIES)))
+        asked = list(enumerate(_fresh(_QUERIES)))
         report("Recall without rerank", median_ms(recall, asked))
         report("The same queries again", median_ms(recall, asked))
         _measure_reranked(workspace, shape)
@@ -47,7 +54,7 @@ def _measure_reranked(workspace: Workspace, shape: Shape) -> None:
 
     totals = []
     with patch.object(reranker, "score", timed_score):
-        for number, query in enumerate(corpus.questions(_QUERIES // 2, seed=3)):
+        for number, query in enumerate(_fresh(_QUERIES // 2)):
             in_models.append(milliseconds(lambda: embedder.embed([query])))  # noqa: B023
             embedding = in_models[-1]  # The recall finds it in the cache.
             engine, scope = Engine(workspace), shape.scope(number)
@@ -65,5 +72,5 @@ def measure_rival(shape: Shape, folder: Path) -> None:
         for number, start in enumerate(range(0, shape.memories, each)):
             part = slice(start, start + each)
             rival.load(texts[part], vectors[part], user=f"user-{number}")
-        queries = corpus.questions(_RIVAL_QUERIES, seed=4)
+        queries = _fresh(_RIVAL_QUERIES)
         report("mem0's search", median_ms(lambda query: rival.search(query, user="user-0", k=5), queries))
