@@ -62,6 +62,17 @@ def test_undoing_jobs_in_reverse_restores_every_row(engine, workspace, clock, no
         assert contents(workspace.store) == before
 
 
+def test_a_second_try_at_an_undo_takes_up_only_what_the_first_had_to_leave(engine, scope, expired):
+    collected = engine.apply(engine.plan("gc", scope=scope), scope=scope)
+    restored = engine.apply(engine.plan("restore", scope=scope, memory_ids=expired[0]), scope=scope)
+    assert engine.undo(collected.id, scope=scope).changed == 2
+    engine.undo(restored.id, scope=scope)
+
+    again = engine.undo(collected.id, scope=scope)
+
+    assert (again.changed, again.skipped) == (1, ())
+
+
 def test_a_group_that_changed_since_the_plan_is_skipped_and_reported(engine, scope, expired):
     plan = engine.plan("gc", scope=scope)
     engine.update(expired[0], scope=scope, pinned=True)
