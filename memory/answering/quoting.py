@@ -55,12 +55,16 @@ class QuotedReply:
             return [phrases.nothing_to_list if turn.intent is Intent.OVERVIEW else missing]
         if trace.verdict is Verdict.SEARCH_MORE:
             # Shown, but not as claims: a guess is no reason to keep a memory longer.
-            return [phrases.unsure, *(line.text for line in self._bullets(trace.evidence[:_CLOSEST]))]
+            closest = self._supported(self._policy.unsure_support) or trace.evidence[:1]
+            return [phrases.unsure, *(line.text for line in self._bullets(closest[:_CLOSEST]))]
         if turn.intent is Intent.LOOKUP:
             return self._answer()
         if trace.evidence[0].candidate.support is not None:  # Searched for, not listed.
             return [phrases.advice, *self._bullets(trace.evidence)]
         return self._listing()
+
+    def _supported(self, least: float) -> list[Evidence]:
+        return [item for item in self._trace.evidence if (item.candidate.support or 0) >= least]
 
     def _acknowledgement(self) -> str:
         outcomes = {written.outcome for written in self._turn.written}
@@ -74,7 +78,7 @@ class QuotedReply:
 
     def _answer(self) -> Iterator[Line]:
         evidence = self._trace.evidence
-        good = [item for item in evidence if (item.candidate.support or 0) >= self._policy.answer_support]
+        good = self._supported(self._policy.answer_support)
         if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
             good = [item for item in good if speaks_to(item, self._question)] or good
         best, *others = good or evidence[:1]

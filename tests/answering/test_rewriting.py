@@ -122,6 +122,18 @@ def test_search_more_runs_once_with_new_words_and_a_wider_k(endpoint, engine, sc
     assert "Say that you are unsure" in endpoint.prompts[-1][0]["content"]
 
 
+def test_an_unsure_reply_leaves_out_evidence_that_is_not_close(engine, scope, set_gate):
+    set_gate(unsure=0.25, answer=1)
+    engine.remember("The ferry leaves at noon.", scope=scope)
+    engine.remember("Omar grows leeks behind the shed.", scope=scope)
+
+    turn = engine.ask("When does the ferry leave?", scope=scope)
+
+    assert (turn.verdict, len(turn.trace.evidence)) == ("search_more", 2)
+    assert "noon" in turn.text
+    assert "leeks" not in turn.text
+
+
 def test_when_still_unsure_the_three_closest_are_shown_and_not_renewed(engine, scope, set_gate):
     set_gate(unsure=0, answer=1)
     for number in range(5):
