@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from playwright.sync_api import expect
 
 from memory import Engine
+from memory.ui.charts import EXPIRED, SERIES
 from memory.workspace import Workspace
 from tests.store.records import DAY, put, record
 
@@ -93,6 +94,26 @@ def test_looking_ahead_changes_nothing_and_a_range_can_be_pinned(server, visit):
     tab.dialog.get_by_role("textbox").press("Enter")
     tab.press("Erase everything for good", within=tab.dialog)
     expect(tab.figure("live")).to_have_text("0")
+
+
+def test_what_has_just_expired_is_grey_on_the_timeline(server, visit):
+    def store_crate(*, lasting):
+        now = datetime.now(UTC)
+        with Workspace.open(server.folder, preset="light") as workspace:
+            put(
+                workspace.store,
+                record(f"Crate for {lasting}.", stored_at=now - DAY, expires_at=now + lasting),
+            )
+
+    store_crate(lasting=DAY)
+    server.start(**LIGHT)
+    tab = visit("lifecycle")
+    store_crate(lasting=0 * DAY)  # Only now, or the GC at start-up would take it.
+    tab.open("lifecycle")
+
+    chart = tab.page.locator(".st-key-timeline .js-plotly-plot")
+    expect(chart.locator(".bars .point")).to_have_count(2)
+    assert chart.evaluate("chart => chart.data[0].marker.color").count(SERIES[EXPIRED]) == 1
 
 
 def test_many_memories_are_a_histogram_and_a_range_takes_more_than_one_page(server, visit):

@@ -60,7 +60,7 @@ def show(view: View, at: datetime) -> None:
 def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None:
     zone = words.viewer_zone()
     # Rounded, since a figure that changed on every run would drop its selection.
-    now, at = coarse(view.now), coarse(at)
+    now, ahead = coarse(view.now), coarse(at)
     start = now - (end - now) * 0.35
     with view.workspace.store.read() as tx:
         lifetimes = Lifetimes(tx.connection, view.scope, at)
@@ -73,7 +73,7 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None
             sizes = kept(view, tx, "histogram", edges, lambda: tx.sizes(view.scope, at).expiring(edges))
             figure = figures.expiry_histogram(sizes, edges, at, zone)
             caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
-    marks = {"now": now} | ({"looking ahead": at} if at != now else {})
+    marks = {"now": now} | ({"looking ahead": ahead} if ahead != now else {})
     event = st.plotly_chart(
         figures.framed(figure, start, end, marks, zone),
         height=290,
