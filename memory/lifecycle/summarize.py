@@ -32,11 +32,17 @@ def plan_summarize_chosen(
 ) -> Plan:
     chosen, left_out = sift(tx.memories(scope, at), memory_ids, _UNQUOTABLE)
     chosen.sort(key=lambda memory: (memory.occurred_at, memory.id))
-    return replace(_plan(chosen, tx, scope, at, expire=True), left_out=left_out)
+    return replace(_plan(chosen, tx, scope, at, expire=True, chosen=True), left_out=left_out)
 
 
 def _plan(
-    sources: Sequence[MemoryRecord], tx: Transaction, scope: Scope, at: datetime, *, expire: bool
+    sources: Sequence[MemoryRecord],
+    tx: Transaction,
+    scope: Scope,
+    at: datetime,
+    *,
+    expire: bool,
+    chosen: bool = False,
 ) -> Plan:
     cards = tx.memories(scope, at).cards_by_source([memory.id for memory in sources])
     expiring = {m.id: Change.edit(m, expires_at=at) for m in sources if expire and _card_replaces(m)}
@@ -46,6 +52,8 @@ def _plan(
 
     groups = []
     for summary in summaries((memory for memory in sources if memory.id not in cards), tx.policy, at):
+        if _repeats_a_lasting_memory(summary.sources) and not chosen:
+            continue
         expiries = [expiring.pop(memory.id) for memory in summary.sources if memory.id in expiring]
         reason = f"Summarises {counted(len(summary.sources), 'memory', 'memories')}"
         groups.append(Group(reason, (Change.create(summary.card), *expiries), relies_on=summary.sources))
@@ -60,6 +68,10 @@ def _plan(
 def _is_worth_summarising(memory: MemoryRecord) -> bool:
     # A card would only repeat a document or a lasting fact.
     return (memory.tier is not Tier.LONG or memory.conversation is not None) and _may_last(memory)
+
+
+def _repeats_a_lasting_memory(sources: Sequence[MemoryRecord]) -> bool:
+    return len(sources) == 1 and sources[0].tier is Tier.LONG and not _card_replaces(sources[0])
 
 
 def _may_last(memory: MemoryRecord) -> bool:

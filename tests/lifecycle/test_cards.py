@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from memory import MemloupeError
-from memory.lifecycle.summarize import plan_summarize
+from memory.lifecycle.summarize import plan_summarize, plan_summarize_chosen
 from memory.writing.editing import plan_trash
 from tests.conftest import START
 from tests.store.records import DAY, texts
@@ -60,6 +60,19 @@ def test_a_card_and_its_sources_are_skipped_together(engine, clock, scope, sourc
 
     assert engine.apply(plan, scope=scope).id is None
     assert (cards(), engine.stats(scope=scope).trashed) == ((), 0)
+
+
+def test_one_lasting_memory_gets_a_card_only_when_it_is_chosen(engine, clock, scope, workspace):
+    first = engine.ask("We decided to take the night train to Oslo.", scope=scope)
+    [decision] = engine.find(scope=scope)
+    engine.update(decision.id, scope=scope, tier="long")
+
+    assert not engine.plan("summarize", scope=scope).groups
+    with workspace.store.read() as tx:
+        assert len(plan_summarize_chosen(tx, scope, clock.now(), memory_ids=[decision.id]).groups) == 1
+
+    engine.ask("We decided to hold the dinner on 4 May.", scope=scope, conversation=first.conversation)
+    assert len(engine.plan("summarize", scope=scope).groups) == 1
 
 
 def test_rounds_of_jobs_never_summarise_anything_twice(engine, clock, scope, run, sources, cards):
