@@ -49,7 +49,7 @@ def show(view: View, inbox: Inbox) -> bool:
     picked = [proposal for proposal in page if st.session_state[_pick_key(proposal)]]
     with select_all:
         _select_all(page, picked)
-    with toolbar:
+    with toolbar.container(horizontal=True, wrap=False, gap="xsmall", width="content"):
         _bulk(view, "Accept", decisions.accept, picked)
         _bulk(view, "Reject", decisions.reject, picked)
     return any(st.session_state[f"edit-{proposal.id}"] for proposal in page)
