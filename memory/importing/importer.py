@@ -62,7 +62,7 @@ class Importer:
         self._bulk.write(_attributed(reading), run)
         if not dry_run:
             with self._store.write() as tx:
-                run.finish(tx)
+                run.finish(tx, self._clock.now())
         return ImportReport(
             receipt_id=run.entry,
             format=reading.format,

@@ -68,13 +68,13 @@ class ImportRun:
         tx.changes.write(groups, vectors_by_text=vectors, at=self.now, journal_id=self.entry)
         self._log_refusals(tx)
 
-    def finish(self, tx: Transaction) -> None:
+    def finish(self, tx: Transaction, ended: datetime) -> None:
         if self.entry or not self.duplicates:  # Otherwise it was imported before, and they were logged then.
             self._log_refusals(tx)
         # With an earlier try that was interrupted, whose remainder this was.
         self._imports(tx).finish(mask_secrets(self.source))
         if self.entry:
-            tx.sizes(self.scope, self.now).sample(Job.IMPORT)
+            tx.sizes(self.scope, ended).sample(Job.IMPORT)  # After any sample that was taken halfway.
 
     def _log_refusals(self, tx: Transaction) -> None:
         tx.journal(self.scope).refuse(self.unlogged, self.now)

@@ -9,7 +9,7 @@ from memory.store.imports import Imports
 from memory.ui.uploads import not_yet_taken
 from memory.writing.embedding import BATCH
 from tests.importing.samples import counts, gpt_chat, gpt_instructions, gpt_message
-from tests.store.records import contents
+from tests.store.records import DAY, contents
 
 HISTORY = [
     gpt_chat(
@@ -92,6 +92,19 @@ def test_an_interrupted_import_is_listed_first_until_it_is_run_again(bring, work
 
     assert bring(BOXES, "boxes.jsonl").stored == 5
     assert {past.state for past in listed(workspace, scope)} == {"finished"}
+
+
+def test_the_size_only_rises_through_an_import_that_is_sampled_as_it_runs(bring, workspace, clock, scope):
+    def sample(_done, _total):
+        clock.advance(DAY / 24)
+        with workspace.store.write() as tx:
+            tx.sizes(scope, clock.now()).sample(None)
+
+    bring(BOXES, progress=sample)
+
+    with workspace.store.read() as tx:
+        live = [sample.stats.live for sample in tx.sizes(scope, clock.now()).history()]
+    assert live == [0, BATCH, BATCH + 5, BATCH + 5]
 
 
 def test_an_import_that_is_undone_while_it_runs_stops(bring, engine, workspace, scope):
