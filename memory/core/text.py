@@ -75,7 +75,11 @@ def shorten(text: str, width: int) -> str:
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+    return f"{number:,} {noun(number, singular, plural)}"
+
+
+def noun(number: int, singular: str, plural: str | None = None) -> str:
+    return singular if number == 1 else plural or f"{singular}s"
 
 
 def written_date(day: date, language: Language = "en") -> str:

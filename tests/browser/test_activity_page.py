@@ -39,7 +39,7 @@ def test_an_agents_calls_appear_live_and_lead_to_their_traces(browser, server):
         expect(events.nth(2)).to_contain_text(HOSTILE)
         expect(events.nth(2)).to_contain_text("coder · REST")
         expect(events.nth(1)).to_contain_text("It is filler")
-        expect(dashboard.figure("recalls")).to_have_text("1")
+        expect(dashboard.figure("recall")).to_have_text("1")
 
         events.first.get_by_role("link", name="Trace").click()
         expect(page.get_by_text("Stored trace from an agent's hook")).to_be_visible()

@@ -9,7 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.scope import Scope
-from memory.core.text import counted
+from memory.core.text import counted, noun
 from memory.store.activity import Act, Tally
 from memory.ui import markup, words
 from memory.ui.activity.reading import who
@@ -24,10 +24,10 @@ def figures(tallies: Sequence[Tally]) -> Markup:
     recalls, agents = counts[Act.RECALL], {tally.agent for tally in tallies if tally.agent}
     answered = f", {sum(tally.answered for tally in tallies) / recalls:.0%} answered" if recalls else ""
     return markup.figures(
-        (recalls, "recalls", f"in 24 h{answered}"),
-        (counts[Act.WRITE], "writes", "in 24 h"),
+        (recalls, noun(recalls, "recall"), f"in 24 h{answered}"),
+        (counts[Act.WRITE], noun(counts[Act.WRITE], "write"), "in 24 h"),
         (counts[Act.REFUSAL], "refused", "by the store gate"),
-        (len(agents), "agents", "that gave a name"),
+        (len(agents), noun(len(agents), "agent"), "that gave a name"),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memory.core.text import counted
+from memory.core.text import counted, noun
 from memory.ui import markup, palette, sidebar
 from memory.ui.importing import account, afterwards, settling, work
 from memory.ui.importing.work import Bench, Pending
@@ -15,10 +15,11 @@ from memory.ui.session import View
 def headline(sources: Sequence[Pending]) -> None:
     reports = [source.report for source in sources if source.report]
     is_done = any(source.is_stored for source in sources)
+    duplicates = sum(r.duplicates for r in reports)
     markup.show(
         markup.figures(
             (sum(r.stored for r in reports), "stored" if is_done else "to store", "as new memories"),
-            (sum(r.duplicates for r in reports), "duplicates", "imported before"),
+            (duplicates, noun(duplicates, "duplicate"), "imported before"),
             (sum(r.refused for r in reports), "refused", "by the store gate"),
             (sum(r.skipped for r in reports), "skipped", "unread, or no memory"),
         )

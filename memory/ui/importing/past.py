@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from memory.core.text import noun
 from memory.store.imports import Imports, PastImport
 from memory.ui import markup, notices, palette, words
 from memory.ui.importing import afterwards, work
@@ -24,8 +25,8 @@ def headline(view: View) -> None:
         kept = words.duration(tx.policy.journal_kept)
     markup.show(
         markup.figures(
-            (imports, "imports", f"in the last {kept}"),
-            (memories, "memories", "came with them"),
+            (imports, noun(imports, "import"), f"in the last {kept}"),
+            (memories, noun(memories, "memory", "memories"), "imported"),
             (unfinished, "unfinished", "to finish or undo"),
         )
     )

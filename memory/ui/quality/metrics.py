@@ -6,6 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.metrics import Metric, Timing, Totals
+from memory.core.text import noun
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import figures, turns
@@ -22,7 +23,7 @@ def headline(period: Period) -> Markup:
     slow = totals.percentile(Timing.RETRIEVAL, 95)
     quoted = totals.answers and totals.quoted == totals.answers
     return markup.figures(
-        (totals.questions, "question" if totals.questions == 1 else "questions", f"{period.name}, all tasks"),
+        (totals.questions, noun(totals.questions, "question"), f"{period.name}, all tasks"),
         (percent(totals.rate(Metric.INSUFFICIENT_EVIDENCE)), "held back", "for lack of evidence"),
         (
             percent(totals.rate(Metric.GROUNDING)),

@@ -7,7 +7,7 @@ import streamlit as st
 from memory.analysis.review import Inbox
 from memory.core.plan import Job
 from memory.core.policy import Policy
-from memory.core.text import counted
+from memory.core.text import counted, noun
 from memory.ui import dialogs, markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.review.kinds import LOOKS
@@ -28,8 +28,7 @@ def headline(inbox: Inbox) -> None:
         Job.DEMOTE: "poor and unused",
     }
     entries = (
-        (counts[job], look.name if counts[job] == 1 else look.plural, units[job])
-        for job, look in LOOKS.items()
+        (counts[job], noun(counts[job], look.name, look.plural), units[job]) for job, look in LOOKS.items()
     )
     with st.container(key="headline"):
         markup.show(markup.figures(*entries))
