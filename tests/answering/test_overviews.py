@@ -59,10 +59,14 @@ def test_decisions_that_survive_only_on_a_card_are_listed(engine, scope, tmp_pat
 
 
 def test_a_card_does_not_repeat_what_is_still_there_in_the_original(engine, scope):
-    tell(engine, scope, "We decided to use PostgreSQL for billing.")
+    decisions = ["We decided to use PostgreSQL for billing.", "We decided to drop the Android app."]
+    first = engine.ask(decisions[0], scope=scope)
+    engine.ask(decisions[1], scope=scope, conversation=first.conversation)
     assert engine.apply(engine.plan("summarize", scope=scope), scope=scope).created == 1
 
-    assert engine.ask("What did we decide?", scope=scope).text.count("PostgreSQL") == 1
+    answer = engine.ask("What did we decide?", scope=scope).text
+
+    assert [answer.count(decision) for decision in decisions] == [1, 1]
 
 
 @pytest.mark.parametrize("question", ["What did I tell you yesterday?", "내가 어제 뭐라고 했지?"])
