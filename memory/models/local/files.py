@@ -66,17 +66,37 @@ def _find_cached(name: str) -> tuple[Path, str] | None:
 def _download(name: str, report: Report) -> tuple[Path, str]:
     report("Contacting Hugging Face", None)
     listed = {file.rfilename for file in model_info(name, timeout=_HUB_TIMEOUT_SECONDS).siblings or ()}
-    weights = _choose_weights(listed)
-    if weights is None:
+    if _choose_weights(listed) is None:
         raise _incomplete(name)
-    # The weights come last, so that an interrupted download never looks like a whole model.
     report("Downloading the tokenizer", None)
     silent = _progress_bar(lambda *_: None)
     folder = Path(hf_hub_download(name, CONFIG, tqdm_class=silent)).parent
     for file in listed & {TOKENIZER, SENTENCE_CONFIG, POOLING_CONFIG}:
-        hf_hub_download(name, file, tqdm_class=silent)
-    hf_hub_download(name, weights, tqdm_class=_progress_bar(report))
-    return folder, weights
+        _fetch(name, file, silent)
+    # The weights come last, so that an interrupted download never looks like a whole model.
+    while weights := _choose_weights(listed & {*_files_in(folder), *_WEIGHTS_BEST_FIRST}):
+        # A large ONNX graph keeps its tensors beside it, as in model.onnx_data.
+        tensors = sorted(file for file in listed if file.startswith((f"{weights}_data", f"{weights}.data")))
+        if all(_fetch(name, file, _progress_bar(report)) for file in (*tensors, weights)):
+            return folder, weights
+        listed.remove(weights)
+    raise ModelError(
+        f"The hub lists {name}, but has no tokenizer or no weights for it (HTTP 404). "
+        "Check HF_ENDPOINT if you use a mirror, or choose another model."
+    )
+
+
+def _fetch(name: str, file: str, progress: type[tqdm]) -> bool:
+    """False if the hub does not have the file: a mirror may list more than it serves."""
+    try:
+        hf_hub_download(name, file, tqdm_class=progress)
+    except OSError as error:
+        # A 404 without the hub's own error header arrives as the cause of a cache miss.
+        reply = error if isinstance(error, HfHubHTTPError) else error.__cause__
+        if isinstance(reply, HfHubHTTPError) and reply.response.status_code == 404:
+            return False
+        raise
+    return True
 
 
 def _progress_bar(report: Report) -> type[tqdm]:
