@@ -61,6 +61,15 @@ def test_the_title_comes_from_front_matter_or_the_first_top_heading(text, title)
     assert markdown_title(text) == title
 
 
+def test_front_matter_that_says_more_than_the_title_is_a_chunk():
+    fields = "title: Plan\nowner: Ines\ntags: [shed, paint]"
+
+    assert chunk_markdown(f"---\n{fields}\n---\nText.", 50) == [
+        Chunk(fields, "Front matter"),
+        Chunk("Text.", None),
+    ]
+
+
 @pytest.mark.parametrize(("heading", "section"), [("Plan", None), ("Budget", "Budget")])
 def test_a_top_heading_is_a_section_unless_it_repeats_the_declared_title(heading, section):
     assert chunk_markdown(f"---\ntitle: Plan\n---\n# {heading}\nText.", 50) == [Chunk("Text.", section)]

@@ -48,11 +48,16 @@ class _Section:
 
 
 def chunk_markdown(text: str, max_tokens: int) -> list[Chunk]:
-    """Chunks in reading order, none spanning two sections. Front matter and heading lines are left out."""
-    declared_title, lines = _without_front_matter(text)
+    """Chunks in reading order, none spanning two sections. The title and heading lines are left out."""
+    fields, lines = _split_front_matter(text)
+    declared_title = _declared_title(fields)
     sections = _sections(lines)
     title = _title_section(sections, declared_title)
     chunks: list[Chunk] = []
+    if not _TITLE_FIELD.fullmatch(fields.strip()):
+        chunks += [
+            Chunk(body, "Front matter") for body in _chunk_texts(_line_pieces(fields, max_tokens), max_tokens)
+        ]
     trail: list[_Section] = []
     for section, following in zip(sections, [*sections[1:], None], strict=True):
         trail = [*(parent for parent in trail if parent.level < section.level), section]
@@ -76,8 +81,8 @@ def chunk_plain(text: str, max_tokens: int) -> list[Chunk]:
 
 def markdown_title(text: str) -> str | None:
     """The title in the front matter, or else the first level-1 heading."""
-    declared_title, lines = _without_front_matter(text)
-    if declared_title:
+    fields, lines = _split_front_matter(text)
+    if declared_title := _declared_title(fields):
         return declared_title
     section = _title_section(_sections(lines), None)
     return section.heading if section else None
@@ -87,16 +92,18 @@ def _with_unix_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _without_front_matter(text: str) -> tuple[str | None, list[str]]:
-    """The title that the front matter declares, and the lines that follow it."""
-    text = _with_unix_line_ends(text)
-    title = None
+def _split_front_matter(text: str) -> tuple[str, list[str]]:
+    """The front matter's fields, and the lines that follow it."""
+    text, fields = _with_unix_line_ends(text), ""
     if front_matter := _FRONT_MATTER.match(text):
-        text = text[front_matter.end() :]
-        if declared := _TITLE_FIELD.search(front_matter["fields"]):
-            title = declared["title"].strip()
+        text, fields = text[front_matter.end() :], front_matter["fields"]
     # Unlike str.splitlines, this counts lines as the parser does.
-    return title or None, io.StringIO(text).readlines()
+    return fields, io.StringIO(text).readlines()
+
+
+def _declared_title(fields: str) -> str | None:
+    declared = _TITLE_FIELD.search(fields)
+    return declared["title"].strip() or None if declared else None
 
 
 def _sections(lines: Sequence[str]) -> list[_Section]:

@@ -11,7 +11,7 @@ from memory.core.record import Choice, Factuality, Kind, Tier
 from memory.importing.chats import checked_role
 from memory.importing.fields import describe
 from memory.importing.items import DateOrder, UnreadableRecordError
-from memory.importing.timestamps import AmbiguousDateError, read_time
+from memory.importing.timestamps import AmbiguousDateError, AmbiguousZoneError, read_time
 
 # For each field, the headers that it is taken from, the likeliest first.
 _HEADERS = {
@@ -38,6 +38,9 @@ _UNIT = re.compile(r"\(.*\)|[\W_]")
 _NUMBER = re.compile(r"([0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?) ?(%?)")
 _NO_VALUE = re.compile(r"[-–—?]*|nan|nat|n/?a|null|none|#[a-z/0]+[!?]?", re.I)  # The last: a formula's error.
 _SERIAL_DAY = re.compile(r"[2-7][0-9]{4}(?:[.,][0-9]+)?")  # As a spreadsheet counts them, 1954 to 2119.
+_SHARE_OF_DAY = re.compile(r"0[.,][0-9]+")  # A spreadsheet's time of day.
+_CLOCK = re.compile(r"(?:오전|오후)? ?[0-9]{1,2}(?:[:시].*| ?[ap]m)", re.I)
+_CLOCK_HEADERS = ("time", "timeofday", "시간", "시각")
 _DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -64,8 +67,32 @@ def share(cell: str) -> float:
 
 def _time(cell: str, order: DateOrder | None) -> datetime | None:
     if _SERIAL_DAY.fullmatch(cell):
-        return _DAY_ZERO + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+        return _DAY_ZERO + _days(cell)
     return read_time(cell, order)
+
+
+def clock_column(mapping: Mapping[str, str | None], rows: Sequence[Mapping[str, str]]) -> str | None:
+    """The column that has the time of day, where the one that fills "time" has only the date."""
+    dated = mapping["time"]
+    if not dated or not rows or any(":" in row[dated].removesuffix("00:00:00") for row in rows):
+        return None
+    for column in rows[0]:
+        if plain(column) in _CLOCK_HEADERS and column not in mapping.values():
+            cells = [unicodedata.normalize("NFKC", row[column]) for row in rows]
+            if any(_CLOCK.fullmatch(cell) or _SHARE_OF_DAY.fullmatch(cell) for cell in cells):
+                return column
+    return None
+
+
+def at_clock(day: datetime, cell: str) -> datetime | None:
+    cell = unicodedata.normalize("NFKC", cell)
+    if _SHARE_OF_DAY.fullmatch(cell):
+        return day + _days(cell)
+    return day if _NO_VALUE.fullmatch(cell) else read_time(f"{day.date()} {cell}")
+
+
+def _days(cell: str) -> timedelta:
+    return timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
 
 
 def _choice(choice: type[Choice], cell: str) -> Choice:
@@ -132,5 +159,5 @@ def _reads(field: str, cell: str) -> bool:
     try:
         read_cell(field, cell)
     except UnreadableRecordError as error:
-        return isinstance(error, AmbiguousDateError)
+        return isinstance(error, AmbiguousDateError | AmbiguousZoneError)
     return True

@@ -28,6 +28,9 @@ MOST_FILES = 50_000
 DEEPEST_ZIP = 2  # Some services put a zip inside a zip.
 
 _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?\.json", re.I)
+_CONVERSATIONS_ZIP = re.compile(r"conversations_.*-\d{4}\.zip", re.I)
+# OpenAI's privacy portal puts that zip in this folder, and billing and contact details beside the folder.
+_PORTAL_FOLDER = "User Online Activity"
 _SAVED = re.compile(r"(?:^|/)memories(?:/[^/]+)?\.json$", re.I)
 _OFFICE = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".hwpx", ".numbers", ".pages"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A member's flags.
@@ -71,7 +74,7 @@ class Unpacker:
                 files.append(File.at(path, name))
             except InvalidInputError as error:
                 yield Broken(clean(name), str(error))
-        yield from self._members(files, depth=0)
+        yield from self._members(files)
 
     def _zip(self, file: File, depth: int) -> Iterator[Item]:
         if depth > DEEPEST_ZIP:
@@ -79,15 +82,16 @@ class Unpacker:
         with _seekable(file, depth) as stream, zipfile.ZipFile(stream) as archive:
             _check_count(file.name, len(archive.infolist()))
             members = (_member(file, archive, entry) for entry in archive.infolist() if not entry.is_dir())
-            yield from self._members([m for m in members if not any(map(_is_hidden, m.path.parts))], depth)
+            visible = [member for member in members if not any(map(_is_hidden, member.path.parts))]
+            yield from self._members(visible, depth, packed=file.size)
 
-    def _members(self, files: Sequence[File], depth: int) -> Iterator[Item]:
-        exports = {file.path.parent for file in files if _CONVERSATIONS.fullmatch(file.path.name)}
+    def _members(self, files: Sequence[File], depth: int = 0, packed: int = 0) -> Iterator[Item]:
+        exports = {root for file in files if (root := _export_root(file.path))}
         wanted, unopened = [], 0
         for file in sorted(files, key=lambda file: file.name):
             # Beside a chat export lie the same chats as HTML, media, and the account's e-mail and phone.
             in_export = not exports.isdisjoint(file.path.parents)
-            if in_export and not (_CONVERSATIONS.fullmatch(file.path.name) or _SAVED.search(file.name)):
+            if in_export and not (_holds_conversations(file.path) or _SAVED.search(file.name)):
                 unopened += 1
             elif file.suffix in SUFFIXES or file.suffix == ".zip":
                 wanted.append((file, in_export))
@@ -97,7 +101,9 @@ class Unpacker:
             yield Note(f"Left unopened, beside the conversations: {counted(unopened, 'other file')}.")
         if depth:
             # A member is cut off at the size that it declares, so that can be relied on.
-            self._count_unpacked(sum(file.size for file, _ in wanted))
+            zips = sum(file.size for file, _ in wanted if file.suffix == ".zip")
+            # An inner zip is mostly media that is never read. It counts by how much it grows when unpacked.
+            self._count_unpacked(sum(file.size for file, _ in wanted) - min(zips, packed))
         for file, in_export in wanted:
             items = (_placed(item, file) for item in self.file(file, depth))
             # An export is whole or broken. Among loose files, one that is broken does not stop the rest.
@@ -109,6 +115,17 @@ class Unpacker:
             check_size("Unpacked, the zip", self._unpacked, LARGEST_FILE)
         except InvalidInputError as error:
             raise _OverTheLimitError(str(error)) from error
+
+
+def _holds_conversations(path: PurePosixPath) -> bool:
+    return bool(_CONVERSATIONS.fullmatch(path.name) or _CONVERSATIONS_ZIP.fullmatch(path.name))
+
+
+def _export_root(path: PurePosixPath) -> PurePosixPath | None:
+    """The folder of the chat export that this file gives away."""
+    if _PORTAL_FOLDER in path.parts:
+        return PurePosixPath(*path.parts[: path.parts.index(_PORTAL_FOLDER)])
+    return path.parent if _holds_conversations(path) else None
 
 
 def _all_or_nothing(file: File, items: Iterator[Item]) -> Iterator[Item]:

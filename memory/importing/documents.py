@@ -9,8 +9,9 @@ from memory.core.language.secrets import mask_secrets
 from memory.core.reading import Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten
+from memory.importing.data_uris import left_out_of, without_data_uris
 from memory.importing.files import File
-from memory.importing.items import Context, Item
+from memory.importing.items import Context, Item, Note
 
 LARGEST_DOCUMENT = 100_000_000
 LARGEST_PAGE = 25_000_000  # A tree of HTML takes tens of times its text's size.
@@ -20,12 +21,15 @@ _LONGEST_TITLE = 300
 
 
 def read_markdown(file: File, context: Context) -> Iterator[Item]:
-    text = _masked(_text(file, LARGEST_DOCUMENT))
-    return _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text))
+    text, notes = _prose(file)
+    yield from notes
+    yield from _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text))
 
 
 def read_plain(file: File, context: Context) -> Iterator[Item]:
-    return _records(file, chunk_plain(_masked(_text(file, LARGEST_DOCUMENT)), context.chunk_tokens), None)
+    text, notes = _prose(file)
+    yield from notes
+    yield from _records(file, chunk_plain(text, context.chunk_tokens), None)
 
 
 def read_html(file: File, context: Context) -> Iterator[Item]:
@@ -80,6 +84,12 @@ def _pdf_pages(file: File) -> tuple[str | None, list[str]]:
         raise InvalidInputError(
             f"{file.name} is cut off or damaged ({shorten(str(error), 100)}). Save the PDF again."
         ) from error
+
+
+def _prose(file: File) -> tuple[str, list[Note]]:
+    whole = _text(file, LARGEST_DOCUMENT)
+    text = without_data_uris(whole)
+    return _masked(text), [] if text == whole else [left_out_of(file)]
 
 
 def _text(file: File, limit: int) -> str:

@@ -11,6 +11,7 @@ from memory.importing import documents
 from memory.importing.autogpt import read_autogpt
 from memory.importing.chatgpt import read_chatgpt
 from memory.importing.claude import MEMORY_KEYS, read_claude
+from memory.importing.data_uris import records_without_data_uris
 from memory.importing.files import File
 from memory.importing.items import Context, Item, Note
 from memory.importing.json_records import HEAD, JSON_LINES_SUFFIXES, JsonRecord, Records, json_records
@@ -65,7 +66,7 @@ def read_by_format(file: File, context: Context) -> Iterator[Item]:
         raise file.not_text()
     if not head.strip() and len(head) < HEAD:
         raise InvalidInputError(f"{file.name} is empty. Choose a file with text in it.")
-    return chain(_encoding_note(file), _read_text(file, head, context))
+    return chain(_encoding_note(file), records_without_data_uris(file, _read_text(file, head, context)))
 
 
 def _read_text(file: File, head: str, context: Context) -> Iterator[Item]:

@@ -82,6 +82,11 @@ def _rows(name: str, lines: Iterable[str], separator: str) -> Iterator[tuple[int
                     f"{name} is cut off: the quotation that opens at line {line} never closes. "
                     "Close it, or save the file again."
                 ) from error
+            if reader.line_num > line:  # The lines between may be rows of their own.
+                raise InvalidInputError(
+                    f"{name} has a quotation that opens at line {line} and is not closed properly by line "
+                    f"{reader.line_num}. Close it, or remove the quotation mark."
+                ) from error
             yield line, error
         else:
             if _has_content(cells):

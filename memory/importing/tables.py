@@ -1,6 +1,7 @@
 """CSV and TSV: one record for each row."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -12,7 +13,7 @@ from memory.core.reading import Columns, Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Status, Tier
 from memory.core.text import counted, fingerprint
 from memory.importing.chats import Said, Transcript
-from memory.importing.columns import TYPED, mapping_for, plain, read_cell
+from memory.importing.columns import TYPED, at_clock, clock_column, mapping_for, plain, read_cell
 from memory.importing.files import File
 from memory.importing.items import Context, DateOrder, Item, MappingError, Note, UnreadableRecordError
 from memory.importing.rows import Layout, layout_of, read_rows
@@ -22,6 +23,8 @@ _ROWS_TO_JUDGE_BY = 50
 _TAG_SEPARATOR = re.compile("[,;|]")
 _TOTAL = re.compile("(?:grand |sub)?totals?:?|합계|총계|소계", re.I)
 _OWN_EXPORT = {"id", "text", "status", "stored_at"}
+# A wrong time, role or factuality would change what counts as evidence, so those have no default.
+_WITH_DEFAULTS = ("kind", "tier", "importance", "confidence")
 
 Row = Mapping[str, str]
 
@@ -32,12 +35,13 @@ def read_table(file: File, head: str, context: Context) -> Iterator[Item]:
     mapping = mapping_for(file.name, layout.header, first, context.choices.columns)
     columns = Columns(layout.header, mapping)
     yield columns
-    yield from _notes(file, layout, mapping, first)
+    clock = clock_column(mapping, first)
+    yield from _notes(file, layout, mapping, clock, first)
 
     order = context.choices.date_order
     if not order and (dated := mapping["time"]):
         order = order_of(row[dated] for row in _whole_rows(file, layout))
-    rows = _Rows(file, mapping, order, is_own_export=set(layout.header) >= _OWN_EXPORT)
+    rows = _Rows(file, mapping, clock, order, is_own_export=set(layout.header) >= _OWN_EXPORT)
     for entry in read_rows(file, layout):
         if isinstance(entry, Skip):
             yield entry
@@ -50,14 +54,19 @@ def read_table(file: File, head: str, context: Context) -> Iterator[Item]:
             raise MappingError(f"{file.name}, {where}: {error}.", columns) from error
         except UnreadableRecordError as error:
             yield Skip(where, str(error))
+    yield from rows.defaults_used()
 
 
 def _whole_rows(file: File, layout: Layout) -> Iterator[Row]:
     return (entry[1] for entry in read_rows(file, layout) if not isinstance(entry, Skip))
 
 
-def _notes(file: File, layout: Layout, mapping: Mapping[str, str | None], rows: list[Row]) -> Iterator[Note]:
-    unused = [c for c in layout.header if c not in mapping.values() and any(row[c] for row in rows)]
+def _notes(
+    file: File, layout: Layout, mapping: Mapping[str, str | None], clock: str | None, rows: list[Row]
+) -> Iterator[Note]:
+    unused = [c for c in layout.header if c not in (*mapping.values(), clock) and any(row[c] for row in rows)]
+    if clock:
+        yield Note(f"In {file.name}, the columns {mapping['time']} and {clock} are read as one moment.")
     if layout.above > 1:
         yield Note(f"{file.name} has {counted(layout.above - 1, 'row')} above its header, taken as a title.")
     if set(layout.header) >= _OWN_EXPORT:
@@ -72,19 +81,30 @@ def _notes(file: File, layout: Layout, mapping: Mapping[str, str | None], rows: 
 
 class _Rows:
     def __init__(
-        self, file: File, mapping: Mapping[str, str | None], order: DateOrder | None, *, is_own_export: bool
+        self,
+        file: File,
+        mapping: Mapping[str, str | None],
+        clock: str | None,
+        order: DateOrder | None,
+        *,
+        is_own_export: bool,
     ) -> None:
         self._file = file
         self._columns = {field: column for field, column in mapping.items() if column}
+        self._clock = clock
         self._order = order
+        self._unread: Counter[str] = Counter()
+        self._first_unread: dict[str, str] = {}
         self._is_own_export = is_own_export
         self._transcript = Transcript(file)
 
     def record(self, where: str, row: Row) -> Record:
         if self._is_own_export:
             row = _as_it_was(row)
-        cells = {field: read_cell(field, row[column], self._order) for field, column in self._columns.items()}
+        cells = {field: self._cell(field, row[column], where) for field, column in self._columns.items()}
         values: dict[str, Any] = {field: value for field, value in cells.items() if value is not None}
+        if self._clock and "time" in values:
+            values["time"] = at_clock(values["time"], row[self._clock])
         if "text" not in self._columns:
             values["text"] = self._whole(row)
         if not values.get("text"):
@@ -106,8 +126,25 @@ class _Rows:
             ),
         )
 
+    def defaults_used(self) -> Iterator[Note]:
+        for field, count in self._unread.items():
+            yield Note(
+                f"In {self._file.name}, {counted(count, 'cell')} of the column {self._columns[field]} "
+                f"could not be read, so the default {field} is used ({self._first_unread[field]})."
+            )
+
+    def _cell(self, field: str, cell: str, where: str) -> object:
+        try:
+            return read_cell(field, cell, self._order)
+        except UnreadableRecordError as error:
+            if field not in _WITH_DEFAULTS:
+                raise
+            self._unread[field] += 1
+            self._first_unread.setdefault(field, f"{where}: {error}")
+            return None
+
     def _whole(self, row: Row) -> str:
-        taken = {self._columns.get(field) for field in (*TYPED, "tags", "uri")}
+        taken = {self._clock, *(self._columns.get(field) for field in (*TYPED, "tags", "uri"))}
         rest = {column: cell for column, cell in row.items() if cell and column not in taken}
         named = (cell if re.fullmatch(r"Column \d+", c) else f"{c}: {cell}" for c, cell in rest.items())
         return "; ".join(named) if any(map(plain, rest.values())) else ""

@@ -17,11 +17,26 @@ _YEARS = range(1900, 2200)
 _UNIX_TIME = re.compile(r"[0-9]{9,13}(?:[.,][0-9]+)?")
 _IN_DIGITS = re.compile(r"(\d{4}|\d\d?) ?([-/.년]) ?(\d\d?) ?[-/.월] ?(\d{4}|\d\d?)(?!\d)[.일,]?(.*)", re.A)
 _KOREAN_HALF_DAY = re.compile(r"(오전|오후) ?(\d\d?)(?:시(?: ?(\d\d?)분)?|:([\d:]+))")
+_KOREAN_SHORT_DATE = re.compile(r"\d\d\. \d\d?\. \d\d?\.", re.A)  # Its year comes first.
+# Abbreviations that stand for several zones in wide use.
+_SHARED_ZONES = {
+    "IST": "India, Ireland or Israel",
+    "CST": "North America, China or Cuba",
+    "AST": "the Atlantic or Arabia",
+    "AMT": "the Amazon or Armenia",
+    "SST": "Singapore or Samoa",
+}
+_SHARED_ZONE = re.compile(rf"(?<![a-z])(?:{'|'.join(_SHARED_ZONES)})\b", re.I | re.A)
+_OFFSET = re.compile(r":\d\d ?(?:[AP]M )?(?:GMT|UTC)?[-+]\d", re.I)
 _LONGEST_TIME = 80
 _WITH_MONTH_NAMES = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "TIMEZONE": "UTC"}
 
 
 class AmbiguousDateError(UnreadableRecordError):
+    pass
+
+
+class AmbiguousZoneError(UnreadableRecordError):
     pass
 
 
@@ -55,6 +70,13 @@ def order_of(column: Iterable[str]) -> DateOrder | None:
 def _from_text(text: str, order: DateOrder | None) -> datetime | None:
     if _UNIX_TIME.fullmatch(text):
         return _from_unix(float(text.replace(",", ".")))
+    if zone := _SHARED_ZONE.search(text):
+        if not _OFFSET.search(text):
+            raise AmbiguousZoneError(
+                f"the zone {zone[0]} may be that of {_SHARED_ZONES[zone[0].upper()]}; "
+                "write the offset in its place, such as +05:30"
+            )
+        text = text.replace(zone[0], "").replace("()", "").strip()
     if match := _IN_DIGITS.fullmatch(text):
         day = _one_day(match, order)
         if day is None:
@@ -86,7 +108,7 @@ def _one_day(match: re.Match[str], order: DateOrder | None) -> date | None:
 def _days(match: re.Match[str]) -> dict[DateOrder, date]:
     """What the digits mean in each order that people write with this separator."""
     first, separator, _, last, _ = match.groups()
-    if len(first) == 4 or separator == "년":
+    if len(first) == 4 or separator == "년" or (len(last) < 4 and _KOREAN_SHORT_DATE.match(match[0])):
         orders = [DateOrder.YMD]
     else:
         orders = [DateOrder.DMY] if separator == "." else [DateOrder.DMY, DateOrder.MDY]
@@ -97,6 +119,8 @@ def _days(match: re.Match[str]) -> dict[DateOrder, date]:
 def _day(match: re.Match[str], order: DateOrder) -> date | None:
     parts = dict(zip(order, match.group(1, 3, 4), strict=True))
     year = int(parts["y"])
+    if len(parts["y"]) == 1:
+        return None
     if len(parts["y"]) == 2:
         year += 2000 if year < 69 else 1900  # As POSIX has it.
     try:

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from memory import MemloupeError
@@ -39,6 +41,26 @@ def test_every_part_of_an_export_is_read_and_nothing_beside_it(tmp_path):
             ["I keep bees.", "I rent plot 9."],
             [],
         )
+
+
+def test_of_a_privacy_portal_export_only_the_chats_are_read_and_its_media_is_not_counted(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setattr(containers, "LARGEST_FILE", 10_000)
+    chats = zipped(EXPORT | {"export/file-1.dat": Random(0).randbytes(50_000)})
+    portal = {
+        "User Online Activity/Conversations__ab12-chatgpt-0001.zip": chats,
+        "User Online Activity/Files__ab12-files-0001.zip": zipped({"upload.txt": "An upload."}),
+        "Financial/Invoices.csv": "Card,Amount\nVisa,20",
+        "Contact Info/Phones.csv": "Name,Phone\nAda,555 0100",
+        "report.html": "<p>Your data</p>",
+    }
+    folder = unpacked(tmp_path, portal)
+
+    for reading in (read(zipped(portal), "a.zip"), read_at(folder), read_at(folder / "User Online Activity")):
+        assert (reading.format, texts(reading)) == ("chatgpt", ["I keep bees.", "I rent plot 9."])
+    with pytest.raises(MemloupeError, match="Unpacked"):
+        read(zipped({"inner.zip": bytes(50_000)}), "a.zip")
 
 
 @pytest.mark.parametrize(

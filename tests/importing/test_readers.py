@@ -326,3 +326,24 @@ def test_a_record_past_the_limit_is_refused_without_being_read_to_its_end(monkey
 
 def test_a_broken_line_is_only_skipped_even_after_a_very_long_first_one():
     assert len(read(jsonl(said("word " * 30_000)) + "{broken}\n" + jsonl(said()))) == 2
+
+
+PICTURE = "data:image/png;base64," + "iVBORw0K+/" * 500
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "expected"),
+    [
+        (f"The plot: ![a map]({PICTURE})", "a.md", "The plot: a map"),
+        (f"![a map]({PICTURE[:99]}\n{PICTURE[99:]})", "a.md", "a map"),
+        (f"The plot.\n\n[image1]: <{PICTURE}>\n", "a.md", "The plot."),
+        (f'The plot. <img src="{PICTURE}">', "a.txt", 'The plot. <img src="">'),
+        ({"role": "user", "content": f"The plot: ![a map]({PICTURE})"}, "a.json", "The plot: a map"),
+    ],
+    ids=["inline", "wrapped", "reference", "tag", "message"],
+)
+def test_an_embedded_image_is_left_out_with_a_note(content, name, expected):
+    reading = read(content, name)
+
+    assert texts(reading) == [expected]
+    assert "data: URIs are left out" in next(iter(reading.notes)).text

@@ -64,6 +64,10 @@ def test_korean_excel_and_its_unicode_text_are_tables():
         "2026. 3. 14. 오후 3:05",
         "2026년 3월 14일 오후 3시 5분",
         "3/14/26 3:05 pm",
+        "26. 3. 14. 15:05",
+        "14. 03. 2026. 15:05",
+        "2026-03-14 20:35:00 +0530 IST",
+        "Sat Mar 14 2026 20:35:00 GMT+0530 (IST)",
         "2026-03-15T00:05+09:00",
     ],
 )
@@ -116,9 +120,42 @@ def test_a_bad_row_is_skipped_by_its_line_and_a_missing_value_is_no_fault():
 
     reading = table("text,importance\n" + "\n".join(rows))
 
-    assert texts(reading) == ["Two\nlines", "Unknown", "Fine"]
-    assert [skip.where for skip in reading.skips] == ["line 4", "line 5", "line 6", "line 7"]
-    assert '"7" is not a number from 0 to 1' in reasons(reading)
+    assert texts(reading) == ["Two\nlines", "Loud", "Unknown", "Fine"]
+    assert [skip.where for skip in reading.skips] == ["line 4", "line 6", "line 7"]
+
+
+def test_a_cell_that_cannot_be_read_gives_way_to_the_default_with_a_note():
+    reading = table("text,importance\nPaint the shed,Urgent\nOil the gate,4\nSow leeks,0.2\nBuy twine,60%\n")
+
+    assert [draft.importance for draft in drafts(reading)] == [None, None, 0.2, 0.6]
+    (note,) = reading.notes
+    assert "2 cells of the column importance" in note.text
+    assert 'line 2: "Urgent" is not a number' in note.text
+
+
+def test_a_stray_quotation_mark_cannot_swallow_the_rows_below_it():
+    with pytest.raises(MemloupeError, match=r"opens at line 2 .* line 4"):
+        table('text,who\n"Paint the shed,Ada\nOil the gate,Bo\n"Sow leeks",Cy\nBuy twine,Di\n')
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Time,Note\n2026-03-14,15:05,a\n2026-03-15,,b",
+        "Time,Date,Note\n3:05 PM,3/14/2026,a\n-,3/15/2026,b",
+        "날짜,시간,내용\n26. 3. 14.,오후 3:05,a\n26. 3. 15.,,b",
+        "Date,Time,Note\n46095,0.628472222,a\n46096,,b",
+    ],
+)
+def test_a_date_column_and_a_time_column_make_one_moment(content):
+    assert [f"{draft.occurred_at:%d %H:%M}" for draft in drafts(table(content))] == ["14 15:05", "15 00:00"]
+
+
+def test_a_zone_name_that_several_zones_share_is_not_guessed_at():
+    reading = table("text,time\na,2026-03-14 15:05 IST\nb,2026-03-14 15:05 CST\nc,2026-03-14 15:05 KST")
+
+    assert [draft.occurred_at.hour for draft in drafts(reading)] == [6]
+    assert "India, Ireland or Israel; write the offset" in reasons(reading)[0]
 
 
 def test_a_table_of_messages_is_a_conversation():
