@@ -11,7 +11,16 @@ from memory.core.record import MemoryRecord
 class Format(StrEnum):
     CHATGPT = "chatgpt"
     CLAUDE = "claude"
+    GEMINI = "gemini"
+    OPEN_WEBUI = "open_webui"
+    CLAUDE_CODE = "claude_code"
+    CODEX = "codex"
+    WHATSAPP = "whatsapp"
+    KAKAOTALK = "kakaotalk"
     MESSAGES = "messages"
+    LETTA = "letta"
+    LANGGRAPH = "langgraph"
+    MCP_MEMORY = "mcp_memory"
     MEM0 = "mem0"
     AUTOGPT = "autogpt"
     QDRANT = "qdrant"
@@ -31,7 +40,16 @@ class Format(StrEnum):
 _LABELS = {
     Format.CHATGPT: "ChatGPT export",
     Format.CLAUDE: "Claude export",
+    Format.GEMINI: "Gemini activity",
+    Format.OPEN_WEBUI: "Open WebUI export",
+    Format.CLAUDE_CODE: "Claude Code session",
+    Format.CODEX: "Codex session",
+    Format.WHATSAPP: "WhatsApp chat",
+    Format.KAKAOTALK: "KakaoTalk chat",
     Format.MESSAGES: "Chat messages",
+    Format.LETTA: "Letta agent file",
+    Format.LANGGRAPH: "LangGraph store",
+    Format.MCP_MEMORY: "MCP memory graph",
     Format.MEM0: "mem0 memories",
     Format.AUTOGPT: "AutoGPT memory",
     Format.QDRANT: "Qdrant collection",

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from memory.core.reading import Skip
 from memory.core.record import Kind
-from memory.core.text import clean
 from memory.importing import chats
 from memory.importing.chats import Said, Transcript
 from memory.importing.fields import Fields, as_object, describe, each, label_in, list_in, object_in, text_in
@@ -43,16 +42,15 @@ def _conversation(file: File, record: JsonRecord) -> Iterator[Item]:
         return
 
     thread = [id_ for id_ in _current_branch(label_in(fields, "current_node"), nodes) if id_ in messages]
-    entries: list[Said | Skip] = []
-    for number, id_ in enumerate(thread, start=1):
-        here = f"{where}, message {number}"
-        try:
-            message = as_object(messages[id_], "a message")
-            yield from _saved(file, object_in(message, "content"))
-            entries.append(_said(message, here, name))
-        except UnreadableRecordError as error:
-            entries.append(Skip(here, str(error)))
-    yield from Transcript(file, title).thread(entries)
+    offers: list[Offer] = []
+
+    def said(id_: str, here: str) -> Said:
+        message = as_object(messages[id_], "a message")
+        offers.extend(_saved(file, object_in(message, "content")))
+        return _said(message, here, name)
+
+    yield from Transcript(file, title).thread(where, thread, said)
+    yield from offers
     yield from [Skip(where, chats.OFF_THE_THREAD)] * (len(messages) - len(thread))
 
 
@@ -83,8 +81,7 @@ def _said(message: Fields, where: str, conversation: str) -> Said:
     if form not in _SPOKEN:
         raise UnreadableRecordError(f"its content is {describe(form)}, not something that was said")
     words = "\n".join(filter(None, map(_words, list_in(content, "parts"))))
-    if not (text := clean(_CITATION.sub("", _ENTITY.sub(r"\1", words)))):
-        raise UnreadableRecordError(chats.NO_WORDS)
+    text = chats.checked_words(_CITATION.sub("", _ENTITY.sub(r"\1", words)))
     return Said(
         where=where,
         conversation=conversation,

@@ -1,21 +1,23 @@
 """What the chat formats share: from a message to a record, and from a tree of retries to one thread."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeVar
 
 from memory.core.draft import Draft
 from memory.core.language.secrets import mask_secrets
 from memory.core.reading import Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
-from memory.core.text import fingerprint, shorten
+from memory.core.text import clean, fingerprint, shorten
 from memory.importing.fields import describe
 from memory.importing.files import File
 from memory.importing.items import Offer, UnreadableRecordError
 
+T = TypeVar("T")
+
 OFF_THE_THREAD = "it is on a branch that an edit or a retry replaced"
-NO_WORDS = "it has no words"
 
 _FACTUALITY_OF_ROLE = {"user": Factuality.OBSERVED, "assistant": Factuality.GENERATED}
 _LONGEST_NAME = 200
@@ -65,12 +67,17 @@ class Transcript:
             self._repeats[identity] += 1
         return Record(said.where, draft)
 
-    def thread(self, entries: Iterable[Said | Skip]) -> Iterator[Record | Skip]:
+    def thread(
+        self, where: str, messages: Iterable[T], read: Callable[[T, str], Said]
+    ) -> Iterator[Record | Skip]:
         """One conversation. A message with no time gets that of the one before it, not today's."""
         before = None
-        for entry in entries:
-            if isinstance(entry, Skip):
-                yield entry
+        for number, message in enumerate(messages, start=1):
+            here = f"{where}, message {number}"
+            try:
+                entry = read(message, here)
+            except UnreadableRecordError as error:
+                yield Skip(here, str(error))
             else:
                 before = entry.occurred_at or before
                 yield self.record(replace(entry, occurred_at=before))
@@ -83,6 +90,12 @@ def checked_role(role: str | None) -> str:
     if role not in _FACTUALITY_OF_ROLE:
         raise UnreadableRecordError(f"its role is {describe(role)}, not user or assistant")
     return role
+
+
+def checked_words(text: str) -> str:
+    if not (text := clean(text)):
+        raise UnreadableRecordError("it has no words")
+    return text
 
 
 def down_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:

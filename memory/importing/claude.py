@@ -38,14 +38,7 @@ def _conversation(file: File, fields: Fields, position: str) -> Iterator[Item]:
         raise UnreadableRecordError("the conversation has no messages")
     messages = sorted((message for message in listed if isinstance(message, dict)), key=_order)
     thread = _current_branch(label_in(fields, "current_leaf_message_uuid"), messages)
-    entries: list[Said | Skip] = []
-    for number, message in enumerate(thread, start=1):
-        here = f"{where}, message {number}"
-        try:
-            entries.append(_said(message, here, name))
-        except UnreadableRecordError as error:
-            entries.append(Skip(here, str(error)))
-    yield from Transcript(file, title).thread(entries)
+    yield from Transcript(file, title).thread(where, thread, lambda message, here: _said(message, here, name))
     yield from [Skip(where, chats.OFF_THE_THREAD)] * (len(messages) - len(thread))
     yield from [Skip(where, "it is not a message")] * (len(listed) - len(messages))
 
@@ -76,8 +69,7 @@ def _said(message: Fields, where: str, conversation: str) -> Said:
     blocks = [as_object(block, "a block of content") for block in list_in(message, "content")]
     spoken = [block for block in blocks if block.get("type") == "text"] if blocks else [message]
     text = "\n\n".join(filter(None, (text_in(block, "text") for block in spoken)))
-    if not (text := _MARKUP.sub("", text).strip() if role == "assistant" else text):
-        raise UnreadableRecordError(chats.NO_WORDS)
+    text = chats.checked_words(_MARKUP.sub("", text) if role == "assistant" else text)
     files = (*list_in(message, "attachments"), *list_in(message, "files"))
     names = [name for file in files if isinstance(file, dict) and (name := text_in(file, "file_name"))]
     return Said(

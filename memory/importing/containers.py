@@ -31,6 +31,8 @@ _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?\.json", re.I)
 _CONVERSATIONS_ZIP = re.compile(r"conversations_.*-\d{4}\.zip", re.I)
 # OpenAI's privacy portal puts that zip in this folder, and billing and contact details beside the folder.
 _PORTAL_FOLDER = "User Online Activity"
+# In Google Takeout the names are in the account's language. An attachment's has a number in it.
+_GEMINI = re.compile(r"(?P<root>(?:.*/)?Takeout)/[^/]+/[^/]*Gemini[^/]*/[^/\d]+\.(?:json|(?P<page>html))")
 _SAVED = re.compile(r"(?:^|/)memories(?:/[^/]+)?\.json$", re.I)
 _OFFICE = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".hwpx", ".numbers", ".pages"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A member's flags.
@@ -74,7 +76,7 @@ class Unpacker:
                 files.append(File.at(path, name))
             except InvalidInputError as error:
                 yield Broken(clean(name), str(error))
-        yield from self._members(files)
+        yield from self._members(files, folder.resolve().name)
 
     def _zip(self, file: File, depth: int) -> Iterator[Item]:
         if depth > DEEPEST_ZIP:
@@ -83,15 +85,20 @@ class Unpacker:
             _check_count(file.name, len(archive.infolist()))
             members = (_member(file, archive, entry) for entry in archive.infolist() if not entry.is_dir())
             visible = [member for member in members if not any(map(_is_hidden, member.path.parts))]
-            yield from self._members(visible, depth, packed=file.size)
+            yield from self._members(visible, "", depth, packed=file.size)
 
-    def _members(self, files: Sequence[File], depth: int = 0, packed: int = 0) -> Iterator[Item]:
-        exports = {root for file in files if (root := _export_root(file.path))}
+    def _members(self, files: Sequence[File], top: str, depth: int = 0, packed: int = 0) -> Iterator[Item]:
+        exports = {root for file in files if (root := _export_root(top / file.path))}
         wanted, unopened = [], 0
         for file in sorted(files, key=lambda file: file.name):
             # Beside a chat export lie the same chats as HTML, media, and the account's e-mail and phone.
-            in_export = not exports.isdisjoint(file.path.parents)
-            if in_export and not (_holds_conversations(file.path) or _SAVED.search(file.name)):
+            in_export = not exports.isdisjoint((top / file.path).parents)
+            if (gemini := _GEMINI.fullmatch(str(top / file.path))) and gemini["page"]:
+                yield Note(
+                    f"{file.name} is read as a web page, with no speakers or times. To import it as chats, "
+                    "choose JSON as the format of My Activity in Takeout."
+                )
+            if in_export and not (_holds_conversations(top / file.path) or _SAVED.search(file.name)):
                 unopened += 1
             elif file.suffix in SUFFIXES or file.suffix == ".zip":
                 wanted.append((file, in_export))
@@ -118,13 +125,19 @@ class Unpacker:
 
 
 def _holds_conversations(path: PurePosixPath) -> bool:
-    return bool(_CONVERSATIONS.fullmatch(path.name) or _CONVERSATIONS_ZIP.fullmatch(path.name))
+    return bool(
+        _CONVERSATIONS.fullmatch(path.name)
+        or _CONVERSATIONS_ZIP.fullmatch(path.name)
+        or _GEMINI.fullmatch(str(path))
+    )
 
 
 def _export_root(path: PurePosixPath) -> PurePosixPath | None:
     """The folder of the chat export that this file gives away."""
     if _PORTAL_FOLDER in path.parts:
         return PurePosixPath(*path.parts[: path.parts.index(_PORTAL_FOLDER)])
+    if gemini := _GEMINI.fullmatch(str(path)):
+        return PurePosixPath(gemini["root"])
     return path.parent if _holds_conversations(path) else None
 
 

@@ -11,12 +11,12 @@ from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten
 from memory.importing.data_uris import left_out_of, without_data_uris
 from memory.importing.files import File
+from memory.importing.html import as_markdown
 from memory.importing.items import Context, Item, Note
 
 LARGEST_DOCUMENT = 100_000_000
 LARGEST_PAGE = 25_000_000  # A tree of HTML takes tens of times its text's size.
 
-_NOT_PROSE = "title, script, style, template, noscript, nav, svg, iframe, button, [hidden]"
 _LONGEST_TITLE = 300
 
 
@@ -33,27 +33,8 @@ def read_plain(file: File, context: Context) -> Iterator[Item]:
 
 
 def read_html(file: File, context: Context) -> Iterator[Item]:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
-    from markdownify import MarkdownConverter
-
-    converter = MarkdownConverter(
-        heading_style="ATX",
-        bullets="-",
-        strip=["a", "img", "b", "strong", "i", "em"],
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-    )
-    try:
-        page = BeautifulSoup(_text(file, LARGEST_PAGE), "html.parser")
-        title = page.title and page.title.get_text()
-        for element in page.select(_NOT_PROSE):
-            element.extract()
-        text = _masked(converter.convert_soup(page))
-    except (RecursionError, ParserRejectedMarkup) as error:
-        raise InvalidInputError(
-            f"{file.name} is nested too deeply, or is not HTML. Save it as text or Markdown."
-        ) from error
+    prose, title = as_markdown(_text(file, LARGEST_PAGE), file.name)
+    text = _masked(prose)
     return _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text) or title or None)
 
 

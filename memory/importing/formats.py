@@ -2,32 +2,40 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 from memory.core.errors import InvalidInputError
 from memory.core.portable import MARK
 from memory.core.reading import Format, Skip
-from memory.importing import documents
+from memory.importing import documents, messengers
 from memory.importing.autogpt import read_autogpt
 from memory.importing.chatgpt import read_chatgpt
 from memory.importing.claude import MEMORY_KEYS, read_claude
+from memory.importing.coding_agents import is_claude_code, is_codex, read_claude_code, read_codex
 from memory.importing.data_uris import records_without_data_uris
+from memory.importing.fields import Fields
 from memory.importing.files import File
+from memory.importing.gemini import is_gemini, read_gemini
 from memory.importing.items import Context, Item, Note
 from memory.importing.json_records import HEAD, JSON_LINES_SUFFIXES, JsonRecord, Records, json_records
+from memory.importing.langgraph import is_langgraph, read_langgraph
+from memory.importing.letta import is_letta, read_letta
+from memory.importing.mcp_memory import is_mcp_memory, read_mcp_memory
 from memory.importing.mem0 import read_mem0
 from memory.importing.messages import read_messages
+from memory.importing.open_webui import is_open_webui, read_open_webui
 from memory.importing.own_export import read_export
 from memory.importing.rows import opens_as_a_table
 from memory.importing.tables import read_table
 
 LARGEST_FILE = 2_000_000_000
 SUPPORTED = (
-    "a ChatGPT, Claude, mem0, AutoGPT or Memloupe export, chat messages that each have a "
+    "an export from a chat app or a memory tool that the manual lists, chat messages that each have a "
     '"role" and a "content", a document (Markdown, text, HTML, PDF) or a table (CSV, TSV)'
 )
 
-_JSON = {".json", *JSON_LINES_SUFFIXES}
+_JSON = {".json", ".af", *JSON_LINES_SUFFIXES}
 _TABLES = {".csv", ".tsv", ".tab"}
 _DOCUMENTS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), Format.MARKDOWN),
@@ -41,14 +49,29 @@ _DOCUMENT_READERS = {
     Format.TEXT: documents.read_plain,
     Format.HTML: documents.read_html,
 }
-# With the keys that give each away.
-_JSON_READERS: dict[Format, tuple[tuple[str, ...], Callable[[File, Records, Context], Iterator[Item]]]] = {
-    Format.MEMLOUPE: ((MARK, "derived_from"), read_export),
-    Format.CHATGPT: (("mapping",), read_chatgpt),
-    Format.CLAUDE: (("chat_messages", *MEMORY_KEYS), read_claude),
-    Format.MEM0: (("memory",), read_mem0),
-    Format.AUTOGPT: (("raw_content",), read_autogpt),
-    Format.MESSAGES: (("messages", "role"), read_messages),
+
+
+@dataclass(frozen=True, slots=True)
+class _JsonFormat:
+    read: Callable[[File, Records, Context], Iterator[Item]]
+    keys: tuple[str, ...]  # A record that has one of these gives the format away,
+    confirms: Callable[[Fields], bool] = bool  # if it passes this too.
+
+
+_JSON_FORMATS = {
+    Format.MEMLOUPE: _JsonFormat(read_export, (MARK, "derived_from")),
+    Format.CHATGPT: _JsonFormat(read_chatgpt, ("mapping",)),
+    Format.CLAUDE: _JsonFormat(read_claude, ("chat_messages", *MEMORY_KEYS)),
+    Format.GEMINI: _JsonFormat(read_gemini, ("header",), is_gemini),
+    Format.OPEN_WEBUI: _JsonFormat(read_open_webui, ("chat", "history"), is_open_webui),
+    Format.CLAUDE_CODE: _JsonFormat(read_claude_code, ("sessionId",), is_claude_code),
+    Format.CODEX: _JsonFormat(read_codex, ("payload",), is_codex),
+    Format.LETTA: _JsonFormat(read_letta, ("agents", "core_memory"), is_letta),
+    Format.LANGGRAPH: _JsonFormat(read_langgraph, ("namespace",), is_langgraph),
+    Format.MCP_MEMORY: _JsonFormat(read_mcp_memory, ("entityType", "relationType"), is_mcp_memory),
+    Format.MEM0: _JsonFormat(read_mem0, ("memory",)),
+    Format.AUTOGPT: _JsonFormat(read_autogpt, ("raw_content",)),
+    Format.MESSAGES: _JsonFormat(read_messages, ("messages", "role")),
 }
 _OPENS_AS_JSON = re.compile(r'[\s\[]*\{\s*"')
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html)\b", re.I)
@@ -75,6 +98,8 @@ def _read_text(file: File, head: str, context: Context) -> Iterator[Item]:
     form = Format.HTML if _OPENS_AS_HTML.match(head) else _DOCUMENTS.get(file.suffix)
     if file.suffix in _TABLES or (form is Format.TEXT and opens_as_a_table(head)):
         return chain([Format.TABLE], read_table(file, head, context))
+    if file.suffix in (".txt", "") and (layout := messengers.layout_of(file, head)):
+        return chain([layout.format], messengers.read_messenger(file, layout, context))
     if form is None:
         raise InvalidInputError(
             f"{file.name} is a {file.suffix} file, which is not supported. Choose {SUPPORTED}."
@@ -92,7 +117,8 @@ def _is_plainly_json(head: str) -> bool:
     # The last line counts too, because a document may open with an example of a message.
     last_line = head.rstrip().rpartition("\n")[2].lstrip()
     ends_as_json = len(head) == HEAD or last_line.startswith(("{", "}", "[", "]", '"'))
-    keys = ("texts", *(key for keys, _ in _JSON_READERS.values() for key in keys))
+    # The keys that need confirming are common words, which any JSON in a text file may have.
+    keys = ("texts", *(key for form in _JSON_FORMATS.values() if form.confirms is bool for key in form.keys))
     return bool(ends_as_json and _OPENS_AS_JSON.match(head) and any(f'"{key}"' in head for key in keys))
 
 
@@ -106,7 +132,9 @@ def _read_json(file: File, records: Iterator[JsonRecord | Skip], context: Contex
             break
     # With no format to go by, the first records are reported as the messages that they are not.
     yield form or Format.MESSAGES
-    yield from _JSON_READERS[form or Format.MESSAGES][1](file, chain(seen, records if form else ()), context)
+    yield from _JSON_FORMATS[form or Format.MESSAGES].read(
+        file, chain(seen, records if form else ()), context
+    )
 
 
 def _format_of(file: File, record: JsonRecord) -> Format | None:
@@ -125,5 +153,6 @@ def _format_of(file: File, record: JsonRecord) -> Format | None:
             "and import those."
         )
     return next(
-        (form for form, (keys, _) in _JSON_READERS.items() if not value.keys().isdisjoint(keys)), None
+        (name for name, form in _JSON_FORMATS.items() if value.keys() & form.keys and form.confirms(value)),
+        None,
     )

@@ -15,7 +15,7 @@ JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 HEAD = 100_000  # How much of a text its format is judged by.
 
 # The keys under which a file's one object holds all its records.
-_WRAPPING = frozenset({"conversations", "results", "memories", "texts"})
+_WRAPPING = frozenset({"conversations", "results", "memories", "texts", "items"})
 _VECTORS = "embeddings"
 _BRACKETS = ("{}", "[]")
 

@@ -11,7 +11,7 @@ from memory.importing.items import Context, Item, UnreadableRecordError
 from memory.importing.json_records import JsonRecord, Records
 from memory.importing.timestamps import read_time
 
-_TEXT_PARTS = ("text", "input_text", "output_text")
+_TEXT_PARTS = ("text", "Text", "input_text", "output_text")
 _TIME_KEYS = ("timestamp", "created_at", "create_time", "time", "date")
 
 
@@ -69,13 +69,18 @@ def _said(record: JsonRecord, conversation: str, context: Context) -> Said:
     )
 
 
-def _text(fields: Fields) -> str:
+def content_text(fields: Fields) -> str:
+    """The words under "content", which is a string or a list of parts. Empty if there are none."""
     content = fields.get("content")
     if isinstance(content, list):
         content = "\n".join(text for part in content if (text := _part_text(part)))
     if not isinstance(content, str | None):
         raise UnreadableRecordError(f'"content" is {describe(content)}, not text or a list of parts')
-    if text := clean(content or ""):
+    return clean(content or "")
+
+
+def _text(fields: Fields) -> str:
+    if text := content_text(fields):
         return text
     calls_tools = fields.get("tool_calls") or fields.get("function_call")
     raise UnreadableRecordError("it only calls a tool" if calls_tools else 'it has no text in "content"')

@@ -14,8 +14,8 @@ from memory.ui.markup import div, span
 from memory.ui.session import View
 
 _FORMATS = {
-    "Chats": "ChatGPT and Claude exports, as a zip or JSON. OpenAI-style messages.",
-    "Memory tools": "mem0 and AutoGPT files. A Memloupe export, with its history.",
+    "Chats": "ChatGPT, Claude, Gemini, Open WebUI, Claude Code, Codex, WhatsApp and KakaoTalk.",
+    "Memory tools": "mem0, Letta, LangGraph, MCP memory, AutoGPT and Memloupe files.",
     "Documents": "Markdown, text, HTML and PDF, singly or in a zip.",
     "Tables": "CSV and TSV, with the columns that you choose.",
 }
