@@ -45,8 +45,9 @@ class Endpoint:
         """The messages of every chat request, each as {"role": ..., "content": ...}."""
         return [body["messages"] for body in self.requests]
 
-    def reply(self, text: str, *, finish_reason: str = "stop") -> None:
-        self._outcomes.append(lambda body: _answer(body, "content", text, finish_reason))
+    def reply(self, text: str, *, finish_reason: str = "stop", usage: tuple[Any, Any] | None = None) -> None:
+        """`usage` is the prompt's tokens and the reply's. A stream reports it only if asked to."""
+        self._outcomes.append(lambda body: _answer(body, "content", text, finish_reason, usage))
 
     def refuse(self, reason: str) -> None:
         self._outcomes.append(lambda body: _answer(body, "refusal", reason, "stop"))
@@ -130,14 +131,22 @@ def _bag_of_words(text: str) -> list[float]:
     return vector
 
 
-def _answer(body: Body, field: str, text: str, finish_reason: str | None) -> Response:
+def _answer(
+    body: Body, field: str, text: str, finish_reason: str | None, usage: tuple[Any, Any] | None = None
+) -> Response:
+    counts = {"usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]}} if usage else {}
     if not body.get("stream"):
         message = {"role": "assistant", field: text}
-        return _json({"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
+        return _json(
+            {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], **counts}
+        )
     pieces = [text[start : start + _PIECE_LENGTH] for start in range(0, len(text), _PIECE_LENGTH)]
     events = [_chunk({field: piece}, None) for piece in pieces]
     if finish_reason:
-        events += [_chunk({}, finish_reason), "[DONE]"]
+        events.append(_chunk({}, finish_reason))
+        if usage and body.get("stream_options", {}).get("include_usage"):
+            events.append(json.dumps({"choices": [], **counts}))
+        events.append("[DONE]")
     return Response([f"data: {event}\n\n" for event in events], content_type="text/event-stream")
 
 

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 
 from memory.answering.citations import leading_claim
@@ -15,7 +16,7 @@ from memory.models.interfaces import ChatModel
 def with_other_answers(turn: Turn, chat: ChatModel, count: int) -> Turn:
     """They are asked for all at once. The reply stays as it is, since the user has already read it."""
 
-    def answer_again(_: int) -> OtherAnswer:
+    def answer_again() -> OtherAnswer:
         try:
             text = clean("".join(chat.stream(turn.prompt)))
         except ModelError as error:
@@ -26,7 +27,9 @@ def with_other_answers(turn: Turn, chat: ChatModel, count: int) -> Turn:
 
     started = time.perf_counter()
     with ThreadPoolExecutor(count) as pool:
-        others = tuple(pool.map(answer_again, range(count)))
+        # In this thread's context, so that their token usage is counted.
+        calls = [pool.submit(copy_context().run, answer_again) for _ in range(count)]
+    others = tuple(call.result() for call in calls)
     return replace(
         turn, other_answers=others, model_ms=turn.model_ms + (time.perf_counter() - started) * 1000
     )

@@ -40,7 +40,7 @@ def test_a_reply_arrives_in_pieces(endpoint: Endpoint) -> None:
 
     assert len(pieces) > 1
     assert "".join(pieces) == "You live in 포르투."
-    assert set(endpoint.requests[0]) == {"model", "messages", "stream"}
+    assert set(endpoint.requests[0]) == {"model", "messages", "stream", "stream_options"}
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,8 @@ def test_no_secret_reaches_a_message_or_a_traceback(
 ) -> None:
     monkeypatch.setenv("OPENAI_API_KEY", "sk-topsecret")
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url.replace("//", "//mina:hunter%402@"))
-    endpoint.fail(status, "Got sk-topsecret from mina:hunter@2, as Basic bWluYTpodW50ZXJAMg==")
+    for _ in range(2):  # A rejected stream is tried once more, without asking for usage.
+        endpoint.fail(status, "Got sk-topsecret from mina:hunter@2, as Basic bWluYTpodW50ZXJAMg==")
 
     with pytest.raises(ModelError) as raised:
         streamed()

@@ -12,10 +12,15 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from memory.core.errors import ModelError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.text import clean
+from memory.core.usage import Usage
 from memory.models.interfaces import T
 from memory.models.remote.connection import Connection, RequestRejectedError
+from memory.models.remote.counts import Counts, ReportedCounts
 from memory.models.remote.thinking import without_thinking
 from memory.models.settings import ModelSettings
+from memory.models.usage import record
+
+_REPLY = "reply"
 
 
 class _Words(BaseModel):
@@ -32,6 +37,7 @@ class _Reply(BaseModel):
     """A whole reply or one chunk of a stream. The client does not validate what a server sends."""
 
     choices: list[_Choice] | None = None
+    usage: ReportedCounts = None
 
 
 class RemoteChatModel:
@@ -40,6 +46,7 @@ class RemoteChatModel:
         self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
         self._accepts_response_format = True
         self._accepts_stream = True
+        self._accepts_stream_options = True
         self._accepts_system = True
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
@@ -69,34 +76,56 @@ class RemoteChatModel:
                 begun = True
                 yield piece
         except RequestRejectedError as error:
-            if begun or not self._does_without(error):
+            if begun:
                 raise
+            if self._does_without(error):
+                yield from self._pieces(messages)
+            elif self._accepts_stream and self._accepts_stream_options:
+                yield from self._pieces_without_usage(messages)
+            else:
+                raise
+
+    def _pieces_without_usage(self, messages: Sequence[Message]) -> Iterator[str]:
+        """Not every server that rejects `stream_options` names it, so it is blamed only if this succeeds."""
+        self._accepts_stream_options = False
+        try:
             yield from self._pieces(messages)
+        except RequestRejectedError:
+            self._accepts_stream_options = True
+            raise
 
     def _does_without(self, rejection: RequestRejectedError) -> bool:
         """Leave out from now on what the server complained of. False if that is nothing it can spare."""
         if self._accepts_system and rejection.mentions("system"):
             self._accepts_system = False
-        elif self._accepts_stream and rejection.mentions("stream"):
+        elif self._accepts_stream and rejection.mentions("stream(?!_?options)"):
             self._accepts_stream = False
         else:
             return False
         return True
 
     def _stream(self, messages: Sequence[Message]) -> Iterator[str]:
-        finish_reason, refusal = None, ""
+        finish_reason, refusal, counts = None, "", None
         with (
             self._connection.explaining_failures(),
             self._connection.client.chat.completions.create(
-                model=self.name, messages=_prompt(messages, self._accepts_system), stream=True
+                model=self.name,
+                messages=_prompt(messages, self._accepts_system),
+                stream=True,
+                stream_options={"include_usage": True} if self._accepts_stream_options else omit,
             ) as chunks,
         ):
-            for chunk in chunks:
-                for choice in _Reply.model_validate(chunk, from_attributes=True).choices or ():
-                    words = choice.words or _Words()
-                    finish_reason = choice.finish_reason or finish_reason
-                    refusal += words.refusal or ""
-                    yield words.content or ""
+            try:
+                for chunk in chunks:
+                    reply = _Reply.model_validate(chunk, from_attributes=True)
+                    counts = reply.usage or counts  # Some servers send a running total with every chunk.
+                    for choice in reply.choices or ():
+                        words = choice.words or _Words()
+                        finish_reason = choice.finish_reason or finish_reason
+                        refusal += words.refusal or ""
+                        yield words.content or ""
+            finally:
+                record(_usage(counts, messages, _REPLY))
         self._check_ending(finish_reason, refusal)
         if finish_reason is None:
             raise ModelError(
@@ -106,30 +135,35 @@ class RemoteChatModel:
 
     def _complete_in_shape(self, messages: Sequence[Message], schema: type[BaseModel]) -> str:
         # The prompt always carries the schema, because some servers accept `response_format` and ignore it.
-        shape = schema.model_json_schema()
+        shape, purpose = schema.model_json_schema(), schema.__name__.lstrip("_")
         request = f"Reply with only a JSON object that follows this schema:\n{json.dumps(shape)}"
         messages = [*messages, Message("system", request)]
         try:
-            return self._in_format(messages, shape)
+            return self._in_format(messages, shape, purpose)
         except RequestRejectedError as error:
             if not self._does_without(error):
                 raise
-            return self._in_format(messages, shape)
+            return self._in_format(messages, shape, purpose)
 
-    def _in_format(self, messages: Sequence[Message], shape: dict[str, object]) -> str:
+    def _in_format(self, messages: Sequence[Message], shape: dict[str, object], purpose: str) -> str:
         if not self._accepts_response_format:
-            return self._complete(messages)
+            return self._complete(messages, purpose)
         try:
             return self._complete(
-                messages, {"type": "json_schema", "json_schema": {"name": "reply", "schema": _plain(shape)}}
+                messages,
+                purpose,
+                {"type": "json_schema", "json_schema": {"name": "reply", "schema": _plain(shape)}},
             )
         except RequestRejectedError:
-            text = self._complete(messages)
+            text = self._complete(messages, purpose)
             self._accepts_response_format = False
             return text
 
     def _complete(
-        self, messages: Sequence[Message], response_format: ResponseFormatJSONSchema | Omit = omit
+        self,
+        messages: Sequence[Message],
+        purpose: str = _REPLY,
+        response_format: ResponseFormatJSONSchema | Omit = omit,
     ) -> str:
         with self._connection.explaining_failures():
             response = self._connection.client.chat.completions.with_raw_response.create(
@@ -137,9 +171,10 @@ class RemoteChatModel:
                 messages=_prompt(messages, self._accepts_system),
                 response_format=response_format,
             )
-            choices = _Reply.model_validate_json(response.content).choices
-        if not choices:
+            reply = _Reply.model_validate_json(response.content)
+        if not (choices := reply.choices):
             raise self._connection.unexpected_reply()
+        record(_usage(reply.usage, messages, purpose))
         words = choices[0].words or _Words()
         self._check_ending(choices[0].finish_reason, words.refusal)
         return words.content or ""
@@ -158,6 +193,14 @@ class RemoteChatModel:
         return UnusableReplyError(
             f"{self.name} {problem}. Try again, or set MEMLOUPE_CHAT_MODEL to a stronger model."
         )
+
+
+def _usage(counts: Counts | None, messages: Sequence[Message], purpose: str) -> Usage:
+    # No prompt is empty, so a count of zero is what a server sends when it does not count.
+    if counts is None or counts.prompt_tokens == 0:
+        return Usage(None, (counts and counts.completion_tokens) or None, purpose)
+    cut = counts.show_a_cut(message.content for message in messages)
+    return Usage(counts.prompt_tokens, counts.completion_tokens, purpose, cut)
 
 
 def _plain(shape: dict[str, object]) -> dict[str, object]:
