@@ -49,7 +49,7 @@ class Chore:
     interval: Callable[[Policy], timedelta | None]  # None while the policy turns it off.
     steps: Callable[[Workspace], Sequence[Callable[[], Tally]]]  # One may fail without the rest.
     in_sandbox: bool = False
-    after_failure: timedelta = timedelta(0)  # The least that it then waits.
+    after_failure: timedelta = timedelta(0)  # The shortest wait after a failed run.
 
 
 class _UnfinishedError(Exception):
@@ -86,7 +86,7 @@ def _planned(planner: Planner, changed_to: str) -> Callable[[Workspace], list[Ca
 
 
 def _sparing_undone(planner: Planner, tx: Transaction, owner: Scope, at: datetime) -> Plan:
-    """A job that a person has undone is not done to the same memories again, unless they ask for it."""
+    """Leave out the memories on which a person undid this job. They can still run it by hand."""
     if not (plan := planner(tx, owner, at)):
         return plan
     spared = taken_back(tx.connection, owner, _COLLECTING if plan.job in _COLLECTING else (plan.job,))
@@ -121,7 +121,7 @@ def _scan(workspace: Workspace) -> Tally:
 
 
 HOUSEKEEPING = Chore("housekeeping", "Housekeeping", lambda _: timedelta(days=1), partial(_once, _tidy))
-# Summaries and promotions come before GC, which would take away what they are to keep.
+# Summaries and promotions run before GC, which would otherwise remove the memories that they keep.
 CHORES = (
     Chore(
         "summarize",
@@ -165,12 +165,12 @@ class Scheduler:
         return [
             chore.name
             for chore, status in zip(self._chores, self.status(), strict=True)
-            # Looking first spares an idle workspace the locks.
+            # Check first, so that an idle workspace takes no locks.
             if _is_due(status, self._workspace.clock.now()) and self._run_alone(chore)
         ]
 
     def _run_alone(self, chore: Chore) -> bool:
-        """The lock keeps other processes out for as long as it runs, though that outlast its interval."""
+        """Hold a lock, so that no other process starts the job even if it outlasts its interval."""
         with self._workspace.store.exclusive(f"job-{chore.key}") as taken:
             if not (taken and (started := self._claim(chore))):
                 return False

@@ -1,1 +1,1 @@
-"""Questions about the memory itself: what a plan would cost, and what wants a person's eye."""
+"""Analyses of the memory itself: plan previews, checks, "Why not?" and the review queue."""

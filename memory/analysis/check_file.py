@@ -68,7 +68,7 @@ def checks_as_json(checks: Iterable[Check]) -> str:
 
 
 def read_checks(data: bytes, name: str, scope: Scope) -> list[Check]:
-    """For the scope's user, and in its task unless a check names one. One bad check refuses the file."""
+    """Each check is for the scope's user, and its task by default. One bad check refuses the whole file."""
     entries = _entries(data, name)
     checks = []
     for number, entry in enumerate(entries, start=1):

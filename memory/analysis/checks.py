@@ -1,4 +1,4 @@
-"""Runs checks: those that were saved, and the one that each recent answer implies."""
+"""Runs checks: the saved ones, and one implied by each recent answer."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -68,7 +68,7 @@ class Result:
             yield f"Answered, and must decline. {self.trace.gate.reason}"
 
     def _has(self, expected: Expected) -> bool:
-        # Nobody vouched for an implied check's memory, so a newer value does as well.
+        # Nobody chose an implied check's memory, so a newer memory that supersedes it passes too.
         return any(
             expected.is_in(item) or (self.check.implied and expected.memory_id in item.memory.supersedes)
             for item in self.trace.evidence
@@ -95,12 +95,12 @@ def run_check(
 
 
 def saved_checks(tx: Transaction, scope: Scope) -> list[Check]:
-    """In all of the user's tasks: a job in one can take away a memory that they share."""
+    """From all of the user's tasks, since a job in one task can remove a memory that the others use."""
     return list(Checks(tx.connection, scope).of_the_user().values())
 
 
 def checks_to_export(tx: Transaction, scope: Scope, at: datetime) -> list[Check]:
-    """With the words that each needed memory has now, since elsewhere only they identify it."""
+    """The saved checks with their memories' current text, by which another workspace will match them."""
     checks = saved_checks(tx, scope)
     needed = tx.memories(scope, at).by_id(
         {e.memory_id for check in checks for e in check.must if e.memory_id}
@@ -110,7 +110,7 @@ def checks_to_export(tx: Transaction, scope: Scope, at: datetime) -> list[Check]
 
 
 def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
-    """The saved ones first. What a person has said of a question overrules what its last answer implies."""
+    """The saved checks, then the implied ones. A saved check replaces an implied one for its question."""
     saved = saved_checks(tx, scope)
     settled = {check.identity for check in saved}
     return saved + [check for check in _recent_checks(tx, scope) if check.identity not in settled]

@@ -29,7 +29,7 @@ class Difference:
 
 
 def places(trace: Trace) -> dict[str, int]:
-    """The number of each piece of evidence, counting one whose memory has since been erased."""
+    """The evidence numbers, by memory id. Evidence that has since been erased keeps its number."""
     kept = (candidate.memory_id for candidate in trace.candidates if candidate.fate is Fate.EVIDENCE)
     return {memory_id: number for number, memory_id in enumerate(kept, start=1)}
 

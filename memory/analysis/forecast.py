@@ -1,4 +1,4 @@
-"""What will be left, if nothing is added, cited or pinned."""
+"""Forecasts how much will stay live, if nothing is added, cited or pinned."""
 
 from datetime import datetime, timedelta
 

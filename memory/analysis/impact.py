@@ -1,4 +1,4 @@
-"""What a plan or a policy would cost, found by running the checks on the state that it would leave."""
+"""Finds the answers that a plan or a policy would lose, by running the checks on a preview of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from memory.writing.embedding import Embedding
 @dataclass(frozen=True, slots=True)
 class Loss:
     result: Result
-    lost_already: bool = False  # Its evidence has expired, and the plan is the last step.
+    lost_already: bool = False  # The check already fails, as its evidence has expired.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,8 @@ def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:
     def may_suffer(check: Check, recall: Recall) -> bool:
         if not check.implied or loses_a_memory(check):
             return True
-        # Otherwise only a new text can push its evidence out. That is rare, so the reranker is spared
-        # where a quick search finds nothing amiss.
+        # Otherwise only a new text can push its evidence out. That is rare, so try a quick search first, and
+        # use the reranker only if that fails.
         return bool(reworded) and not run_check(check, recall, at=plan.made_for, rerank=False).passed
 
     if not any(reworded or not check.implied or loses_a_memory(check) for check in checks):

@@ -1,4 +1,4 @@
-"""Lays memories out around a query.
+"""Places memories on a two-dimensional map around a query.
 
 Two dimensions cannot keep every distance, and a plain projection may put the best hit far from the query.
 So the distance to the query is kept exactly, and only the direction is projected.

@@ -1,4 +1,4 @@
-"""The memories closest to a vector, for a person to look through. No gate, and nothing is logged."""
+"""Browsing by meaning: the memories closest to a vector. There is no gate, and nothing is logged."""
 
 from dataclasses import replace
 from datetime import datetime

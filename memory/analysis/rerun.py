@@ -1,4 +1,4 @@
-"""What it takes to ask a trace's question again."""
+"""Helpers for running a trace's query again."""
 
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord
@@ -17,7 +17,7 @@ def came_after(trace: Trace, memory: MemoryRecord) -> bool:
 
 
 def ran_out(memory: MemoryRecord) -> bool:
-    """Whether it had expired by the time that it was put away."""
+    """Whether it had already expired when it was retired."""
     return bool(memory.expires_at and memory.retired_at and memory.expires_at <= memory.retired_at)
 
 
@@ -27,7 +27,7 @@ def policy_of(trace: Trace) -> Policy:
 
 def request_of(trace: Trace, policy: Policy) -> Request:
     """The same question, asked now under `policy`, with any k or budget that its caller chose."""
-    # Chat's own limits are those of its wider second try, which a good first try makes needless.
+    # Chat's overrides come from its wider second search, which is not needed if the first one succeeds.
     limits = {} if trace.origin is Origin.CHAT else trace.overrides
     return Request(
         query=trace.query,

@@ -19,7 +19,7 @@ from memory.store.store import Store
 from memory.writing.apply import Applier, commit
 from memory.writing.embedding import Embedding
 
-# What leaving it undecided costs: a wrong answer, a useful memory lost, wasted evidence, a little space.
+# The cost of not deciding. In order: a wrong answer, a useful memory lost, wasted evidence, a little space.
 _STAKES = {Job.SUPERSEDE: 1.0, Job.PROMOTE: 0.7, Job.MERGE: 0.65, Job.DEMOTE: 0.3}
 _USES_THAT_COUNT = 5
 
@@ -105,14 +105,14 @@ class Review:
         return self.reject([Proposal(job=Job.SUPERSEDE, memory=new, replaces=(old,), reason="")], scope)
 
     def ask_the_model_again(self, scope: Scope) -> None:
-        """About the pairs that it failed to label. The next scan does the asking."""
+        """Queue the pairs that the chat model failed to label, so that the next scan asks again."""
         with self._store.write() as tx:
             tx.review(scope, self._clock.now()).ask_again()
         self._scanner.resume()
 
 
 def _urgency(proposal: Proposal) -> float:
-    """The stakes, weighed by how much its memories matter and how often they turn up."""
+    """The job's stakes, weighted by the importance of the memories and how often they are used."""
     importance = max(memory.importance for memory in proposal.memories)
     uses = len(proposal.replaces) + sum(memory.references for memory in proposal.memories)
     return _STAKES[proposal.job] * (1 + importance + 0.5 * min(uses / _USES_THAT_COUNT, 1))

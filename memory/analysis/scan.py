@@ -1,4 +1,4 @@
-"""The similarity scan. Each new or reworded memory is looked up once, so no two are compared for nothing."""
+"""The similarity scan. It looks up each new or reworded memory once, to find duplicates and updates."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""A summary card: what is worth keeping of some memories, each item with the words that support it."""
+"""A summary card: quotes worth keeping from some memories, each linked to its source."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -23,8 +23,8 @@ class CardItem:
     sources: tuple[str, ...]
     speaker: str | None
     occurred_at: datetime
-    essential: bool = False  # Picked whatever it cost, so a model that rewrites the card cannot drop it.
-    slot: str | None = None  # Its source's, so that a new value still corrects it once the source is purged.
+    essential: bool = False  # A model that rewrites the card cannot drop it.
+    slot: str | None = None  # The source's slot, so that a new value corrects the card even after a purge.
 
     @property
     def line(self) -> str:
@@ -53,7 +53,7 @@ class Card:
         return tuple(item for item in self.items if item.section is section)
 
     def without(self, sources: Collection[str]) -> "Card":
-        """The card with nothing left of these memories, which a model's summary may have retold."""
+        """The card without these memories' items. A model's summary goes too, since it may repeat them."""
         items = tuple(item for item in self.items if not any(source in sources for source in item.sources))
         if items == self.items and not self.generated:
             return self

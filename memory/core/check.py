@@ -1,4 +1,4 @@
-"""A check is a question, with what a recall must and must not make of it."""
+"""A check is a question, with the memories that a recall must and must not return for it."""
 
 import re
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Expected:
         return cls(memory.text, memory.id, memory.source.speaker)
 
     def is_in(self, evidence: Evidence) -> bool:
-        """Its words stand in for its id, which is another in a workspace that was filled afresh."""
+        """Match by id or by text, since the same memory has another id in a workspace filled afresh."""
         if self.memory_id is None:
             return has_words(evidence.text, self.text)
         memory = evidence.memory
@@ -49,10 +49,10 @@ class Check:
     question: str
     scope: Scope
     filters: Filters = field(default_factory=Filters)
-    must: tuple[Expected, ...] = ()  # With any, the gate must also let the question be answered.
+    must: tuple[Expected, ...] = ()  # If there are any, the gate must also answer.
     must_not: tuple[Expected, ...] = ()
     must_decline: bool = False
-    implied: bool = False  # By a recent answer, and not saved by anyone.
+    implied: bool = False  # Made from a recent answer, and not saved by anyone.
 
     def __post_init__(self) -> None:
         if not (self.must or self.must_not or self.must_decline):
@@ -71,11 +71,11 @@ class Check:
 
 
 def identity_of(question: str, scope: Scope, filters: Filters) -> tuple[object, ...]:
-    """Two checks that agree in this ask the same thing."""
+    """Two checks with the same identity ask the same thing."""
     return fingerprint(question), scope, filters
 
 
 def has_words(text: str, words: str) -> bool:
-    """Whatever the case and spacing. "447" is not in "4471", but a Korean word may take a particle."""
+    """Ignores case and spacing. "447" is not in "4471", but a Korean word may take a particle."""
     text, words = (" ".join(part.casefold().split()) for part in (text, words))
     return words in text and re.search(rf"{_EDGE}{re.escape(words)}{_EDGE}", text) is not None

@@ -43,9 +43,9 @@ def is_promotable(memory: MemoryRecord, policy: Policy) -> bool:
 
 
 def outlives(card: MemoryRecord, source: MemoryRecord, policy: Policy, at: datetime) -> bool:
-    """Whether the card is worth relying on for a source that goes by `at`.
+    """Whether the card will last well beyond a source that is gone by `at`.
 
-    One that was made beside a long-tier memory expires minutes after it.
+    Not every card does: one that was made at the same time as a long-tier memory expires minutes after it.
     """
     if card.expires_at is None:
         return True

@@ -1,4 +1,4 @@
-"""Two memories that are close, and what they seem to be to each other. A label only ever proposes."""
+"""A pair of similar memories, with a label for how they relate. A label is only a proposal."""
 
 from dataclasses import dataclass
 from enum import StrEnum

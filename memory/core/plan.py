@@ -69,7 +69,8 @@ class Group:
 
     reason: str
     changes: tuple[Change, ...]
-    relies_on: tuple[MemoryRecord, ...] = ()  # Rows that it leaves alone but was worked out from.
+    # Rows that it does not change, but that must not have changed either.
+    relies_on: tuple[MemoryRecord, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

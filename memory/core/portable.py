@@ -1,4 +1,4 @@
-"""A memory as it travels between workspaces: with its past, and the decisions made about it."""
+"""A memory in the export format: with its history, and the proposals about it that were rejected."""
 
 import re
 from dataclasses import dataclass
@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord
 
-MARK = "memloupe_export"  # The key, on an export's first line, of its version.
+MARK = "memloupe_export"  # The key on an export's first line that holds the format's version.
 VERSION = 1
 
-# A cell that a spreadsheet would run gets an apostrophe. So does one that looks as if it had got one.
+# A cell that a spreadsheet would run as a formula gets a leading apostrophe. So does a cell that already has
+# one before a formula, so that an import can tell the two apart.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 
 
@@ -47,7 +48,7 @@ _PORTABLE = TypeAdapter(Portable)
 
 
 def to_json(portable: Portable) -> dict[str, object]:
-    """With the memory's own fields at the top, where other tools look for them."""
+    """The memory's own fields are at the top level, where other tools look for them."""
     fields: dict[str, object] = _PORTABLE.dump_python(portable, mode="json")
     memory = fields.pop("memory")
     assert isinstance(memory, dict)

@@ -16,14 +16,14 @@ _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
 _IS_CJK = re.compile(f"[{CJK}]")
 # JSON escapes, and citation or footnote numbers, which a reply adds, rewrites and drops.
 _NOISE = re.compile(r"\\+(?:[nrtbf]|u[0-9a-f]{4})|\[\d{1,3}\]|\(\d{1,3}\)")
-_FEWEST_WORDS = 3  # A shorter sentence, such as "Thank you", is everybody's.
-_SHORTEST_CUT = 12  # Characters left of a shortened quote, for it to be told from another.
+_FEWEST_WORDS = 3  # A shorter sentence, such as "Thank you", identifies no memory.
+_SHORTEST_CUT = 12  # A quote cut short with "…" must be longer than this to be recognised.
 
 
 @dataclass(frozen=True)
 class Wording:
     phrases: frozenset[str]  # Each text and each sentence, flattened.
-    telling: frozenset[str]  # The stems of the words that give it away even out of their sentence.
+    telling: frozenset[str]  # The stems of the words that reveal the memory even on their own.
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
@@ -38,7 +38,7 @@ class Wording:
         return cls(frozenset(bounded), frozenset(stems))
 
     def apart_from(self, kept: Iterable[str]) -> Self:
-        """A word that one of the `kept` texts also has gives nothing away."""
+        """Stop treating a word as revealing if one of the `kept` texts has it too."""
         return replace(self, telling=self.telling - set(map(stem, _words_in(kept))))
 
     def and_quotes_of(self, texts: Iterable[str]) -> Self:
@@ -59,7 +59,7 @@ class Wording:
         return ERASED if self.is_quoted_in(kept) else _WORD.sub(self._masked, kept)
 
     def redacted(self, text: str) -> str:
-        """For what a person or a model wrote freely: without its quotes, or its telling words."""
+        """For free text by a person or a model: erase quotes of the memory, and its revealing words too."""
         return _WORD.sub(self._masked, self.without_quotes(text))
 
     def _masked(self, found: re.Match[str]) -> str:
@@ -91,7 +91,7 @@ class Wording:
 
     @cached_property
     def _openings(self) -> list[str]:
-        """In order, without those that begin with another. So only one can begin any text."""
+        """The sorted phrases, less those that start with another. At most one of them can start any text."""
         kept: list[str] = []
         for phrase in self._in_order:
             if not kept or not phrase.startswith(kept[-1]):

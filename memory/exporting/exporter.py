@@ -74,7 +74,7 @@ class Exporter:
 
 def _line(fields: dict[str, object]) -> str:
     line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-    # JSON allows these as they are, but many readers of lines would break at them.
+    # JSON allows these characters unescaped, but many line readers treat them as line breaks.
     return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085") + "\n"
 
 

@@ -1,4 +1,4 @@
-"""The index as it would be after a plan."""
+"""A preview of the index after a plan."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ class AssumedIndex:
     real_ids: Mapping[str, str]  # By the id of each stand-in point.
 
     def catch_up(self) -> None:
-        """It is level with the moment that the plan is assumed at."""
+        """Nothing to do: the index caught up when the preview began."""
 
     def nearest(
         self, scope: Scope, query: Vector | Sparse, *, limit: int, among: Collection[str] | None = None
@@ -44,7 +44,7 @@ class AssumedIndex:
 
 @contextmanager
 def index_after(plan: Plan, index: Index, vectors: Mapping[str, Vector]) -> Iterator[AssumedIndex]:
-    """The plan's new texts go in for a while under an owner of their own, whom no other search includes."""
+    """Add the plan's new texts to the index for now, under a guest owner that no other search includes."""
     guest = Scope(tenant=new_id())
     reworded = {new_id(): c.after for c in plan.changes() if c.after and c.changes_search_text}
     stand_ins = [(replace(m, id=id_, scope=guest), vectors.get(m.search_text)) for id_, m in reworded.items()]

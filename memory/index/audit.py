@@ -1,4 +1,4 @@
-"""Compares every point of an index with the record."""
+"""Compares every point of an index with the SQL store."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

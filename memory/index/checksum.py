@@ -1,4 +1,4 @@
-"""A checksum of an index's files. Edge reserves about 190 MB of holes, and these are not read."""
+"""A checksum of an index's files. It skips the holes in Edge's sparse files, which are about 190 MB."""
 
 import errno
 import os

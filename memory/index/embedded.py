@@ -1,4 +1,4 @@
-"""The index in the data folder: keeps this process's shard level with the store, and searches it."""
+"""The index in the data folder: keeps this process's shard up to date with the store, and searches it."""
 
 import errno
 import threading
@@ -77,7 +77,7 @@ class EmbeddedIndex:
                 with self._writing():
                     self._guests.update(memory.id for memory, _ in batch)
                     self._opened().upsert([Point.of(*entry) for entry in batch])
-                    if self._slot:  # The first dense vector replaces some.
+                    if self._slot:  # Adding the first dense vector replaces some of the files.
                         self._slot.note_files()
             yield
         finally:
@@ -95,7 +95,7 @@ class EmbeddedIndex:
         with self._lock:
             if self._slot is None:
                 return
-            with suppress(OSError):  # Left unsealed, it is rebuilt.
+            with suppress(OSError):  # If it cannot be sealed, it is rebuilt at the next opening.
                 if self._shard and self._slot.is_intact():
                     self._shard.close()
                     if self._cursor:
@@ -108,7 +108,7 @@ class EmbeddedIndex:
             try:
                 yield tx.feed
             except OSError as error:
-                if error.errno != errno.ENOSPC:  # Otherwise it was refused before anything was written.
+                if error.errno != errno.ENOSPC:  # A full disk is noticed before anything is written.
                     self._cursor = None
                 raise StoreError(
                     f"The index in {self._root} cannot be written: {error.strerror}. "

@@ -1,4 +1,4 @@
-"""What the rest of Memloupe asks of an index, in the data folder or on a server.
+"""The interface of an index, whether it is in the data folder or on a server.
 
 Every method is safe to call from several threads, calls no model, and fails with a `StoreError`.
 """
@@ -29,7 +29,7 @@ class Index(Protocol):
         """Start again from the store, for every process."""
 
     def drop_outdated(self) -> list[str]:
-        """Get rid of what was erased or purged. Returns where it may still be, as sentences."""
+        """Remove what was erased or purged. Returns a sentence for each place where it may remain."""
 
     def nearest(
         self,
@@ -40,12 +40,12 @@ class Index(Protocol):
         among: Collection[str] | None = None,
         guest: Scope | None = None,
     ) -> Hits:
-        """Among the user's points, and those of a `guest` that is being hosted. Best first."""
+        """Search the user's points, and those of a preview's `guest` owner. Best first."""
 
     def hosting(self, entries: Sequence[tuple[MemoryRecord, Vector | None]]) -> AbstractContextManager[None]:
         """Hold points that the store does not have, for the length of a preview."""
 
     def page(self, start: Any) -> tuple[list[Point], Any]:
-        """Some of the memories' points, and where the next page starts. None is before and after them all."""
+        """One page of points, and where the next starts. None marks both the start and the end."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The index on a Qdrant server. Every replica searches one collection, and one at a time feeds it."""
+"""The index on a Qdrant server. All replicas search one collection, and take turns to update it."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -28,10 +28,10 @@ _FEEDER_WAIT_SECONDS = 30
 
 
 class ServedIndex:
-    """SQL records how far the collection has read, beside a token that the collection holds too.
+    """SQL records how far the collection has caught up, with a token that the collection also holds.
 
-    Each feeding changes the token. So if either side is restored from a backup the two disagree, and the
-    collection is filled again. Nothing is sent, nor qdrant-client imported, until the first search.
+    Each update changes the token. If either side is restored from a backup, the tokens disagree and the
+    collection is filled again. Nothing is sent, and qdrant-client is not imported, until the first search.
     """
 
     kind: Final = "Qdrant server"
@@ -127,7 +127,7 @@ class ServedIndex:
             collection.mark(token)
         elif changed or progress.erased:
             number = end.number
-            collection.mark(str(progress.token), token)  # Whichever SQL has if this stops halfway.
+            collection.mark(str(progress.token), token)  # Keep both, so that a crash halfway is harmless.
             if progress.erased:
                 collection.delete_owners(progress.erased)
             for batch in in_batches(changed, BATCH):
@@ -141,7 +141,7 @@ class ServedIndex:
 
     def _fill(self) -> int:
         """Start again from every memory. Returns the number of a change that is sure to be included."""
-        self._collection.tokens()  # A server that is down must not cost the record of its progress.
+        self._collection.tokens()  # Fail here if the server is down, before its progress is reset.
         self._record(lambda saved: replace(saved, number=None, erased=()))
         self._drop_others()
         self._collection.create()
@@ -154,7 +154,7 @@ class ServedIndex:
         return number
 
     def _drop_others(self) -> None:
-        """The collections of an earlier embedder or format, which no erasure would reach."""
+        """Drop the collections of an earlier embedder or format, since no erasure would reach them."""
         with self._store.read() as tx:
             others = Collections(tx.connection).all().keys() - {self._collection.name}
             own = _prefix(tx.settings.read().store_id)

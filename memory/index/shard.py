@@ -15,19 +15,19 @@ from memory.index.sparse import Sparse
 from memory.store.changes import Vector
 from memory.store.collections import owner_key
 
-# Edge writes to sparse files through memory maps, where a full disk is no error but kills the process.
+# Edge writes through memory maps, so a full disk kills the process instead of raising an error.
 _LEAST_FREE_MB = 32
 
 
 @contextmanager
 def _writing_in(folder: Path) -> Iterator[None]:
-    """Any failure of the files is an `OSError`."""
+    """Check for free space, and turn Edge's failures into `OSError`."""
     if shutil.disk_usage(folder).free < _LEAST_FREE_MB * 1e6:
         raise OSError(errno.ENOSPC, f"its disk has less than {_LEAST_FREE_MB} MB free")
     try:
         yield
     except Exception as error:
-        if type(error) is not Exception:  # Edge has no class of its own.
+        if type(error) is not Exception:  # Edge raises plain `Exception`.
             raise
         raise OSError(errno.EIO, str(error)) from error
 

@@ -7,9 +7,9 @@ from memory.core.plan import Change, Group, Job, Plan
 
 
 def amended(plan: Plan, *, dropped: Collection[str] = (), pinned: Collection[str] = ()) -> Plan:
-    """The plan leaving the `dropped` memories alone, and pinning the `pinned` instead of what it had planned.
+    """The plan without its changes to the `dropped` memories, and with the `pinned` ones pinned instead.
 
-    Dropping a new card also spares the memories that it was to stand for.
+    Dropping a new card also spares the memories that it would have summarised.
     """
     spared = {*dropped, *pinned}
     groups = (_amended(group, spared, pinned, plan.job) for group in plan.groups)
@@ -26,7 +26,7 @@ def _amended(group: Group, spared: Collection[str], pinned: Collection[str], job
     ]
     rest = [change for change in group.changes if change.memory.id not in spared]
     made = [change.memory for change in group.changes if change.before is None]
-    # Only a card is as good with one source fewer. Half of a merge or a replacement would be wrong.
+    # A card still works with one source fewer. Half of a merge or of a replacement would be wrong.
     divisible = bool(made) and all(memory.card and memory.id not in spared for memory in made)
     still_needed = job is Job.SUMMARIZE or any(change.before for change in rest)
     return replace(group, changes=(*(rest if divisible and still_needed else ()), *pins))

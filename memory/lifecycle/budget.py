@@ -22,7 +22,7 @@ def plan_budget(tx: Transaction, scope: Scope, at: datetime) -> Plan:
 def over_budget(
     tx: Transaction, scope: Scope, at: datetime, *, arriving: Sequence[MemoryRecord] = ()
 ) -> dict[str, MemoryRecord]:
-    """What must go for the user's live memories and the `arriving` to fit, by id, least valuable first."""
+    """The memories to evict so that the live and `arriving` ones fit the budget, least valuable first."""
     policy = tx.policy
     if policy.size_budget is None:
         return {}
@@ -40,7 +40,7 @@ def over_budget(
 
 
 def evictions(tx: Transaction, scope: Scope, at: datetime, surplus: Collection[str]) -> list[Group]:
-    """The budget is the user's, but a plan for one task takes only that task's share of the surplus."""
+    """The budget covers the whole user, but a plan for one task evicts only that task's memories."""
     covered = Retention(tx.connection, scope, at).covered_among(surplus)
     return to_the_trash(
         (covered[id_] for id_ in surplus if id_ in covered), at, reason="Over the size budget"

@@ -1,4 +1,4 @@
-"""Plans for what a person does to many memories at once. What an action cannot take is left out, with why."""
+"""Plans for bulk actions on chosen memories. A memory that an action cannot take is left out, with why."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from memory.writing.validation import checked_tags
 from memory.writing.withdrawal import withdraw
 
 Ids = Collection[str]
-Obstacles = Mapping[str, Callable[[MemoryRecord], object]]  # By the reason that each gives.
+Obstacles = Mapping[str, Callable[[MemoryRecord], object]]  # Tests, keyed by the reason that is shown.
 
 PUT_AWAY: Obstacles = {
     "What is superseded, archived or in the trash has no lifetime.": lambda m: m.retired_at
@@ -27,7 +27,7 @@ _HISTORY: Obstacles = {"What is superseded stays as history.": lambda m: m.statu
 def sift(
     memories: Memories, ids: Ids, obstacles: Obstacles
 ) -> tuple[list[MemoryRecord], tuple[Skipped, ...]]:
-    """The memories that meet no obstacle, in the order given, and the rest by the first that they meet."""
+    """Split the memories into those that pass, in the order given, and the rest, grouped by reason."""
     found = memories.by_id(ids)
     passed = []
     left_out = {"They have been purged or erased.": [id_ for id_ in ids if id_ not in found]}
@@ -103,7 +103,7 @@ def plan_move(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Ids, t
 
 
 def plan_archive(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Ids) -> Plan:
-    """They are put away, not taken back, so a card may go on quoting them."""
+    """Archiving does not retract a memory, so a card may go on quoting it."""
     return plan_each(
         tx,
         scope,
@@ -117,7 +117,7 @@ def plan_archive(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Ids
 
 
 def plan_trash_chosen(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Ids) -> Plan:
-    """Exactly these, though one be a chunk of a longer text. Their words leave the cards that quote them."""
+    """Trash exactly these, even one chunk of a longer text, and take their quotes off any cards."""
     memories = tx.memories(scope, at)
     unless = {**_HISTORY, "They are in the trash already.": lambda m: m.status is Status.TRASHED}
     chosen, left_out = sift(memories, memory_ids, unless)
@@ -142,7 +142,7 @@ def _plan_lifetime(tx: Transaction, scope: Scope, at: datetime, ids: Ids, reason
 def _sharing_cards(
     chosen: Iterable[MemoryRecord], cards: Mapping[str, list[MemoryRecord]]
 ) -> Iterable[list[MemoryRecord]]:
-    """No row may be in two groups of a plan, so a card's sources go together."""
+    """Group the memories that share a card, because no row may be in two groups of a plan."""
     rows = Partition()
     for source, own in cards.items():
         for card in own:

@@ -19,19 +19,19 @@ from memory.store.memories import Memories
 from memory.store.store import Transaction
 from memory.writing.editing import with_rewording
 
-# In the order that loses least when one memory is in several: a merge carries a promotion along.
+# Applied in this order, which loses least when one memory is in several proposals: a merge keeps a promotion.
 ACCEPTING = {Job.PROMOTE: promoting, Job.SUPERSEDE: superseding, Job.MERGE: merging, Job.DEMOTE: demoting}
 
 
 def plan_accept(tx: Transaction, scope: Scope, at: datetime, *, shown: Sequence[Proposal]) -> Plan:
-    """For proposals of one job."""
+    """The proposals must all be of one job."""
     job = shown[0].job
     standing, left_out = _standing(shown, tx.memories(scope, at))
     return replace(tx.plan(job, ACCEPTING[job](standing, tx, scope, at), scope, at), left_out=left_out)
 
 
 def plan_accept_edited(tx: Transaction, scope: Scope, at: datetime, *, shown: Proposal, text: str) -> Plan:
-    """The memory that it leaves behind has this text."""
+    """Accept the proposal, and give this text to the memory that results."""
     plan = plan_accept(tx, scope, at, shown=[shown])
     if not plan:
         return plan
@@ -46,8 +46,8 @@ def plan_reject(
 ) -> tuple[Plan, list[Proposal]]:
     """The plan, and the proposals that it rejects.
 
-    It rewrites every memory concerned, if only with a new version. That puts the rejection in the journal,
-    and stops any plan that was made before it.
+    Every memory concerned gets a new version, even if nothing else changes. That puts the rejection in the
+    journal, and makes earlier plans for those memories stale.
     """
     standing, left_out = _standing(shown, tx.memories(scope, at))
     both_true = {ids for p in standing if p.job is Job.SUPERSEDE for ids in rejected_pairs(p)}
@@ -67,7 +67,7 @@ def rejected_pairs(proposal: Proposal) -> list[tuple[str, str]]:
 
 
 def _standing(shown: Sequence[Proposal], memories: Memories) -> tuple[list[Proposal], tuple[Skipped, ...]]:
-    """The proposals that still mean what they did, over their memories as they are now."""
+    """The proposals that are still valid, with their memories reloaded, and why the others are not."""
     now = memories.by_id({memory.id for proposal in shown for memory in proposal.memories})
     standing, left_out = [], []
     for proposal in shown:
@@ -85,6 +85,6 @@ def _overtaken(shown: MemoryRecord, now: MemoryRecord | None, job: Job) -> str |
         return "One of its memories has been removed since it was shown."
     if now.status is not Status.LIVE:
         return f"“{shorten(now.text, 60)}” is {now.status} now."
-    # Being cited or pinned is no reason not to merge a memory, but it is one not to archive it.
+    # A new citation or pin is a reason not to archive a memory, but it does not stop a merge.
     moved = now.version != shown.version if job is Job.DEMOTE else now.text != shown.text
     return f"“{shorten(now.text, 60)}” has changed since it was shown." if moved else None

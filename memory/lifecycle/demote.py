@@ -1,4 +1,4 @@
-"""Plans the move to the archive of long-tier memories that are poor and that nothing cites."""
+"""Plans the archiving of long-tier memories that are of low quality and are not being cited."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from memory.core.text import counted
 from memory.lifecycle.proposal import NearMiss, Proposal
 from memory.store.store import Transaction
 
-_NEARLY = 2 / 3  # Of the idle time.
+_NEARLY = 2 / 3  # A near miss has been idle for this share of the time that demotion needs.
 
 
 def plan_demote(tx: Transaction, scope: Scope, at: datetime) -> Plan:
@@ -30,7 +30,7 @@ def demotions(tx: Transaction, scope: Scope, at: datetime) -> list[Proposal]:
 
 
 def demoting(proposals: Sequence[Proposal], _tx: Transaction, _scope: Scope, at: datetime) -> list[Group]:
-    # It is put away, not taken back, so a card may go on quoting it.
+    # Archiving does not retract a memory, so a card may go on quoting it.
     return [Group(p.reason, (Change.retire(p.memory, Status.ARCHIVED, at),)) for p in proposals]
 
 

@@ -18,7 +18,7 @@ _NOTHING_TO_QUOTE = "Their conversation has nothing that is worth a card."
 
 
 def plan_distil(tx: Transaction, scope: Scope, at: datetime, *, receipt_id: str | None = None) -> Plan:
-    """For the conversations of one import, or of all. What is pinned or awaits a decision stays live."""
+    """For the conversations of one import, or of all. Messages that are pinned or under review stay live."""
     messages = ImportedChats(tx.connection, scope, at).live_messages(receipt_id)
     on_a_card = tx.memories(scope, at).cards_by_source([message.id for message in messages])
     undecided = in_dispute(messages, tx, scope, at)

@@ -1,4 +1,4 @@
-"""Plans the end of a task: its working memory goes to the trash, and leaves cards."""
+"""Plans the end of a task: its working memory goes to the trash, and cards keep what matters."""
 
 from datetime import datetime
 

@@ -14,7 +14,7 @@ from memory.store.store import Transaction
 def plan_extend(
     tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Collection[str], by: timedelta
 ) -> Plan:
-    """One that has expired, and has not been collected yet, is extended from now."""
+    """A memory that has expired, but has not been collected yet, is extended from now."""
     return _plan(tx, scope, at, memory_ids, "Extended", lambda expires_at: max(expires_at, at) + by)
 
 

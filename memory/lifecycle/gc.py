@@ -13,7 +13,7 @@ from memory.store.store import Transaction
 
 
 def plan_gc(tx: Transaction, scope: Scope, at: datetime) -> Plan:
-    """Each of the three steps takes memories of another status, so no row is in two groups."""
+    """The three steps take expired, live and retired memories, so no row is in two groups."""
     memories, policy = tx.memories(scope, at), tx.policy
     important = lasting(memories.quotable(Status.EXPIRED, min_importance=policy.card_importance), policy)
     offered = list(summaries(memories.outlived_by_no_card(important, policy), policy, at))

@@ -1,4 +1,4 @@
-"""Turns what a model claims to quote into card items, in the sources' own words or not at all."""
+"""Checks a model's quotes against their sources, and makes card items of those that are really there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Claim:
 
 
 def grounded(claims: Sequence[Claim], sources: Sequence[MemoryRecord]) -> list[CardItem]:
-    """Items in the order they were said. Where two claims share a sentence, the first has it.
+    """Items in the order they were said. If two claims quote one sentence, the first claim gets it.
 
     A quote grows to whole sentences, so that "allergic to nuts" cannot be cut out of its "not".
     """
@@ -45,7 +45,7 @@ def grounded(claims: Sequence[Claim], sources: Sequence[MemoryRecord]) -> list[C
 
 
 def _holding(quote: str, text: str, spans: Sequence[Span]) -> list[Span]:
-    """The sentences that the quote stands in, whatever its case, spacing and closing full stop."""
+    """The sentences that contain the quote, ignoring case, spacing and a closing full stop."""
     wanted = _compact(clean(quote)).rstrip(".")
     sentences = [_compact(text[start:end]) for start, end in spans]
     first = "".join(sentences).find(wanted)

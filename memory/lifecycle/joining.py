@@ -1,4 +1,4 @@
-"""Plans a merge of memories that a person has chosen, into words of their own."""
+"""Plans a merge by hand: a person chooses the memories and writes the merged text."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ MOST_JOINED = 50
 
 
 def plan_join(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Collection[str], text: str) -> Plan:
-    """One new memory with this text. The chosen become its history."""
+    """One new memory with this text, which supersedes the chosen ones."""
     memories = tx.memories(scope, at)
     chosen = oldest_first(map(memories.get, dict.fromkeys(memory_ids)))
     if obstacle := obstacle_to_joining(chosen):
@@ -48,5 +48,5 @@ def obstacle_to_joining(chosen: Sequence[MemoryRecord]) -> str | None:
 
 
 def joined_text(chosen: Sequence[MemoryRecord]) -> str:
-    """All that they say, for a person to cut down."""
+    """Their texts together, as a first draft for the person to shorten."""
     return "\n".join({memory.text_hash: memory.text for memory in oldest_first(chosen)}.values())

@@ -14,7 +14,7 @@ from memory.lifecycle.proposal import Partition, Proposal, claim_in, entangled, 
 from memory.store.memories import Memories
 from memory.store.store import Transaction
 
-_REASONS = {  # The weakest link speaks for a group.
+_REASONS = {  # Weakest first. A group is given the reason of its weakest link.
     Basis.MODEL: "The chat model thinks that these {} say the same thing",
     Basis.MORE_DETAIL: "{} wordings of one statement, some with more detail",
     Basis.SAME_CLAIM: "{} wordings of one statement",
@@ -67,7 +67,7 @@ def _grouped(pairs: Sequence[Pair], rejected: Collection[tuple[str, str]]) -> Pa
         if pair.basis is Basis.SAME_CLAIM and may_join(pair):
             groups.join(*pair.ids)
 
-    # Those make one claim, so a link to any of them is a link to all.
+    # Each group so far makes a single claim, so a link to one member is a link to all of them.
     claims = {id_: claim for members in groups.sets() for claim in [min(members)] for id_ in members}
     linked = {pair_ids(*(claims.get(id_, id_) for id_ in pair.ids)) for pair in pairs}
     for pair in sorted(pairs, key=lambda pair: -(pair.similarity or 0)):
@@ -81,7 +81,7 @@ def _grouped(pairs: Sequence[Pair], rejected: Collection[tuple[str, str]]) -> Pa
 def _proposal(members: Sequence[MemoryRecord], links: Sequence[Pair]) -> Proposal:
     basis = next(basis for basis in _REASONS if any(pair.basis is basis for pair in links))
     newest_first = oldest_first(members)[::-1]
-    # The fullest wording loses nothing. Reading them all is needed only if they differ in that.
+    # Keep the most detailed wording. If they all make the same claim, there is no need to compare them.
     details = (
         {}
         if basis is Basis.SAME_CLAIM
@@ -109,7 +109,7 @@ def _merged(proposal: Proposal, memories: Memories) -> MemoryRecord:
         id=new_id(),
         version=0,
         tier=tier,
-        # A summary may expire an imported message, but not what the user said as well.
+        # Summarising expires imported messages, so drop the import mark unless every source has one.
         source=best.source if all(s.source.record for s in sources) else replace(best.source, record=None),
         occurred_at=sources[-1].occurred_at,
         stored_at=max(source.stored_at for source in sources),
@@ -128,7 +128,7 @@ def _merged(proposal: Proposal, memories: Memories) -> MemoryRecord:
 
 
 def _relinked(successors: Mapping[str, str], memories: Memories) -> Iterator[Change]:
-    """A card's quotes are still true. It loses them if the merged memory is later forgotten or replaced."""
+    """Link each card to the merged memory too, so that forgetting or replacing that removes the quotes."""
 
     def extended(sources: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*sources, *(successors[id_] for id_ in sources if id_ in successors))))

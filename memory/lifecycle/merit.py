@@ -1,4 +1,4 @@
-"""How much each sentence of an episode would be missed: people later ask who did what, and when."""
+"""Scores each sentence of an episode for a card. People later ask who did what, and when."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass

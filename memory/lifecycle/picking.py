@@ -8,10 +8,10 @@ from memory.core.record import Kind, MemoryRecord, Tier
 from memory.core.text import count_tokens
 from memory.lifecycle.merit import Sentence, judged
 
-_LEAST_TOKENS = 80  # A share of a short episode would be less than a sentence or two.
+_LEAST_TOKENS = 80  # A card's smallest budget. A share of a short episode would not fit two sentences.
 _WHOLE_UP_TO = 80
 _HANDFUL = 6
-_VITAL = 0.85  # What the rules give to someone's health, and to "remember that".
+_VITAL = 0.85  # The importance that the rules give to someone's health, and to "remember that".
 
 Quotes = dict[str, list[str]]
 _Place = tuple[str, int]
@@ -43,9 +43,11 @@ def pick(episode: Sequence[MemoryRecord], policy: Policy) -> Picked:
 
 
 def _essential(sentences: Iterable[Sentence], policy: Policy) -> Iterator[Sentence]:
-    """Of the important memories: a handful whole, and of more, whatever is not just talk.
+    """The sentences that a card must keep, all from important memories.
 
-    The rules call most of what people say of themselves important, so a long chat would be kept entire.
+    If those are few and short, they are kept whole. Otherwise only notes, memories rated by their writer, and
+    vital sentences are. The rules rate most of what people say about themselves as important, so a long chat
+    would otherwise be copied in full.
     """
     important: dict[str, list[Sentence]] = {}
     for sentence in sentences:
@@ -53,7 +55,7 @@ def _essential(sentences: Iterable[Sentence], policy: Policy) -> Iterator[Senten
             important.setdefault(sentence.memory.id, []).append(sentence)
     for own in important.values():
         memory = own[0].memory
-        # Its writer, or a model, gave it an importance that its words would not have had.
+        # Its writer or a model set its importance, since the rules would have given another.
         vouched_for = memory.importance != max(sentence.importance for sentence in own)
         is_a_note = memory.source.speaker is None and (len(own) == 1 or memory.kind is not Kind.FACT)
         if memory.tokens <= _WHOLE_UP_TO and (len(important) <= _HANDFUL or vouched_for or is_a_note):
@@ -63,12 +65,12 @@ def _essential(sentences: Iterable[Sentence], policy: Policy) -> Iterator[Senten
 
 
 def _is_at_risk(memory: MemoryRecord) -> bool:
-    """Whether the card may soon be all that is left of it."""
+    """Whether the memory may expire soon, and leave only the card."""
     return memory.tier is not Tier.LONG or (memory.expires_at is not None and not memory.conversation)
 
 
 def _cost(sentence: Sentence, chosen: Collection[_Place]) -> int:
-    """Each line of a card opens with its speaker, and neighbouring sentences share a line."""
+    """The tokens that it adds. Each line starts with the speaker, and adjacent sentences share a line."""
     memory = sentence.memory
     label = count_tokens(f"{memory.source.speaker}:") if memory.source.speaker else 0
     neighbours = sum((memory.id, sentence.number + step) in chosen for step in (-1, 1))

@@ -33,7 +33,7 @@ def promoting(proposals: Sequence[Proposal], tx: Transaction, _scope: Scope, at:
 
 
 def nearly_promoted(tx: Transaction, scope: Scope, at: datetime) -> Iterator[NearMiss]:
-    """Memories that lack one thing: a last reference, or quality."""
+    """Memories that miss promotion on one count only: one more reference, or their quality."""
     policy = tx.policy
     references, quality = policy.promotion_references, policy.promotion_quality
     one_fewer = policy.changed(promotion_references=max(references - 1, 1))

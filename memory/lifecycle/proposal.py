@@ -1,4 +1,4 @@
-"""One row of the review queue, and what every kind of row needs to become a plan."""
+"""A proposal in the review queue, and the helpers that turn proposals into plans."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from memory.store.review import ReviewQueries
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Proposal:
     job: Job
-    memory: MemoryRecord  # The one that moves, the best wording of a group, or the newer of a pair.
+    memory: MemoryRecord  # The memory to promote or demote, the best duplicate, or the newer of a pair.
     replaces: tuple[MemoryRecord, ...] = ()
     reason: str
 
@@ -30,7 +30,7 @@ class NearMiss:
     job: Job
     memory: MemoryRecord
     lacks: str
-    progress: float  # How much it has of what it lacks, in 0..1.
+    progress: float  # How close it is to the threshold, from 0 to 1.
 
 
 class Partition:
@@ -53,7 +53,7 @@ class Partition:
 
 
 def entangled(proposals: Sequence[Proposal], review: ReviewQueries) -> list[list[Proposal]]:
-    """Proposals that share a memory or a card, together: no row may be in two groups of a plan."""
+    """Group the proposals that share a memory or a card, because no row may be in two groups of a plan."""
     rows = Partition()
     for proposal in proposals:
         for other in proposal.replaces:

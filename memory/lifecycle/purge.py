@@ -1,4 +1,4 @@
-"""Plans the removal, for good, of old trash and old superseded versions."""
+"""Plans the permanent removal of old trash and old superseded versions."""
 
 from datetime import datetime
 
@@ -10,7 +10,7 @@ from memory.store.store import Transaction
 
 
 def plan_purge(tx: Transaction, scope: Scope, at: datetime, *, everything: bool = False) -> Plan:
-    """With `everything`, the whole trash goes, however new. Superseded versions still wait their time."""
+    """With `everything`, the whole trash goes, however new. Superseded versions still go only when old."""
     retention, policy = Retention(tx.connection, scope, at), tx.policy
     due = {
         "Purged from the trash": retention.retired(

@@ -38,7 +38,7 @@ def plan_restore(tx: Transaction, scope: Scope, at: datetime, *, memory_ids: Col
         ids = frozenset(chunk.id for chunk in whole)
         siblings |= dict.fromkeys(ids, ids)
         found |= {chunk.id: chunk for chunk in whole if _left_together(memory, chunk)}
-    # Of two that exclude each other, the newer comes back.
+    # Newest first, so that if two have the same text or key, the newer one is restored.
     for memory in sorted(found.values(), key=lambda memory: (memory.occurred_at, memory.id), reverse=True):
         rivals = [
             other
@@ -88,11 +88,11 @@ def _renewed(memory: MemoryRecord, policy: Policy, at: datetime) -> MemoryRecord
 def _without_outdated_quotes(
     memory: MemoryRecord, memories: Memories, retention: Retention
 ) -> MemoryRecord | None:
-    """A card that has been put away is not corrected when one of its sources is edited or superseded."""
+    """Drop a card's outdated quotes. Edits to its sources did not reach it in the trash or archive."""
     if memory.card is None:
         return memory
     sources = memories.by_id(memory.derived_from)
-    # A merge supersedes its sources and adds itself to their items, so the last one speaks for an item.
+    # A merge supersedes an item's sources and appends its own id, so only the last source counts.
     merged = {id_ for item in memory.card.items for id_ in item.sources[:-1]}
     outdated = {id_ for id_, source in sources.items() if source.status is Status.SUPERSEDED} - merged
     outdated |= {
@@ -117,12 +117,13 @@ def _was_reworded(source: MemoryRecord, item: CardItem, memories: Memories) -> b
         return False
     if len(item.sources) == 1:
         return True
-    # A merge never had this item's words, but those of the best of its sources, which may have been purged.
+    # A merged memory has the text of its best source, which may not be the one that this item quotes. It was
+    # edited only if it matches none of them, and that is unknown if one has been purged.
     wordings = [merged.text for merged in memories.by_id(source.supersedes).values()]
     return len(wordings) == len(source.supersedes) and source.text not in wordings
 
 
 def _share_a_key(one: MemoryRecord, other: MemoryRecord) -> bool:
-    # A preference is stored with no task, yet it shares its key with the task that stated it.
+    # A preference is stored with no task, but still shares its key with the task that stated it.
     same_place = one.scope == other.scope or Kind.PREFERENCE in (one.kind, other.kind)
     return one.key is not None and one.key == other.key and same_place

@@ -1,4 +1,4 @@
-"""Has a chat model write the cards of a plan. It chooses the quotes; it never words the evidence."""
+"""Has a chat model write a plan's cards. It chooses the quotes, but its own words are never evidence."""
 
 import json
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class _Reply(BaseModel):
 
 
 def retold(plan: Plan, chat: ChatModel) -> Plan:
-    """The plan with each extractive card rewritten, in one call. Call it outside any transaction.
+    """The plan with each extractive card rewritten, at one call a card. Call it outside any transaction.
 
     A group whose card could not be written is left out whole, so nothing expires without its card.
     """
@@ -105,7 +105,7 @@ def _written(draft: Card, sources: Sequence[MemoryRecord], chat: ChatModel) -> C
 
 
 def _within_limit(sources: Sequence[MemoryRecord]) -> list[MemoryRecord]:
-    """The first that fit. The rest keep the quotes that were picked for them by rule."""
+    """The first sources that fit the prompt. The rest keep the quotes that were picked by rule."""
     shown: list[MemoryRecord] = []
     room = _MOST_INPUT_TOKENS
     for memory in sources:
@@ -132,7 +132,7 @@ def _prompt(shown: dict[int, MemoryRecord]) -> list[Message]:
 
 
 def _in_lines(summary: str, card: Card) -> str:
-    """One that is too short is made up with the card's quotes: asking for more invites invention."""
+    """The summary as lines. A short one is padded with quotes, since a model asked for more would invent."""
     lines = [shorten(line, _LINE_LENGTH) for line in clean(summary).splitlines() if line.strip()]
     lines += [item.line for item in card.items[: max(FEWEST_SUMMARY_LINES - len(lines), 0)]]
     return "\n".join(lines[:MOST_SUMMARY_LINES])

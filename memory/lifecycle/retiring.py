@@ -11,7 +11,7 @@ from memory.lifecycle.cards import Summary
 
 
 def lasting(memories: Iterable[MemoryRecord], policy: Policy) -> list[MemoryRecord]:
-    """Those that may go on a card, which would keep today's price for months."""
+    """The memories that may go on a card. A card lasts for months, so today's price may not."""
     return [
         memory
         for memory in memories

@@ -22,7 +22,7 @@ _UNQUOTABLE: Obstacles = {
 
 
 def plan_summarize(tx: Transaction, scope: Scope, at: datetime, *, expire: bool = True) -> Plan:
-    """With `expire`, the messages that a card stands for expire now, for GC to collect."""
+    """With `expire`, the summarised messages expire now, and the next GC collects them."""
     sources = list(filter(_is_worth_summarising, tx.memories(scope, at).quotable(Status.LIVE)))
     return _plan(sources, tx, scope, at, expire=expire)
 
@@ -75,7 +75,7 @@ def _repeats_a_lasting_memory(sources: Sequence[MemoryRecord]) -> bool:
 
 
 def _may_last(memory: MemoryRecord) -> bool:
-    """It is not today's price, nor what its writer gave an hour to live."""
+    """False for what is highly time-sensitive, such as a price, or was given its own lifetime."""
     return memory.sensitivity is not Sensitivity.HIGH and memory.ttl is None
 
 

@@ -22,7 +22,7 @@ def plan_due_summaries(tx: Transaction, scope: Scope, at: datetime) -> Plan:
     """A card for each episode that has grown long or reached a milestone, and has since gone quiet."""
     backlog, policy = Backlog(tx.connection, scope, at), tx.policy
     episodes = backlog.episodes()
-    # Older turns and milestones have had their chance, and reading them would slow every look.
+    # Earlier runs have seen the older turns and milestones, and reading them again would slow every run.
     lately = at - policy.short_lifetime
     turns = backlog.turns_since(lately) if episodes else {}
     news = backlog.news(lately) if episodes else []

@@ -1,4 +1,4 @@
-"""A sandbox made from a workspace, to try on real memories what must not happen to them."""
+"""Copies a workspace into a sandbox, so that jobs can be tried on real memories without risk."""
 
 import shutil
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Questions for a conversation that comes with none: half of a statement asks for its other half."""
+"""Makes test questions from a conversation: half of a statement's words should retrieve the other half."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Lives a conversation again, on its own dates, in a store that is then thrown away."""
+"""Replays a conversation on its original dates, in a temporary store."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -76,7 +76,7 @@ def _pin_the_expired(tx: Transaction, scope: Scope, at: datetime) -> Plan:
     return plan_pin(tx, scope, at, memory_ids=[memory.id for memory in tx.memories(scope, at).expired()])
 
 
-# No policy could do it, since a memory's own `ttl` overrides them all.
+# Pinning is the only way to turn forgetting off, since a memory's own `ttl` overrides any policy.
 FORGETTING_OFF: Sequence[Planner] = (_pin_the_expired,)
 
 
@@ -97,7 +97,7 @@ def open_replay(
 
 
 def retention(answer: str, trace: Trace) -> float:
-    """The share of the answer's words that stand in the evidence, in any inflection.
+    """The share of the answer's words that are in the evidence, in any inflection.
 
     The speakers' names on a card do not count, since a message's evidence has none.
     """

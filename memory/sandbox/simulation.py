@@ -1,4 +1,4 @@
-"""What a policy would do to a conversation, beside forgetting nothing.
+"""Simulates a conversation under a policy, and again with forgetting turned off.
 
 Both runs are in throwaway stores and use no model, so they search by keyword only and cost nothing.
 """
@@ -31,8 +31,8 @@ MOST_MESSAGES = 1000
 
 _MOST_PROBES = 24
 _MOMENTS = 24
-_PROBED_EVERY = 4  # Moments. A size is one query, and answerability is one recall for each probe.
-_AFTERMATH = timedelta(days=1)  # So that the last day's talk has met its fate too.
+_PROBED_EVERY = 4  # Probe at every fourth moment only, since each probe costs a recall.
+_AFTERMATH = timedelta(days=1)  # Run on, so that the last day's messages can expire too.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def imported_files(workspace: Workspace, scope: Scope) -> dict[str, int]:
 
 
 def imported_script(workspace: Workspace, scope: Scope, file: str) -> Script:
-    """The first `MOST_MESSAGES` of the file, as the short-tier talk that they were at the time."""
+    """The file's first `MOST_MESSAGES`, replayed as short-tier chat at their original times."""
     with workspace.store.read() as tx:
         messages = ImportedChats(tx.connection, scope, workspace.clock.now()).messages(
             file, limit=MOST_MESSAGES
@@ -80,7 +80,7 @@ def imported_script(workspace: Workspace, scope: Scope, file: str) -> Script:
 def simulate(
     script: Script, workspace: Workspace, progress: Callable[[float], object] | None = None
 ) -> Simulation:
-    """Of the workspace, only its policy is read. `progress` is told the share that is done."""
+    """Only the workspace's policy is used. `progress` is called with the share that is done."""
     policy, models = workspace.store.policy(), Models.off(workspace.models.choice)
     asked = probes(script.steps, most=_MOST_PROBES)
     runs: list[list[Moment]] = []

@@ -55,7 +55,7 @@ class Suggestion(_Part):
 
 
 class Tour(_Part):
-    note: str  # Stored for a short time, to be forgotten before the visitor's eyes.
+    note: str  # Stored with a short lifetime, so that the visitor can watch it expire.
     question: str
 
 

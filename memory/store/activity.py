@@ -1,4 +1,4 @@
-"""The journal, the refusals and the traces, read as one stream of what was done and by whom."""
+"""The Activity page's stream: writes, refused writes and recalls, and who made each."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -15,9 +15,9 @@ from memory.store.conditions import Condition, owned
 from memory.store.hindsight import REFUSED_PREFIX
 from memory.store.schema import changes, journal, memories, refusals, traces, workspace
 
-MOST_COUNTED = 1_000  # Of one entry's memories. An import may have a hundred times more.
+MOST_COUNTED = 1_000  # Counting one entry's memories stops here. An import may have far more.
 
-_LOOKED_BACK = 200  # Rows of each log, for other users who are active.
+_LOOKED_BACK = 200  # How many rows of each log are read to find other active users.
 _VERDICT = traces.c.body["gate"]["verdict"].as_string()
 # A chat turn that only states something leaves a trace too, but nothing was searched for.
 _SEARCHED = cast(traces.c.body["stage_ms"], Text) != "{}"
@@ -68,7 +68,7 @@ class Activity:
         self._scope = scope
 
     def mark(self) -> tuple[object, ...]:
-        """Changes whenever anything is done in the workspace, and costs the same at any size."""
+        """A value that changes whenever anything is done in the workspace. It is cheap at any size."""
         ends = (select(func.max(log.c.number)).scalar_subquery() for log in _LOGS.values())
         return tuple(
             self._connection.execute(select(workspace.c.last_change, workspace.c.index_epoch, *ends)).one()
@@ -83,7 +83,7 @@ class Activity:
         return [tally for act in Act for tally in self._tallies(act, since)]
 
     def others(self, since: datetime) -> list[Scope]:
-        """The other users for whom something was done lately, as an agent may not use the one on show."""
+        """The other users with recent activity. An agent may be writing as a user who is not selected."""
         active: dict[Scope, None] = {}
         for log in _LOGS.values():
             latest = select(log.c.tenant, log.c.user, log.c.at).order_by(log.c.number.desc())
@@ -134,7 +134,7 @@ class Activity:
         return _as_recall(event, row.body) if act is Act.RECALL else self._as_write(event, row)
 
     def _as_write(self, event: Event, entry: Any) -> Event:
-        # Unordered, so that the limit holds: the index gives them as they were written.
+        # No ORDER BY, so that the query can stop at the limit. The index returns them in written order.
         written = select(changes.c.memory_id).where(changes.c.journal_id == entry.id).limit(MOST_COUNTED)
         ids = self._connection.scalars(written).all()
         first = select(memories.c.text).where(memories.c.id.in_(ids[:1]))

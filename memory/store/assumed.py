@@ -1,4 +1,4 @@
-"""The store as it would be after a plan, for one reader and with nothing written."""
+"""A preview of the store after a plan. Only one reader sees it, and nothing is written."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -28,9 +28,10 @@ class AssumedStore:
 
 @contextmanager
 def store_after(plan: Plan, store: Store) -> Iterator[AssumedStore]:
-    """Temporary views hide the real tables from this connection alone, and no writer waits for them.
+    """Lay the plan's rows over the real tables, with temporary views that only this connection sees.
 
-    So every query runs as it is, and a preview cannot drift from the rules that it previews.
+    No writer waits for them. Every query runs unchanged, so a preview follows the same rules as the real
+    thing.
     """
     planned = [change.after for change in plan.changes() if change.after]
     with store.read() as tx:

@@ -1,4 +1,4 @@
-"""Reading what has been said or noted since the last summary."""
+"""Queries for the memories that are waiting to be summarised."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -47,11 +47,11 @@ class Backlog(MemoryQueries):
         return self._load(query.order_by(*OLDEST_FIRST))
 
     def news(self, since: datetime) -> list[MemoryRecord]:
-        """What was written lately and has never been on a card, whether or not a card would quote it."""
+        """Memories stored since then that have never been on a card, including those that no card quotes."""
         return self._load(self._covered(memories.c.stored_at >= since, self._unsummarised()))
 
     def turns_since(self, since: datetime) -> dict[tuple[Scope, str | None], list[datetime]]:
-        """When each chat turn was taken, by conversation. A question is a turn that leaves no memory."""
+        """The time of each chat turn, by conversation. Questions count too, though they store no memory."""
         query = select(turns.c.agent, turns.c.task, turns.c.conversation, turns.c.at)
         rows = self._connection.execute(query.where(where.owned(turns, self._scope), turns.c.at >= since))
         times: dict[tuple[Scope, str | None], list[datetime]] = {}
@@ -64,7 +64,7 @@ class Backlog(MemoryQueries):
             self._unsummarised(),
             or_(memories.c.tier != Tier.LONG, memories.c.conversation.is_not(None)),
             memories.c.sensitivity != Sensitivity.HIGH,
-            memories.c.ttl.is_(None),  # A card would keep it long past the end that its writer gave it.
+            memories.c.ttl.is_(None),  # A card would outlast the lifetime that its writer chose.
         )
 
     def _unsummarised(self) -> Condition:
@@ -72,6 +72,6 @@ class Backlog(MemoryQueries):
             where.has_status(Status.LIVE, self._at),
             memories.c.source_record.is_(None),  # An import is summarised only when someone asks.
             where.QUOTABLE,
-            # Even if that card has gone: whoever undid or forgot it does not want it back.
+            # Never summarise a text twice, even if its card is gone: someone undid or forgot that card.
             memories.c.summarised_hash.is_distinct_from(memories.c.text_hash),
         )

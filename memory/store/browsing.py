@@ -35,9 +35,9 @@ class Trait(Choice):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Criteria:
-    """A memory has to meet all of it."""
+    """A memory must meet every criterion."""
 
-    text: str = ""  # Words and "phrases" that it contains, or with a minus before them that it lacks.
+    text: str = ""  # Words and "phrases" that it must contain. A leading minus excludes one.
     status: Status | None = Status.LIVE
     one_of: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By column.
     between: Mapping[str, tuple[Bound, Bound]] = field(default_factory=dict)  # By column, ends included.
@@ -63,7 +63,7 @@ class Totals(NamedTuple):
 
 class Browsing(MemoryQueries):
     def totals(self, criteria: Criteria) -> dict[Status | None, Totals]:
-        """For each status, whichever the criteria ask for, and under None for all of them."""
+        """Totals for each status, ignoring the criteria's own status. The key None holds their sum."""
         matching = self._matching(replace(criteria, status=None))
         rows = select(where.status_at(self._at).label("status"), memories.c.tokens, memories.c.expires_at)
         held = rows.where(*matching).subquery()
@@ -88,7 +88,7 @@ class Browsing(MemoryQueries):
         return list(self._connection.scalars(query.limit(limit).offset(offset)))
 
     def commonest(self, column: str, limit: int) -> list[str]:
-        """The values that a column, or "tags", has most often."""
+        """The most frequent values of a column, or of "tags"."""
         if column == "tags":
             value = labels.c.value
             query = select(value).select_from(memories).where(labels.c.memory_id == memories.c.id)
@@ -100,7 +100,7 @@ class Browsing(MemoryQueries):
         return list(self._connection.scalars(query.order_by(func.count().desc(), value).limit(limit)))
 
     def next_expiry(self) -> datetime | None:
-        """Until then, only a write changes what any criteria match."""
+        """When the next memory expires. Before then, only a write can change what a filter matches."""
         coming = (where.owned(memories, self._scope), CURRENT, memories.c.expires_at > self._at)
         soonest: datetime | None = self._connection.scalar(
             select(func.min(memories.c.expires_at)).where(*coming)

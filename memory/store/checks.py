@@ -14,7 +14,7 @@ from memory.store.conditions import owned
 from memory.store.rows import scope_columns
 from memory.store.schema import checks
 
-MOST_CHECKS = 500  # For each user. Every one of them is a recall in every preview.
+MOST_CHECKS = 500  # For each user. Every preview runs one recall for each check.
 
 _CHECK = TypeAdapter(Check)
 
@@ -25,12 +25,12 @@ class Checks:
         self._scope = scope
 
     def of_the_user(self) -> dict[str, Check]:
-        """By id, in every task, the oldest first."""
+        """The user's checks in every task, by id, oldest first."""
         query = select(checks.c.id, checks.c.body).where(owned(checks, self._scope)).order_by(checks.c.number)
         return {id_: _CHECK.validate_python(body) for id_, body in self._connection.execute(query)}
 
     def save(self, new: Iterable[Check], at: datetime) -> None:
-        """Each replaces any that asks the same thing."""
+        """A new check replaces a saved one with the same question, scope and filters."""
         ids = {check.identity: id_ for id_, check in self.of_the_user().items()}
         for check in new:
             body = _CHECK.dump_python(check, mode="json", exclude_defaults=True)
@@ -49,6 +49,6 @@ class Checks:
 
 
 def owners_of_checks(connection: Connection) -> list[Scope]:
-    """A policy is the whole workspace's, so it answers to all of them."""
+    """Every user who has saved checks. A change of policy affects them all."""
     query = select(checks.c.tenant, checks.c.user).distinct()
     return [Scope(tenant=tenant, user=user) for tenant, user in connection.execute(query)]

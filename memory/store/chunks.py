@@ -9,7 +9,10 @@ from memory.store.schema import memories
 
 class Chunks(MemoryQueries):
     def of_the_same_text(self, memory: MemoryRecord) -> list[MemoryRecord]:
-        """It and its siblings. Each chunk of an imported document is a record of its own, and has none."""
+        """The memory and the other chunks of its text.
+
+        A chunk of an imported document is a record of its own, so it is returned alone.
+        """
         if memory.source.chunk is None:
             return [memory]
         together = self._few(
@@ -20,7 +23,7 @@ class Chunks(MemoryQueries):
         alike = [other for other in together if _origin(other) == _origin(memory)]
         if len({other.source.chunk for other in alike}) == len(alike):
             return alike
-        # A clock that stands still gives several texts the same instant.
+        # Several texts were stored at the same instant, which happens when the clock stands still.
         replaced = memory.status is Status.SUPERSEDED
         return _run_with(
             memory, [other for other in alike if (other.status is Status.SUPERSEDED) == replaced]
@@ -28,12 +31,12 @@ class Chunks(MemoryQueries):
 
 
 def _origin(memory: MemoryRecord) -> tuple[object, ...]:
-    # Not the task, which a chunk that states a preference does not have.
+    # The task is left out, because a chunk that states a preference is stored without one.
     return memory.scope.agent, memory.key, memory.factuality, memory.source.speaker, memory.source.uri
 
 
 def _run_with(memory: MemoryRecord, chunks: Sequence[MemoryRecord]) -> list[MemoryRecord]:
-    """Ids sort by creation, so another text begins where the chunks' numbers stop rising."""
+    """The chunks of this memory's text. In order of id, a new text starts where chunk numbers restart."""
     runs: list[list[MemoryRecord]] = []
     for chunk in sorted(chunks, key=lambda chunk: chunk.id):
         if not runs or (chunk.source.chunk or 0) <= (runs[-1][-1].source.chunk or 0):

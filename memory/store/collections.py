@@ -1,4 +1,4 @@
-"""How far each collection on a Qdrant server has read the feed."""
+"""How far each collection on a Qdrant server has caught up with the store's changes."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -12,16 +12,17 @@ from memory.store.schema import collections
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    number: int | None = None  # Of the last change that it has. None until it has been filled.
-    token: str | None = None  # The collection holds it too, unless one of the two was restored or replaced.
-    erased: tuple[str, ...] = ()  # Owners whose points must go. Their changes are erased, so no feed says so.
+    number: int | None = None  # The last change that it has. None until it has been filled.
+    token: str | None = None  # Also kept in the collection. A mismatch means that one side was restored.
+    # Erased users whose points must be deleted. The feed no longer mentions them.
+    erased: tuple[str, ...] = ()
 
 
 _PROGRESS = TypeAdapter(Progress)
 
 
 def owner_key(scope: Scope) -> str:
-    """All that an index knows of whose a memory is."""
+    """An opaque key for a tenant and user. The index stores this in place of their names."""
     return hashlib.sha256(f"{scope.tenant}\x00{scope.user}".encode()).hexdigest()[:32]
 
 

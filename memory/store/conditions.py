@@ -15,7 +15,7 @@ from memory.store.schema import labels, memories
 Condition = ColumnElement[bool]
 LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with", "quoted_slots"]
 
-_for_one_recall = lru_cache(maxsize=8)  # Its queries share conditions that are slow to build.
+_for_one_recall = lru_cache(maxsize=8)  # One recall's queries share conditions that are slow to build.
 
 QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, memories.c.factuality != Factuality.GENERATED)
 
@@ -26,10 +26,10 @@ def owned(table: Table, scope: Scope) -> Condition:
 
 @_for_one_recall
 def owned_among_few(scope: Scope) -> Condition:
-    """`owned`, for a lookup that another condition narrows to a few memories.
+    """Like `owned`, for a query that another condition already narrows to a few memories.
 
-    SQLite has no statistics to tell it that an owner's index narrows nothing, and would scan it.
-    It uses no index for an expression.
+    SQLite has no statistics, so it would choose the owner's index and scan all of the user's rows. Comparing
+    an expression stops that, since it uses no index for one.
     """
     return and_(memories.c.tenant.concat("") == scope.tenant, memories.c.user.concat("") == scope.user)
 
@@ -94,7 +94,7 @@ def recallable(scope: Scope, filters: Filters, at: datetime) -> Condition:
 
 
 def _tagged(tag: str) -> Condition:
-    # Asked of each memory in turn, where `labelled` would first list all that have the tag.
+    # This tests one memory at a time. `labelled` would first list every memory that has the tag.
     return exists().where(
         labels.c.memory_id == memories.c.id, labels.c.field == "tags", labels.c.value == tag
     )
@@ -108,5 +108,5 @@ def _in_open_tasks(scope: Scope) -> Condition:
 
 
 def _own_or_none(field: Literal["task", "agent"], value: str | None) -> Condition:
-    # Never null, so that it can be negated. No name is empty.
+    # Never null, so that it can be negated. The empty string is safe, since no name can be empty.
     return func.coalesce(memories.c[field], "").in_(["", value or ""])

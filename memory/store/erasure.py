@@ -1,4 +1,4 @@
-"""Every place where one user's text is kept, for erasing it."""
+"""The queries that find and delete a user's text in every table."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Erasure(MemoryQueries):
         return map(RECORD.validate_python, self._connection.scalars(query))
 
     def holds(self, memory_id: str | None) -> bool:
-        """Whether there is any sign of this memory, or with None of this user."""
+        """Whether any table still mentions this memory. With None, whether any mentions this user."""
         if memory_id is None:
             queries = [select(table.c.user).where(owned(table, self._scope)) for table in _owned_tables()]
         else:
@@ -62,7 +62,7 @@ class Erasure(MemoryQueries):
         return any(self._connection.scalar(query.limit(1)) for query in queries)
 
     def delete_traces(self, *, asked: Test, said: Test) -> int:
-        """Those with a query that passes `asked`, or a remark of the engine's that passes `said`."""
+        """Delete each trace whose query passes `asked`, or whose gate reason or notes pass `said`."""
         query = select(traces.c.number, traces.c.body).where(owned(traces, self._scope))
         numbers = [
             number
@@ -73,13 +73,16 @@ class Erasure(MemoryQueries):
         return self._delete(traces, numbers)
 
     def quoted_in_checks(self, memory_ids: Set[str]) -> list[tuple[str, str]]:
-        """Each memory's id with its words, which a check keeps even after a purge."""
+        """The id and text of these memories as saved checks quote them. A check outlives a purge."""
         checks = Checks(self._connection, self._scope).of_the_user().values()
         named = (expected for check in checks for expected in (*check.must, *check.must_not))
         return [(e.memory_id, e.text) for e in named if e.memory_id and e.memory_id in memory_ids]
 
     def delete_checks(self, memory_ids: Set[str], *, asked: Test, said: Test) -> int:
-        """Those that name one of the memories, or whose typed words pass `asked`, or quotes pass `said`."""
+        """Delete the checks that name one of the memories or repeat its words.
+
+        `asked` tests what a person typed, and `said` tests the text of a memory that the check names.
+        """
 
         def tells(expected: Expected) -> bool:
             return expected.memory_id in memory_ids or (said if expected.memory_id else asked)(expected.text)

@@ -1,4 +1,4 @@
-"""Reading memories with all that an export carries along."""
+"""Queries for an export: memories, with their history and rejected proposals."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -20,7 +20,7 @@ _BATCH = 500
 
 class Exports(MemoryQueries):
     def ids(self, statuses: Collection[Status], filters: Filters) -> list[str]:
-        """In the order of their making, so that a memory comes after those that it links to."""
+        """In order of creation, so that a memory comes after those that it links to."""
         in_status = or_(false(), *(where.has_status(status, self._at) for status in statuses))
         matching = where.covered(self._scope), in_status, where.matches(filters, self._at)
         return sorted(self._connection.scalars(select(memories.c.id).where(*matching)))

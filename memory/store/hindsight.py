@@ -1,4 +1,4 @@
-"""Reading what lies behind a recall: a memory's past, what replaced it, and what was never stored."""
+"""Queries that explain a past recall: a memory's earlier state, its replacements, and refused writes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class TurnPlace:
 
 class Hindsight(MemoryQueries):
     def as_it_was(self, memory: MemoryRecord) -> MemoryRecord:
-        """The memory before any later change that the history still has."""
+        """The memory as it was at this query's time, as far as the history still records that."""
         later = select(changes.c.before).where(
             owned(changes, self._scope),
             changes.c.memory_id == memory.id,
@@ -65,7 +65,7 @@ class Hindsight(MemoryQueries):
         return Turns(self._connection, trace.scope).get(turn_id) if turn_id else None
 
     def place_of_turn(self, turn_id: str) -> TurnPlace:
-        """Among all of the user's tasks and agents."""
+        """Find a turn in any of the user's tasks and agents."""
         query = select(turns).where(owned(turns, self._scope), turns.c.id == turn_id)
         if not (row := self._connection.execute(query).first() if could_be_id(turn_id) else None):
             raise NotFoundError("turn", turn_id)
@@ -87,7 +87,7 @@ class Hindsight(MemoryQueries):
         return found[0]
 
     def refusals_with(self, words: Sequence[str], *, limit: int) -> list[RefusedWrite]:
-        """Those that hold all of these words, the latest first."""
+        """The refused writes that contain all of these words, latest first."""
         return self._refusals(
             *(refusals.c.text.icontains(word, autoescape=True) for word in words), limit=limit
         )

@@ -17,7 +17,7 @@ _MESSAGE = and_(
     memories.c.source_record.is_not(None),
     memories.c.conversation.is_not(None),
 )
-# Whatever has become of it since, unless someone has corrected it.
+# A message with its own timestamp. It may be expired or in the trash, but not superseded.
 _TIMED_MESSAGE = and_(
     _MESSAGE,
     memories.c.occurred_at != memories.c.stored_at,
@@ -54,7 +54,7 @@ class Imports(MemoryQueries):
         ]
 
     def totals(self) -> tuple[int, int, int]:
-        """Of those that stand: how many there are, the memories that they made, and the unfinished."""
+        """For imports that were not undone: their number, the memories they made, and the unfinished ones."""
         standing = *self._imports(), journal.c.undone_at.is_(None)
         counts = select(func.count(), func.count().filter(~journal.c.finished)).where(*standing)
         imports, unfinished = self._connection.execute(counts).one()
@@ -73,7 +73,7 @@ class Imports(MemoryQueries):
         self._connection.execute(update(journal).where(journal.c.id == entry_id).values(source=source))
 
     def finish(self, source: str) -> None:
-        """Every import of this source into this scope."""
+        """Mark every import of this source into this scope as finished."""
         here = where.owned(journal, self._scope), where.exactly(journal, self._scope)
         unfinished = update(journal).where(*here, journal.c.source == source, ~journal.c.finished)
         self._connection.execute(unfinished.values(finished=True))
@@ -93,7 +93,7 @@ class Imports(MemoryQueries):
 
 class ImportedChats(MemoryQueries):
     def live_messages(self, receipt_id: str | None = None) -> list[MemoryRecord]:
-        """Of each conversation that this import brought or added to, or of all, in the order of saying."""
+        """The live messages, in order, of the conversations that this import touched, or of all imports."""
         live = where.has_status(Status.LIVE, self._at)
         query = self._covered(_MESSAGE, live)
         if receipt_id:
@@ -103,7 +103,7 @@ class ImportedChats(MemoryQueries):
         return self._load(query.order_by(memories.c.conversation, memories.c.position, memories.c.id))
 
     def files(self) -> dict[str, int]:
-        """How many messages there are from each, by its name."""
+        """The number of timestamped messages from each file, by file name."""
         title = memories.c.source_title
         query = select(title, func.count()).where(where.covered(self._scope), _TIMED_MESSAGE)
         return dict(self._connection.execute(query.group_by(title).order_by(title)).all())

@@ -1,4 +1,4 @@
-"""Questions about the database itself, each in its own dialect."""
+"""Size, schema version and integrity checks for the doctor, on SQLite and PostgreSQL."""
 
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import Connection, exists, func, select, update
@@ -37,6 +37,6 @@ class Inspection:
         return None
 
     def touch(self) -> None:
-        """A write that leaves everything as it was, and fails where any other would."""
+        """Test that the database can be written, without changing anything."""
         for step in (1, -1):  # SQLite skips a write of the value that is already there.
             self._connection.execute(update(workspace).values(index_epoch=workspace.c.index_epoch + step))

@@ -1,4 +1,4 @@
-"""The list of what was applied, by which each apply can be undone, and of what the gate refused."""
+"""The journal: every applied plan, so that it can be undone, and every write that the gate refused."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ class ApiKey:
     id: str
     name: str
     tenant: str
-    for_user: str | None  # None opens every user of the tenant.
+    for_user: str | None  # None gives access to every user of the tenant.
     for_agent: str | None
     created_at: datetime
     revoked_at: datetime | None = None
@@ -36,7 +36,7 @@ class Keys:
     def create(
         self, name: str, *, tenant: str, user: str | None = None, agent: str | None = None, at: datetime
     ) -> tuple[ApiKey, str]:
-        """The new key, and its text, which cannot be had again."""
+        """The new key and its secret text. The text is not stored, so this is the only time it is seen."""
         key = ApiKey(
             id=secrets.token_hex(6),
             name=checked_name("key's name", name),
@@ -62,7 +62,7 @@ class Keys:
     def revoke(self, key_id: str, at: datetime) -> ApiKey:
         named = api_keys.c.id == key_id
         if not (could_be_id(key_id) and self._connection.scalar(select(api_keys.c.id).where(named))):
-            # Not quoted, in case it is the key itself.
+            # The message leaves out the id, in case the secret key was pasted by mistake.
             raise InvalidInputError("No key has that id. List the ids with: memloupe keys list")
         self._connection.execute(
             update(api_keys).where(named, api_keys.c.revoked_at.is_(None)).values(revoked_at=at)

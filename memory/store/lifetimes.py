@@ -1,4 +1,4 @@
-"""Memories by when they expire, for the timeline. Pinned ones have no place on it."""
+"""Queries for the expiry timeline. Pinned memories never expire, so they are left out."""
 
 from collections.abc import Collection
 from datetime import datetime

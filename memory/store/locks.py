@@ -1,4 +1,4 @@
-"""Named locks that every process of a workspace respects. A process that dies lets go of them."""
+"""Named locks shared by all of a workspace's processes. A lock is released if its process dies."""
 
 import zlib
 from collections.abc import Iterator

@@ -29,7 +29,7 @@ def is_current(connection: Connection, name: str) -> bool:
 
 def upgrade(connection: Connection) -> None:
     if connection.dialect.name == "postgresql":
-        # The row that writers take turns on may not exist yet.
+        # Writers normally lock the workspace row, but it may not exist yet.
         connection.execute(select(func.pg_advisory_xact_lock(_UPGRADE_LOCK)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))

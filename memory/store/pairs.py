@@ -1,4 +1,4 @@
-"""What the similarity scan has read and found. Like the index's feed, this crosses tenants."""
+"""The similarity scan's progress, and the pairs that it found. These queries cross tenants."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Neighbour:
 
 
 def voice_of(memory: MemoryRecord) -> tuple[str | None, ...]:
-    """Only memories that agree in this can repeat or update each other."""
+    """Agent, task, speaker and factuality. Only memories that share them can repeat or update each other."""
     return memory.scope.agent, memory.scope.task, memory.source.speaker, memory.factuality
 
 
@@ -42,7 +42,7 @@ class Pairs:
         return self._connection.scalar(select(vectors.c.memory_id).where(UNSCANNED).limit(1)) is not None
 
     def neighbours(self, ids: Collection[str]) -> dict[str, Neighbour]:
-        """Those of these memories that stand alone, which a card and a document's chunk do not."""
+        """These memories by id, leaving out cards and chunks, which are never paired."""
         voice = (memories.c.agent, memories.c.task, memories.c.source_speaker, memories.c.factuality)
         query = select(memories.c.id, memories.c.state, *voice).where(
             memories.c.kind != Kind.SUMMARY, memories.c.source_chunk.is_(None)
@@ -56,10 +56,11 @@ class Pairs:
     def record(
         self, looked_up: Iterable[str], found: Iterable[Pair], read: Mapping[str, MemoryRecord]
     ) -> None:
-        """Store what a scan found, except about what was reworded or removed since it `read` it."""
+        """Store what a scan found, skipping any memory that was reworded or removed since it was `read`."""
         unchanged = self._unchanged(read.values())
         done = unchanged.intersection(looked_up)
-        self._connection.execute(delete(scanned).where(scanned.c.memory_id.in_(done)))  # By another process.
+        # Another process may have scanned them too.
+        self._connection.execute(delete(scanned).where(scanned.c.memory_id.in_(done)))
         if done:
             self._connection.execute(insert(scanned), [{"memory_id": id_} for id_ in done])
 
@@ -67,7 +68,7 @@ class Pairs:
         for batch in in_batches(list({first for first, _ in new})):
             known = select(pairs.c.first_id, pairs.c.second_id).where(pairs.c.first_id.in_(batch))
             for first, second in self._connection.execute(known):
-                new.pop((first, second), None)  # Found from its other end, and perhaps labelled by a model.
+                new.pop((first, second), None)  # Keep the stored pair, which a model may have labelled.
         if rows := [_row(pair, read[pair.ids[0]].scope) for pair in new.values()]:
             self._connection.execute(insert(pairs), rows)
 

@@ -1,4 +1,4 @@
-"""One memory's past, and what it is linked to."""
+"""Queries for one memory's history, its links to others, and where it was used."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from memory.store.schema import changes, journal, memories, traces, turns
 @dataclass(frozen=True, slots=True)
 class Revision:
     at: datetime
-    job: Job | None  # None for an undo, and once the journal has moved past it.
+    job: Job | None  # None for an undo, or if the journal entry has been pruned.
     is_undo: bool
     before: MemoryRecord | None  # None when it was first stored.
     after: MemoryRecord
@@ -54,9 +54,10 @@ class Provenance(MemoryQueries):
             if row.version_before is None:
                 yield Revision(min(row.at, after.stored_at), job, False, None, after)
                 return
-            if row.before:  # A vector that came late has none.
+            if row.before:  # Absent when the change only added a vector.
                 before = RECORD.validate_python(row.before)
-                if after.version != row.version_after:  # What came between is gone, but for rewordings.
+                # The changes in between were pruned. Only the text is still known.
+                if after.version != row.version_after:
                     after = replace(before, text=after.text)
                 yield Revision(row.at, job, row.journal_id is None and job is None, before, after)
                 after = before
@@ -65,7 +66,7 @@ class Provenance(MemoryQueries):
         return self._few(_mentions(memories.c.supersedes, memory)) if memory.retired_at else []
 
     def naming(self, memory: MemoryRecord, field: LabelField) -> list[MemoryRecord]:
-        """The memories, of any status, that list it in this field."""
+        """The memories, of any status, that have this memory's id in the field."""
         return self._few(where.labelled(field, [memory.id]))
 
     def around(self, memory: MemoryRecord, reach: int) -> list[MemoryRecord]:
@@ -80,7 +81,7 @@ class Provenance(MemoryQueries):
         return sorted(near, key=lambda message: (message.position, message.id))
 
     def uses(self, memory: MemoryRecord, limit: int) -> list[Use]:
-        """The latest first. A turn is still known to have cited it once its trace is gone."""
+        """The latest first. A turn that cited the memory is listed even after its trace is gone."""
         recalls = {use.trace_id: use for use in islice(self._recalls(memory), limit)}
         query = select(turns).where(
             owned(turns, self._scope), _mentions(turns.c.body, memory) | turns.c.trace_id.in_(list(recalls))

@@ -1,4 +1,4 @@
-"""Keeps the logs from growing for ever. It goes by age alone, and reads nobody's text."""
+"""Prunes the logs by age. It never reads anyone's text."""
 
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ class Pruning:
 
     def drop_logs(self, *, before: datetime) -> int:
         """Drop old journal entries, changes, refusals and agents' turns. Returns how many entries went."""
-        # The feed loses only its beginning, and never its last change, where every index's cursor points.
+        # Only the oldest changes go. The last one always stays, because every index's cursor points at it.
         first_kept = func.coalesce(
             select(func.min(changes.c.number)).where(changes.c.at >= before).scalar_subquery(),
             select(workspace.c.last_change).scalar_subquery(),
@@ -25,7 +25,7 @@ class Pruning:
         self._connection.execute(delete(changes).where(changes.c.number < number))
         self._connection.execute(update(changes).where(changes.c.at < before).values(before=None))
         self._connection.execute(delete(refusals).where(refusals.c.at < before))
-        # An agent leaves a turn, prompt and all, at every call to its model. Its day's totals stay.
+        # An agent logs a turn, with its prompt, at every model call, so old ones go. The daily totals stay.
         untraced = ~select(traces.c.id).where(traces.c.id == turns.c.trace_id).exists()
         by_an_agent = turns.c.body["origin"].as_string() == Origin.HOOK.value
         self._connection.execute(delete(turns).where(turns.c.at < before, untraced, by_an_agent))

@@ -1,4 +1,4 @@
-"""What every query for memories is built from."""
+"""The base class for queries that load memories."""
 
 from datetime import datetime
 from typing import Any
@@ -18,7 +18,7 @@ CURRENT = memories.c.state == Status.LIVE.value  # Live, or expired and not yet 
 
 
 class MemoryQueries:
-    """Every query names a tenant and a user, and the time that statuses are as of."""
+    """Every query is for one tenant and user, and works out each status as of the time `at`."""
 
     def __init__(self, connection: Connection, scope: Scope, at: datetime) -> None:
         self._connection = connection

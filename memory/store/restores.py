@@ -1,4 +1,4 @@
-"""Writing what an export carries beside its memories."""
+"""Stores the history and rejected proposals that come with an imported Memloupe export."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,12 @@ class Restores(MemoryQueries):
         return {id_: version for rows in found for id_, version in rows}
 
     def held_by_others(self, ids: Sequence[str]) -> bool:
-        """An id is unique in the whole store. This tells only that one is taken, and not by whom."""
+        """Whether another user has one of these ids, which are unique in the store. It never says who."""
         query = select(memories.c.id).where(~where.owned_among_few(self._scope)).limit(1)
         return any(self._connection.scalar(query.where(memories.c.id.in_(b))) for b in in_batches(ids))
 
     def add_history(self, written: Sequence[Portable]) -> None:
-        """A version is the number of a change in one store, so each gets a new one here."""
+        """Store the earlier versions, renumbered, since a version is a change number in one store."""
         written = [portable for portable in written if portable.history]
         if not written:
             return
@@ -63,7 +63,7 @@ class Restores(MemoryQueries):
             self._connection.execute(mark.where(where.owned_among_few(self._scope), memories.c.id.in_(batch)))
 
     def add_rejections(self, rejected: Sequence[tuple[str, Rejection]], journal_id: str) -> None:
-        """Each is about a memory that has just been written, and is dropped if the other is not here."""
+        """Store rejections for memories just written. One is dropped if its other memory is not here."""
         here = self.held(list({id_ for own, rejection in rejected for id_ in (own, rejection.other_id)}))
         common = {**owner_columns(self._scope), "journal_id": journal_id}
         rows = [

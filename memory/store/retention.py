@@ -1,4 +1,4 @@
-"""Reading memories for the jobs that decide how long they stay."""
+"""Queries for the jobs that decide how long memories are kept."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -16,7 +16,7 @@ _UNPINNED = memories.c.expires_at.is_not(None)
 
 class Retention(MemoryQueries):
     def retired(self, status: Status, *, by: datetime | None) -> list[MemoryRecord]:
-        """What has had this status since `by` or before, longest first. With None, all that has it."""
+        """The memories that got this status at or before `by`, oldest first. With None, all that have it."""
         query = self._covered(memories.c.state == status.value, memories.c.retired_at <= by if by else true())
         return self._load(query.order_by(memories.c.retired_at, memories.c.id))
 
@@ -29,7 +29,7 @@ class Retention(MemoryQueries):
         return {memory.id: memory for query in queries for memory in self._load(query)}
 
     def working_memory(self) -> list[MemoryRecord]:
-        """The unpinned short and work memories of the scope's very task, oldest first."""
+        """The unpinned short-tier and work-tier memories of exactly this task, oldest first."""
         in_task = memories.c.task == self._scope.task
         query = self._covered(in_task, CURRENT, _UNPINNED, memories.c.tier != Tier.LONG)
         return self._load(query.order_by(*OLDEST_FIRST))
@@ -45,7 +45,10 @@ class Retention(MemoryQueries):
         )
 
     def slots_written_since(self, card: MemoryRecord, since: datetime) -> set[str]:
-        """The slots whose new value would have corrected this card, had it not been put away."""
+        """The slots (keys and uris) that were written while this card was in the trash or the archive.
+
+        Those writes would have corrected the card if it had been live.
+        """
         c = memories.c
         later = (c.stored_at >= since, c.agent == card.scope.agent, where.owned(memories, self._scope))
         keyed = select(c.key, c.kind, c.task).where(*later, c.key.is_not(None))
@@ -59,7 +62,7 @@ class Retention(MemoryQueries):
         )
         slots = {uri_slot(uri, Factuality(how)) for uri, how in self._connection.execute(fetched.distinct())}
         for key, kind, task in self._connection.execute(keyed.distinct()):
-            # A preference is stored with no task, yet it shares its key with the task that stated it.
+            # A preference is stored with no task, but still shares its key with the task that stated it.
             slots.add(key_slot(key, preference=True))
             if task == card.scope.task or kind == Kind.PREFERENCE:
                 slots.add(key_slot(key, preference=False))

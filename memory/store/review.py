@@ -1,4 +1,4 @@
-"""What the review queue reads, and the rejections that keep things out of it."""
+"""Queries for the review queue, and the rejections that keep a proposal from coming back."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The last run of each scheduled job. Every process that tends the workspace goes by this one table."""
+"""The last run of each scheduled job, shared by every process that has the workspace open."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,7 @@ from memory.store.schema import job_runs
 @dataclass(frozen=True, slots=True)
 class Run:
     at: datetime
-    outcome: str  # It belongs to no user, so it never holds a name or a memory's text.
+    outcome: str  # Every user can see it, so it never holds a name or a memory's text.
     failed: bool = False
 
 

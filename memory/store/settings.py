@@ -1,4 +1,4 @@
-"""What a workspace records about itself, and who has used it."""
+"""The workspace's own settings (models, policy, clock offset) and the list of its users."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -44,7 +44,7 @@ class Settings:
         self._connection.execute(update(workspace).values(clock_offset=offset))
 
     def become_sandbox(self, clock_offset: timedelta) -> None:
-        """For a copy. With an id of its own, no plan or index of the original fits it."""
+        """Turn a copy into a sandbox. Its new id keeps the original's plans and indexes from being used."""
         self._connection.execute(update(workspace).values(store_id=new_id(), clock_offset=clock_offset))
 
     def scopes(self) -> list[Scope]:

@@ -21,7 +21,8 @@ from memory.store.schema import memories, sizes
 Totals = dict[tuple[Status, Tier], Size]  # By stored state, in which expired memories are still live.
 
 _STATS = TypeAdapter(Stats)
-_EACH_TIER = memories.c.tier.in_(list(Tier))  # So that the index is entered at each tier's own period.
+# Always true, but it lets the index seek by expiry within each tier.
+_EACH_TIER = memories.c.tier.in_(list(Tier))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,10 @@ class Sizes:
         return _stats(self._totals(), self._totals(_EACH_TIER, self._expired))
 
     def stats_after(self, planned: "Sizes", touched: Sequence[str]) -> Stats:
-        """With these memories as `planned` has them. Adding up all of its rows would take a sort."""
+        """The stats with the `touched` memories as `planned` has them.
+
+        Only those rows are counted again, since summing all of a preview's rows would need a sort.
+        """
         held, expired = self._totals(), self._totals(_EACH_TIER, self._expired)
         for batch in in_batches(touched):
             for totals, wanted in ((held, true()), (expired, self._expired)):
@@ -51,9 +55,9 @@ class Sizes:
         return _stats(held, expired)
 
     def expiring(self, edges: Sequence[datetime]) -> dict[tuple[int, Tier], Size]:
-        """How much of each tier expires by each of these times, and after the one before.
+        """The size of each tier that expires in each period, keyed by the period's number and the tier.
 
-        What expires after the last, or never, comes under the index past the end.
+        Period n ends at `edges[n]`. One more period holds what expires after the last edge, or never.
         """
         expiry = memories.c.expires_at
         periods = [

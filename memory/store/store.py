@@ -122,7 +122,7 @@ class Store:
             ) from error
 
     def bind(self, embedder: str) -> None:
-        """From now on, refuse to work with a store whose vectors are another embedder's."""
+        """From now on, fail if another process changes the store's embedder."""
         self._embedder = embedder
 
     @contextmanager
@@ -140,7 +140,7 @@ class Store:
 
     @contextmanager
     def exclusive(self, name: str, *, wait: float = 0) -> Iterator[bool]:
-        """Whether this thread now has the named lock, which holds up no reader or writer."""
+        """Try to take a named lock, and yield whether it was taken. It blocks no reader or writer."""
         if self.file:
             with file_lock(self.file.with_name("locks"), name, wait) as taken:
                 yield taken
@@ -153,7 +153,7 @@ class Store:
             return tx.policy
 
     def free_share(self) -> float:
-        """How much of the file holds nothing. PostgreSQL looks after its own files."""
+        """The share of a SQLite file that is free pages. Zero on PostgreSQL, which manages its own."""
         if not self._sqlite:
             return 0.0
         with self._connect() as connection:
@@ -230,7 +230,7 @@ class Store:
         except DatabaseError as error:
             denied = getattr(error.orig, "sqlstate", None) == _INSUFFICIENT_PRIVILEGE
             if isinstance(error, IntegrityError | ProgrammingError) and not denied:
-                raise  # Our fault, not the user's.
+                raise  # A bug in Memloupe, so there is no remedy to offer.
             raise StoreError(self._explain(error)) from error
 
     def _explain(self, error: DatabaseError) -> str:
@@ -248,7 +248,7 @@ class Store:
 
 _create_engine = partial(
     create_engine,
-    hide_parameters=True,  # They are users' text.
+    hide_parameters=True,  # They hold users' text, which must stay out of error messages.
     json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
     json_deserializer=from_json,
     max_overflow=-1,

@@ -1,4 +1,4 @@
-"""Looks over all of a user's memories, to set one recall against them."""
+"""Queries over all of a user's memories, for a recall's filter counts and its map."""
 
 from collections.abc import Collection
 from dataclasses import fields, replace
@@ -13,11 +13,11 @@ from memory.store.queries import CURRENT, MemoryQueries
 from memory.store.schema import memories, vectors
 
 _OPEN = Filters(factualities=(), all_tasks=True)
-_RANDOM_PART = 29  # Of an id. It begins with its time.
+_RANDOM_PART = 29  # Where an id's random part starts. Before that is its timestamp.
 
 
 def each_alone(filters: Filters) -> dict[str, Filters]:
-    """By the name of each filter, one that leaves the others open."""
+    """Split the filters: for each by name, a `Filters` that applies only that one."""
     return {
         field.name: replace(_OPEN, **{field.name: getattr(filters, field.name)}) for field in fields(Filters)
     }
@@ -25,7 +25,7 @@ def each_alone(filters: Filters) -> dict[str, Filters]:
 
 class Survey(MemoryQueries):
     def removals(self, filters: Filters) -> dict[str | None, int]:
-        """How many memories each fate or named filter is the first to remove. None counts those left."""
+        """Count the memories by the first fate or filter that removes them. None counts those that pass."""
         fate = where.fate_before_ranking(self._scope, filters, self._at)
         failing = ((~where.matches(alone, self._at), name) for name, alone in each_alone(filters).items())
         cause = case({Fate.FILTERED.value: case(*failing)}, value=fate, else_=fate)

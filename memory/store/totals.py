@@ -1,4 +1,4 @@
-"""The quality metrics' counts: each turn's own, and each day's, which outlive the turns and the traces."""
+"""The counts behind the quality metrics, by turn and by day. Daily totals outlive turns and traces."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -28,7 +28,7 @@ def day_of(moment: datetime) -> datetime:
 
 
 class DailyTotals:
-    """They cover all of the user's agents and tasks."""
+    """The totals cover all of the user's agents and tasks."""
 
     def __init__(self, connection: Connection, scope: Scope) -> None:
         self._connection = connection
@@ -58,7 +58,7 @@ class DailyTotals:
         return {hour: Totals.sum(parts) for hour, parts in hours.items()}
 
     def turns(self, start: datetime, end: datetime, *, latest: int | None = None) -> list[MeasuredTurn]:
-        """Those that count, in the order they were asked."""
+        """The turns that count towards the metrics, in the order they were asked."""
         query = select(turns.c.id, turns.c.agent, turns.c.task, turns.c.at, turns.c.body[TOTALS_KEY])
         query = query.where(owned(turns, self._scope), turns.c.at >= start, turns.c.at < end)
         rows = self._connection.execute(

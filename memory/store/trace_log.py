@@ -22,7 +22,8 @@ _SUPPORT = traces.c.body[("gate", "support")].as_float()
 
 @dataclass(frozen=True, slots=True)
 class LogSearch:
-    words: str = ""  # All in the query; or a whole query, which also finds its hash; or a trace's id.
+    # Matches a query with all of these words, the hash of exactly this query, or a trace's id.
+    words: str = ""
     verdict: Verdict | None = None
     origin: Origin | None = None
 

@@ -19,7 +19,7 @@ from memory.store.schema import traces
 
 _TRACE = TypeAdapter(Trace)
 _IN_THE_CLEAR = traces.c.body["hashed"].as_boolean().is_not(True)
-_REPEATS = 10  # How far past repeated queries to look.
+_REPEATS = 10  # Read this many times the limit, since repeated queries are dropped.
 
 
 def query_hash(query: str, scope: Scope) -> str:
@@ -76,8 +76,8 @@ class Traces:
         versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
         now = Memories(self._connection, self._scope, at).by_id(versions)
         changed = {id_: v for id_, v in versions.items() if id_ not in now or now[id_].version != v}
-        # A citation makes a new version too, and the history is pruned long before the trace is. Then the
-        # row as it is now stands in, unless it has plainly been reworded.
+        # The history is pruned long before the trace, and even a citation makes a new version. So when the
+        # old version is gone, use the current row, unless its length shows that it was reworded.
         alike = {
             candidate.memory_id: memory
             for candidate in trace.candidates

@@ -1,4 +1,4 @@
-"""The one way that a plan is written, and the one way that it is taken back."""
+"""Applies plans and undoes them. Every plan is written here."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
@@ -127,7 +127,10 @@ def _split_stale(
 
 
 def _card_is_needless(group: Group, memories: Memories, policy: Policy) -> str | None:
-    """Any card will do for a source that stays, but one that goes needs a card that outlives it."""
+    """Why the group's new card is not needed, if one of its sources got a card after the plan was made.
+
+    For a source that is going to the trash, that other card counts only if it will outlive the source.
+    """
     sources = {source for c in group.changes if c.before is None for source in c.memory.derived_from}
     trashed = (c.before for c in group.changes if c.before and c.memory.status is Status.TRASHED)
     going = [memory for memory in trashed if memory.id in sources]
@@ -148,10 +151,10 @@ def _invert(
     logged: Sequence[Sequence[LoggedChange]], tx: Transaction, memories: Memories
 ) -> tuple[list[Group], list[int], list[Skipped]]:
     found = memories.by_id(change.memory_id for group in logged for change in group)
-    # Trying out an import or a card must not stop anyone from taking it back.
+    # A new memory that has only been cited since can still be undone, so that an import can be tried out.
     created = [change for group in logged for change in group if change.created]
     untouched = tx.changes.only_cited_since(created)
-    # A card that the same job wrote goes with it, as when an export is imported.
+    # A card from another job blocks the undo. A card from this job, as in an imported export, is undone too.
     cards = memories.cards_by_source([change.memory_id for change in created])
     carded = {source for source, own in cards.items() if any(card.id not in found for card in own)}
     inverses, numbers, skipped = [], [], []

@@ -22,13 +22,13 @@ from memory.writing.redaction import TurnRedactor, first_wordings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ErasureReport:
-    memories: int  # Removed, with its other chunks, versions and copies, and cards that held nothing else.
-    rewritten: int = 0  # Cards and neighbours that lost its words and kept the rest.
+    memories: int  # Counts its other chunks, versions and copies, and cards that quoted nothing else.
+    rewritten: int = 0  # Cards and neighbouring messages from which its words were removed.
     turns: int
     traces: int
     refusals: int
     checks: int
-    pending: tuple[str, ...] = ()  # Where it may still be, and what to do about that.
+    pending: tuple[str, ...] = ()  # Where the text may remain, and what to do about that.
 
 
 class Eraser:
@@ -40,7 +40,7 @@ class Eraser:
         self._clock = clock
 
     def erase(self, memory_ids: str | tuple[str, ...] | None, scope: Scope) -> ErasureReport:
-        """With None, everything of the scope's user, in every task."""
+        """With None, erase everything of the scope's user, in every task."""
         now, owner = self._clock.now(), scope.owner
         ids = memory_ids if memory_ids is None or isinstance(memory_ids, tuple) else (memory_ids,)
         if ids == ():
@@ -92,7 +92,7 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
     turns = chat.of_the_user()
     wording = reach.wording.and_quotes_of(first_wordings(turns, reach.wording, reach.memory_ids))
     redact = TurnRedactor(wording, reach.memory_ids)
-    # Journalled, for the new versions: a plan made earlier must not write the old words back.
+    # Through the journal, so that the rows get new versions and no earlier plan can write the old words back.
     commit(tx, Job.PURGE, [Group("Erased", (change,)) for change in reach.changes], scope=owner, now=now)
     tx.changes.forget(list(reach.histories))
 

@@ -1,4 +1,4 @@
-"""What a person may set on a memory, and what follows from setting it."""
+"""The fields that a person can edit on a memory, and how an edit affects its lifetime."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -37,7 +37,7 @@ class Edit:
 
 
 def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
-    """With all of the edit but its text and what sets the lifetime."""
+    """The memory with the edit applied, except for its text and the fields that set its lifetime."""
     if memory.card and any((edit.kind, edit.factuality, edit.speaker, edit.occurred_at)):
         raise InvalidInputError("A card takes its kind, speakers and dates from its sources. Edit a source.")
     given = validated(

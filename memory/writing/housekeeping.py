@@ -1,4 +1,4 @@
-"""Drops old logs, and gives back to the disk what removed memories took."""
+"""Prunes old logs, and compacts the files to free the space of removed memories."""
 
 import logging
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Housekeeper:
         """The purge is committed by now, so failing to shrink the files does not fail it."""
         try:
             with self._store.read() as tx:
-                # Rows that are gone can leave every page part full, and so none of them free.
+                # After a large purge every page may be partly full, so the count of free pages misses it.
                 mostly_gone = removed >= tx.feed.size()
             if mostly_gone or self._store.free_share() >= _WORTH_COMPACTING:
                 self._compact()

@@ -1,4 +1,4 @@
-"""One import as it goes: its journal entry, and what has become of each record."""
+"""The state of a running import: its journal entry, and the outcome of each record."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from memory.store.store import Transaction
 from memory.writing.embedding import BATCH
 
 T = TypeVar("T")
-Progress = Callable[[int, int], object]  # Told how many records are done, and of how many.
+Progress = Callable[[int, int], object]  # Called with the records done, and the total.
 
 _SAMPLE = 8
 
@@ -69,9 +69,9 @@ class ImportRun:
         self._log_refusals(tx)
 
     def finish(self, tx: Transaction, ended: datetime) -> None:
-        if self.entry or not self.duplicates:  # Otherwise it was imported before, and they were logged then.
+        if self.entry or not self.duplicates:  # A repeated import does not log its refusals again.
             self._log_refusals(tx)
-        # With an earlier try that was interrupted, whose remainder this was.
+        # This also finishes any interrupted import of the same source, which this one has completed.
         self._imports(tx).finish(mask_secrets(self.source))
         if self.entry:
             tx.sizes(self.scope, ended).sample(Job.IMPORT)  # After any sample that was taken halfway.

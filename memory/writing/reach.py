@@ -1,4 +1,4 @@
-"""How far erasing a memory reaches among the others: its chunks, versions, merges, cards and neighbours."""
+"""Works out what else an erasure must change: chunks, versions, merges, cards and neighbouring messages."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
@@ -26,11 +26,11 @@ class Reach:
     memory_ids: frozenset[str]  # It, its other chunks, its earlier values, and a merge's copies of them.
     changes: tuple[Change, ...]
     histories: frozenset[str]  # The memories whose earlier versions must go.
-    repeated_in: tuple[str, ...]  # Memories in their own right that say the same. They stay.
+    repeated_in: tuple[str, ...]  # Separate memories that have the same words. They are not erased.
 
 
 def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetime) -> Reach:
-    """Of several, it is enough that one is still known."""
+    """Raises `NotFoundError` only if none of the memories asked for is known."""
     erasure = Erasure(tx.connection, scope, now)
     outlines, memories = erasure.outlines(), tx.memories(scope, now)
     own = _own(set(filter(could_be_id, asked)), outlines, memories, Chunks(tx.connection, scope, now))
@@ -81,7 +81,7 @@ def _texts(memory: MemoryRecord) -> list[str]:
 
 
 def _card_quotes(purged: Set[str], outlines: Mapping[str, Outline], memories: Memories) -> list[_Said]:
-    """All that is known of a purged memory's words."""
+    """The quotes of purged memories on cards, which are all that is left of their words."""
     cards = memories.by_id(id_ for id_, o in outlines.items() if not purged.isdisjoint(o.derived_from))
     items = (item for memory in cards.values() if memory.card for item in memory.card.items)
     return [(source, item.quote) for item in items for source in item.sources if source in purged]
@@ -96,13 +96,13 @@ def _asks(memory: MemoryRecord, wording: Wording) -> bool:
 
 
 def _earlier_values(memory_id: str, outlines: Mapping[str, Outline]) -> Iterator[str]:
-    """What it replaced under its key: those are versions of it, where another it replaced is not."""
+    """The memories that it replaced under its key. Only those count as its earlier versions."""
     if (memory := outlines.get(memory_id)) and memory.key:
         yield from (id_ for id_ in memory.supersedes if id_ in outlines and outlines[id_].key == memory.key)
 
 
 def _with_copies(own: Set[str], said: Iterable[_Said], found: Mapping[str, MemoryRecord]) -> set[str]:
-    """A merge copies the text of one of its sources. Any other successor is a statement of its own."""
+    """Add the merges and merged sources that have the same text. Other successors are separate statements."""
     now = {id_: {memory.text_hash} for id_, memory in found.items()}
     ever = {id_: set(hashes) for id_, hashes in now.items()}
     for id_, text in said:

@@ -10,7 +10,7 @@ from memory.core.wording import ERASED, Wording
 
 
 def first_wordings(turns: Iterable[Turn], wording: Wording, memory_ids: Set[str]) -> list[str]:
-    """The messages that stated a memory in words that were edited away, and have since left its history."""
+    """The messages that first stated these memories, in words that were later edited and are now pruned."""
     return [t.message for t in turns if _stated(t, memory_ids) and not wording.is_quoted_in(t.message)]
 
 
@@ -19,7 +19,7 @@ def _stated(turn: Turn, memory_ids: Set[str]) -> bool:
 
 
 class TurnRedactor:
-    """Give it the turns in order: a reply that retold the memory rides along in later prompts."""
+    """Call it on the turns in order, since a reply that repeats the memory also appears in later prompts."""
 
     def __init__(self, wording: Wording, memory_ids: Set[str]) -> None:
         self._wording = wording

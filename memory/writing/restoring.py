@@ -1,4 +1,4 @@
-"""Storing an export's memories as they were: with their ids, times, states, links and history."""
+"""Imports a Memloupe export exactly: each memory keeps its id, times, status, links and history."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ class Restorer:
         self._embedding = embedding
 
     def write(self, portables: Iterable[Portable], run: ImportRun) -> None:
-        """`portables` is read twice. They go to the scope's user, and keep their own agents and tasks."""
+        """`portables` is read twice. The memories go to the scope's user, and keep their agents and tasks."""
         owner = run.scope.owner
         rename = self._naming(portables, run)
         seen: set[str] = set()
@@ -46,11 +46,12 @@ class Restorer:
                 Restores(tx.connection, owner, run.now).add_rejections(rejections, run.entry)
 
     def _naming(self, portables: Iterable[Portable], run: ImportRun) -> Callable[[str], str]:
-        """Ids are kept, unless another user of this workspace has them, as when one is copied to another."""
+        """How to map the ids. They are kept, unless another user of this workspace already has them."""
         owner = run.scope.owner
 
         def renamed(id_: str) -> str:
-            # The same each time, so that a second import finds it, and with its time, so that it sorts alike.
+            # Deterministic, so that a second import finds it. It keeps the timestamp, so that the order
+            # holds.
             digits = sha256(f"{owner.tenant}\0{owner.user}\0{id_}".encode()).hexdigest()
             return f"{id_[:15]}{digits[:3]}-8{digits[3:6]}-{digits[6:18]}"
 
@@ -71,10 +72,10 @@ class Restorer:
             there = restores.held([p.memory.id for p in batch])  # Another import may have come first.
             new = [portable for portable in batch if portable.memory.id not in there]
             ids = [portable.memory.id for portable in new]
-            tx.changes.forget(ids)  # What an earlier import, since undone, left of their history.
+            tx.changes.forget(ids)  # Drop any history left by an earlier import that was undone.
             run.write(tx, [Group("Imported", (Change.create(p.memory),)) for p in new], vectors)
             restores.add_history(new)
-            # Writing a card marks its sources, though one may have been reworded since it was made.
+            # Writing a card marks its sources as summarised, which is wrong for one reworded after the card.
             sources = {source for portable in new for source in portable.memory.derived_from}
             restores.mark_summarised(list(sources & unsummarised), summarised=False)
             restores.mark_summarised([p.memory.id for p in new if p.summarised], summarised=True)

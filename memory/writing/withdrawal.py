@@ -1,4 +1,4 @@
-"""Taking a memory back also takes its words off the cards that quote it, or they would still be recalled."""
+"""Retires memories and removes their quotes from cards, through which they would still be recalled."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ def withdraw(
     *,
     purged: Collection[str] = (),
 ) -> list[Change]:
-    """The `purged` have no row left to retire, and are only taken off their cards."""
+    """The `purged` ids have no row left to retire, so they are only removed from their cards."""
     if not old and not purged:
         return []
     retired = [Change.retire(memory, status, now) for memory in old]
@@ -39,7 +39,7 @@ def card_corrections(withdrawn: Collection[str], memories: Memories, now: dateti
 def summary_without(
     memory: MemoryRecord, withdrawn: Collection[str], memories: Memories
 ) -> MemoryRecord | None:
-    """A card's memory with no item, tag or link of these sources, or None if no item is left."""
+    """The card without the items, tags and links of these sources, or None if no item is left."""
     assert memory.card is not None
     card = memory.card.without(withdrawn)
     if not card.items:

@@ -1,4 +1,4 @@
-"""What "Why not?" answers with."""
+"""The result of "Why not?": the stage that lost a memory, and the fix."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,12 +32,12 @@ class Stage(StrEnum):
     CUT_BY_BUDGET = "cut_by_budget"
     GATED = "gated"
     IGNORED = "ignored"
-    RETRIEVED = "retrieved"  # Nothing lost it.
+    RETRIEVED = "retrieved"  # It was not lost.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
-    """Changes that, made together, put the memory in the evidence. None has been made yet."""
+    """Changes that together put the memory in the evidence. They have not been applied."""
 
     description: str
     memory_id: str  # A refused text gets its id from the plan.

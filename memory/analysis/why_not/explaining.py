@@ -1,4 +1,4 @@
-"""Says how a memory was lost. Every figure is read from the trace."""
+"""Explains in sentences how a memory was lost. Every figure comes from the trace."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -163,7 +163,7 @@ class Explanation:
         return f"It was in the {memory.tier} tier."
 
     def _stand_ins(self) -> Iterator[str]:
-        """The evidence that speaks for a memory that was lost."""
+        """Sentences that name any evidence standing in for the lost memory: a card, successor or chunk."""
         memory, candidate = self.standing.memory, self.standing.candidate
         if candidate and candidate.fate is Fate.EVIDENCE:
             return
@@ -190,7 +190,7 @@ LISTED_FILTERS = {
 
 
 def weak_factors(standing: Standing) -> list[tuple[str, float, float]]:
-    """Each weighting factor in which it trails the evidence, with both values, the widest gap first."""
+    """The factors in which the memory trails the evidence, as (name, own, best), widest gap first."""
     own = standing.candidate and standing.candidate.score
     kept = [asdict(c.score) for c in standing.trace.candidates if c.score and c.fate is Fate.EVIDENCE]
     if not own or not kept:

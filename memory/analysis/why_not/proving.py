@@ -1,4 +1,4 @@
-"""Finds the smallest fix by trying it: each attempt runs the query as if it had been made."""
+"""Finds the smallest fix that works, by running the query on a preview of each attempt."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
@@ -43,7 +43,7 @@ class Prover:
     zone: tzinfo
     in_chat: bool = False
     gated: bool = True  # A request for advice is answered whatever the gate says.
-    quoting: bool = False  # The reply is the best evidence, so getting in is not enough.
+    quoting: bool = False  # The reply quotes only the best evidence, so the memory must come first.
     _tried: dict[Steps, Standing] = field(default_factory=dict, init=False)
     _followed: list[Steps] = field(default_factory=list, init=False)
 
@@ -72,7 +72,7 @@ class Prover:
         return max(self._followed, key=lambda steps: _progress(self.standing(steps)))
 
     def _into_the_evidence(self) -> Steps | None:
-        """For one that was kept from the search, getting a fair hearing is a fix, whatever comes of it."""
+        """If it was kept out of the search, making it evidence is a fix, even with no answer."""
         if not self.start and _ORDER.index(self.standing(()).stage) > _ORDER.index(Stage.FILTERED):
             return None
         heard = (
@@ -88,7 +88,7 @@ class Prover:
         return self._tried[steps]
 
     def _completed(self, steps: Steps) -> Steps | None:
-        """These steps, and the fewest that take it the rest of the way."""
+        """These steps, plus the fewest further steps that get the memory retrieved."""
         self._followed.append(steps)
         standing = self.standing(steps)
         if standing.stage is Stage.RETRIEVED:
@@ -113,7 +113,7 @@ class Prover:
         return min(found, key=len, default=None)
 
     def _least(self, remedy: Remedy, steps: Steps) -> Step | None:
-        """The smallest size of the remedy that gets the memory past the stage where it stands."""
+        """The smallest step of the remedy that gets the memory past the stage that now loses it."""
 
         def helps(step: Step) -> bool:
             return _progress(self.standing((*steps, step))) > _progress(self.standing(steps))
@@ -150,7 +150,7 @@ class Prover:
 
 
 def _progress(standing: Standing) -> tuple[int, bool]:
-    """Stages that are one obstacle, with several causes, count as one."""
+    """How far the memory got, for comparing attempts. All the ways of being cut by k count as one stage."""
     candidate, stage = standing.candidate, standing.stage
     if candidate and candidate.fate is Fate.CUT_BY_K:
         stage = Stage.CUT_BY_K

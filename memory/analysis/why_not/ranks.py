@@ -17,7 +17,7 @@ _WIDER = 10
 
 @dataclass(frozen=True, slots=True)
 class TrueRanks:
-    """Among all of the user's memories, as a trace counts them. None where a search cannot find it at all."""
+    """Its ranks among all of the user's memories. None if that search cannot find it at all."""
 
     dense: Hit | None
     keyword: Hit | None

@@ -1,4 +1,4 @@
-"""What might get a memory past the stage that lost it. Nothing here is known to work until it is tried."""
+"""Suggests changes that might get a memory past the stage that lost it. The prover then tries them."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ MOST_DEPTH = 100
 
 _SHARES = [step / 20 for step in range(21)]
 _CANDIDATES_STEP = 10
-_MOST_WORDS = 0.5  # Of the query's.
+_MOST_WORDS = 0.5  # The share of the query's words that makes a memory close enough.
 _DAY = timedelta(days=1)
 _LONGEST_QUESTION = 200
 
@@ -46,7 +46,7 @@ class Remedies:
     in_chat: bool  # Chat has no filters to change.
 
     def __iter__(self) -> Iterator[Remedy]:
-        """Those that go to the cause come first."""
+        """The remedies that address the cause come first."""
         match self.standing.stage:
             case Stage.OTHER_TASK:
                 if not self.in_chat:
@@ -82,7 +82,8 @@ class Remedies:
         if stage is Stage.CUT_BY_BUDGET:
             yield _each("token_budget", self._budgets(candidate))
             return
-        # Anything can be forced in, but only what is close should be.
+        # Any memory could be forced into the evidence, so offer this only for one that is close to the
+        # question.
         is_close = support >= policy.unsure_support
         if is_close or (candidate.signals and candidate.signals.coverage >= _MOST_WORDS):
             yield self._given_the_question()
@@ -100,7 +101,7 @@ class Remedies:
             yield _each("candidates", range(first, MOST_CANDIDATES + 1, _CANDIDATES_STEP))
 
     def _budgets(self, candidate: Candidate) -> range:
-        """From room beside the evidence that came before it, to room for every finalist."""
+        """Token budgets to try, from just enough for it and the evidence above it, to enough for all."""
         trace = self.standing.trace
         finalists = [c for c in trace.candidates if c.score]
         tokens = {c.memory_id: tokens_of(c, trace.memories[c.memory_id]) for c in finalists}
@@ -143,7 +144,7 @@ class Remedies:
         if memory.id not in changes and memory.status is not Status.LIVE:
             return []
         revived = changes[memory.id].memory if memory.id in changes else memory
-        if revived.expires_at and revived.expires_at <= at:  # The recall looks ahead.
+        if revived.expires_at and revived.expires_at <= at:  # The recall is for a future time.
             revived = replace(revived, expires_at=at + _DAY)
         changes[memory.id] = Change(memory, revived)
         relies_on = tuple(other for group in plan.groups for other in group.relies_on)
@@ -168,7 +169,7 @@ class Remedies:
             supersedes=(*memory.supersedes, current.id),
         )
         retired = withdraw([current], Status.SUPERSEDED, self.tx.memories(memory.scope, self.now), self.now)
-        # Or its history would run in a circle.
+        # Without this, the chain of replacements would form a loop.
         unlinked = Change.edit(line[0], supersedes=())
         description = f"make it the current version again, in place of {quoted(current.text)}"
         return [Amend(description, (back, *retired, unlinked), Job.SUPERSEDE)]

@@ -1,4 +1,4 @@
-"""The parts that a fix is made of, and how several become one plan and one request."""
+"""The steps that make up a fix, and how they combine into one plan and one request."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -57,7 +57,7 @@ def request_after(steps: Sequence[Step], request: Request, policy: Policy) -> Re
 
 
 def as_one_group(amendments: Sequence[Amend]) -> Group:
-    """So that a fix is applied whole or not at all, with one change to each row."""
+    """Combine them, with one change to each row, so that a fix is applied whole or not at all."""
     rows: dict[str, Change] = {}
     for change in (change for amendment in amendments for change in amendment.changes):
         earlier = rows.get(change.memory.id)
