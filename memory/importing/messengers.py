@@ -1,6 +1,7 @@
 """A chat that WhatsApp or KakaoTalk saved as text. Each message opens a line, and may run on below it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
@@ -88,7 +89,7 @@ class _Entry:
 
 def layout_of(file: File, head: str) -> Layout | None:
     """None unless it opens as an exported chat does, and most of its entries name a speaker."""
-    lines = [line.rstrip() for line in head.split("\n") if line.strip()]
+    lines = [_tidied(line) for line in head.split("\n") if line.strip()]
     first = lines[:_OPENING_LINES]
     says_so = "\u200e" in head or "whatsapp" in file.name.lower() or file.path.stem == "_chat"
     if not first or (_LOG_TIME.match(first[0]) and not says_so):
@@ -124,7 +125,7 @@ def read_messenger(file: File, layout: Layout, context: Context) -> Iterator[Ite
 def _entries(lines: Iterable[str], layout: Layout) -> Iterator[_Entry]:
     """An entry's lines are complete once the next entry has come."""
     entry, day, after_a_gap = None, "", True
-    for number, line in enumerate((line.removeprefix("\ufeff").rstrip() for line in lines), start=1):
+    for number, line in enumerate(map(_tidied, lines), start=1):
         opening = layout.opening.match(line)
         # A line that is only a date may also be part of a message.
         if (new_day := layout.new_day.fullmatch(line)) and (after_a_gap or line.startswith("-")):
@@ -139,6 +140,10 @@ def _entries(lines: Iterable[str], layout: Layout) -> Iterator[_Entry]:
         elif line:
             yield (entry := _Entry(number, None, day))
         after_a_gap = not line
+
+
+def _tidied(line: str) -> str:
+    return unicodedata.normalize("NFC", line).removeprefix("\ufeff").replace("\xa0", " ").rstrip()
 
 
 def _with_century(day: str) -> str:

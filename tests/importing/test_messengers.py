@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from memory import MemloupeError
@@ -72,8 +74,10 @@ twine: 20 m
     ids=["android", "iphone", "kakao windows", "kakao android", "kakao iphone"],
 )
 def test_each_message_has_its_speaker_and_time_and_the_apps_own_words_are_skipped(content, form, skipped):
-    reading = read(content.replace("\n", "\r\n").encode("utf-8-sig"), "a.txt")
+    resaved = unicodedata.normalize("NFD", content).replace("\n", "\r\n").replace(" ", "\xa0")
+    reading = read(content, "a.txt")
 
+    assert drafts(read(resaved.encode("utf-8-sig"), "a.txt")) == drafts(reading)
     assert [(d.source.speaker, f"{d.occurred_at:%Y-%m-%d %H:%M}", d.text) for d in drafts(reading)] == [
         ("Ines", "2026-03-14 15:05", "Bring these:\n\ntwine: 20 m"),
         ("Omar", "2026-04-02 00:10", "The shed is locked"),
