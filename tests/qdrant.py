@@ -25,6 +25,7 @@ class StandIn:
         self.local = QdrantClient(":memory:")
         self.requests = []  # Of each: its method, its path within the collection, and its body.
         self.key = None
+        self.version = "1.19.0"
         self.interfere = lambda method, path: None  # It may return a reply to give instead.
         self.down = False
         self._lock = threading.Lock()  # Local mode takes one thread at a time.
@@ -54,6 +55,8 @@ class StandIn:
         body = json.loads(request.data or "null")
         if self.key and request.headers.get("api-key") != self.key:
             return Response(f"Invalid API key {request.headers.get('api-key')}", 401)
+        if request.path == "/":
+            return Response(json.dumps({"title": "qdrant", "version": self.version}))
         if reply := self.interfere(request.method, path):
             return reply
         with self._lock:

@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import re
 import shutil
 import sqlite3
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -25,7 +27,14 @@ if TYPE_CHECKING:
 
 _PAGE = 256
 _TIMEOUT_SECONDS = 30
+_MOST_WAITS, _LONGEST_WAIT_SECONDS = 3, 60  # For one page.
+_OVER_THE_LIMIT = re.compile(rb"Limit exceeded \d+ > (\d+)")
 _IN_A_PATH = "/collections/"
+_REMEDIES: dict[int | None, str] = {
+    **dict.fromkeys((401, 403), "Check the API key"),
+    404: "Check the address and the collection's name",
+    429: "Try again later, or raise the collection's read_rate_limit",
+}
 _SEARCHED_HERE = Note(
     "The collection is only read. Its texts are copied and embedded again, so the copy is searched by "
     "Memloupe's retrieval and not by the other tool's."
@@ -86,12 +95,28 @@ def read_collection(location: str, name: str, context: Context) -> Iterator[Item
 
 
 def _pages(client: "QdrantClient", name: str) -> Iterator[list[tuple[str, Fields]]]:
-    offset = None
+    """Keeps to the page size and the rate that a collection in strict mode allows."""
+    from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
+    from qdrant_client.http.exceptions import UnexpectedResponse
+
+    offset, limit, waits = None, _PAGE, 0
     while True:
-        points, offset = client.scroll(name, limit=_PAGE, offset=offset, with_vectors=False)
-        yield [(str(point.id), point.payload or {}) for point in points]
-        if offset is None:
-            return
+        try:
+            points, offset = client.scroll(name, limit=limit, offset=offset, with_vectors=False)
+        except ResourceExhaustedResponse as error:
+            if (waits := waits + 1) > _MOST_WAITS or not 0 <= error.retry_after_s <= _LONGEST_WAIT_SECONDS:
+                raise
+            time.sleep(error.retry_after_s)
+        except UnexpectedResponse as error:
+            allowed = _OVER_THE_LIMIT.search(error.content)
+            if not allowed or not 0 < int(allowed[1]) < limit:
+                raise
+            limit = int(allowed[1])
+        else:
+            waits = 0
+            yield [(str(point.id), point.payload or {}) for point in points]
+            if offset is None:
+                return
 
 
 def _of_memories(names: Sequence[str]) -> list[str]:
@@ -115,7 +140,11 @@ def _split(url: str) -> tuple[str, str | None]:
 @contextmanager
 def _on_server(url: str, api_key: str | None) -> Iterator["QdrantClient"]:
     from qdrant_client import QdrantClient
+    from qdrant_client.common.client_exceptions import QdrantException
     from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
+
+    def quoted(reason: str) -> str:
+        return shorten(reason.replace(api_key, "…") if api_key else reason, 200)
 
     if api_key and not (api_key.isascii() and api_key.isprintable() and api_key == api_key.strip()):
         raise InvalidInputError("The API key has a space or an unusual character in it. Copy it again.")
@@ -127,13 +156,27 @@ def _on_server(url: str, api_key: str | None) -> Iterator["QdrantClient"]:
         with closing(client):
             yield client
     except UnexpectedResponse as error:
-        remedy = "the API key" if error.status_code in (401, 403) else "the address and the collection's name"
-        raise InvalidInputError(f"{url} answered with status {error.status_code}. Check {remedy}.") from error
+        reason = quoted(_reason(error.content))
+        remedy = _REMEDIES.get(error.status_code, "Check the server's settings and its log")
+        raise InvalidInputError(
+            f"{url} answered with status {error.status_code}{f' ({reason})' if reason else ''}. {remedy}."
+        ) from None  # The reply may echo the key.
+    except QdrantException as error:
+        raise InvalidInputError(
+            f"{url} is over its rate limit ({quoted(str(error))}). {_REMEDIES[429]}."
+        ) from None
     except (ApiException, ValueError, AssertionError) as error:  # The last two: a reply that is not Qdrant's.
         raise InvalidInputError(
             f"{url} cannot be read as a Qdrant server ({shorten(str(error), 100)}). "
             "Check the address and its port, which is usually 6333."
         ) from error
+
+
+def _reason(reply: bytes) -> str:
+    try:
+        return str(json.loads(reply)["status"]["error"])
+    except (ValueError, LookupError, TypeError):  # It is not Qdrant's own.
+        return ""
 
 
 def _listed(folder: Path) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """A collection on a Qdrant server, reached through qdrant-client."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from memory.store.changes import Vector
 from memory.store.deployment import Deployment
 
 _TIMEOUT_SECONDS = 30
+_OLDEST_SERVER = (1, 19)  # An older one ignores the scope of IDF, and says nothing.
 _MARKER = "00000000-0000-0000-0000-000000000000"  # A point with no owner and no vector.
 _GUESTS = "guests"  # A second owner of every preview's points, by which those of a crashed one are found.
 # No search crosses owners, so each gets a graph and there is none for the whole collection.
@@ -46,6 +48,7 @@ class Collection:
         self._deployment = deployment
         self._tokens: list[str] = []
         self._dense_seen = False
+        self._version_fits = False
 
     def create(self) -> None:
         """An empty one, in place of any that there is."""
@@ -57,7 +60,8 @@ class Collection:
                 vectors_config={},  # The first dense vector to be stored adds it, and gives its size.
                 sparse_vectors_config={KEYWORD: models.SparseVectorParams(modifier=models.Modifier.IDF)},
                 hnsw_config=_GRAPH_PER_OWNER,
-                shard_number=self._deployment.qdrant_shards,
+                # IDF is counted within a shard, and a cluster would make one for each node.
+                shard_number=self._deployment.qdrant_shards or 1,
                 replication_factor=self._deployment.qdrant_replicas,
             )
             self._done(self._client.create_payload_index(self.name, OWNER, _TENANT_INDEX))
@@ -69,6 +73,7 @@ class Collection:
 
     def tokens(self) -> list[str]:
         """What `mark` last left. Empty if the collection is new or gone."""
+        self._check_version()  # Every feeding and search begins here.
         with self._explaining_failures():
             try:
                 found = self._client.retrieve(self.name, [_MARKER])
@@ -139,6 +144,18 @@ class Collection:
 
     def close(self) -> None:
         self._client.close()
+
+    def _check_version(self) -> None:
+        if self._version_fits:
+            return
+        with self._explaining_failures():
+            version = self._client.info().version
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_SERVER:
+            raise self._failure(
+                f"is version {shorten(version, 20)}, on which one user's words would change another's scores",
+                "Upgrade it to {}.{} or later.".format(*_OLDEST_SERVER),
+            )
+        self._version_fits = True
 
     def _has_dense(self) -> bool:
         if not self._dense_seen:

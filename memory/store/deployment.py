@@ -25,8 +25,8 @@ class Deployment(BaseSettings):
     database_url: SecretStr | None = None
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
-    qdrant_shards: int | None = Field(default=None, ge=1)  # With None, here and below, the server decides.
-    qdrant_replicas: int | None = Field(default=None, ge=1)
+    qdrant_shards: int | None = Field(default=None, ge=1)  # With None, one.
+    qdrant_replicas: int | None = Field(default=None, ge=1)  # With None, the server decides.
 
     @property
     def database(self) -> URL | None:

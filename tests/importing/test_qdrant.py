@@ -114,3 +114,34 @@ def test_a_wrong_key_or_address_names_the_remedy_and_no_key_is_kept(server, engi
 
     assert engine.import_file(url, scope=scope, api_key="their-key").stored == 2
     assert not any(b"their-key" in path.read_bytes() for path in folder.glob("memloupe.db*"))
+
+
+def refusal(status, reason, **headers):
+    return Response(json.dumps({"status": {"error": reason}}), status, headers)
+
+
+def test_a_strict_collection_is_read_in_the_pages_and_at_the_rate_that_it_allows(server):
+    for reply in (
+        refusal(400, 'Bad request: Limit exceeded 256 > 5 for "limit".'),
+        refusal(429, "Rate limiting exceeded", **{"Retry-After": "0"}),
+    ):
+        server.expect_oneshot_request("/collections/jam/points/scroll").respond_with_response(reply)
+
+    assert len(read_at(server.url_for("/collections/jam"), api_key="their-key")) == 2
+    assert [request.json["limit"] for request, _ in server.log] == [256, 5, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (refusal(429, "Slow down", **{"Retry-After": "0"}), r"over its rate limit \(Slow down\)"),
+        (refusal(429, "Slow down", **{"Retry-After": "3600"}), "over its rate limit"),
+        (refusal(429, "Slow down"), r"429 \(Slow down\). Try again later"),
+        (refusal(400, "Timeout too long for their-key"), r"400 \(Timeout too long for …\)"),
+    ],
+)
+def test_a_servers_refusal_is_passed_on_with_its_reason(httpserver, reply, cause):
+    httpserver.expect_request("/collections/jam/points/scroll").respond_with_response(reply)
+
+    with pytest.raises(MemloupeError, match=cause):
+        read_at(httpserver.url_for("/collections/jam"), api_key="their-key")

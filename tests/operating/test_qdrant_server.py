@@ -44,6 +44,21 @@ def test_the_collection_is_made_for_many_tenants_and_holds_no_words(qdrant, monk
     assert not (folder / "index").exists()
 
 
+@pytest.mark.parametrize("version", ["1.18.3", "1.9.0"])
+def test_a_server_that_cannot_keep_users_word_counts_apart_is_refused_until_it_is_upgraded(
+    qdrant, engine, version
+):
+    qdrant.version = version
+    engine.remember(DOG)
+    with pytest.raises(MemloupeError, match=f"version {version}.*Upgrade it to 1.19"):
+        engine.recall("dog")
+    assert qdrant.names == []
+
+    qdrant.version = "2.0.0-dev"
+    assert recalled(engine, "puppy") == [DOG]
+    assert qdrant.sent("PUT", "")[0]["shard_number"] == 1
+
+
 def test_while_it_is_down_writes_succeed_and_recall_says_why_and_then_it_catches_up(
     qdrant, engine, workspace
 ):
