@@ -17,7 +17,7 @@ from memory.core.text import counted
 from memory.health import Finding, State
 from memory.index.opening import deployment_of, open_store
 from memory.store.copying import copy_into, copy_to_folder
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.store import DATABASE_FILE, Store, check_no_unfinished_backup
 from memory.workspace import data_folder
 
 
@@ -74,6 +74,7 @@ def restore(
     With $MEMLOUPE_DATABASE_URL set, this moves a workspace to PostgreSQL. One that holds anything is refused.
     """
     folder, source = data_folder(options.data_dir), data_folder(source)
+    check_no_unfinished_backup(source)
     if not (source / DATABASE_FILE).is_file():
         raise InvalidInputError(f"{source} has no {DATABASE_FILE}. Name a folder that memloupe backup made.")
     # Opening the backup itself would write to it, and upgrade it.

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from memory.core.errors import InvalidInputError, StoreError
 from memory.core.record import new_id
+from memory.store.inspection import Inspection
 from memory.store.schema import api_keys, collections, metadata, workspace
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.store import DATABASE_FILE, UNFINISHED, Store
 
 _ROWS_AT_ONCE = 1000
 
@@ -20,16 +21,22 @@ def copy_to_folder(store: Store, folder: Path) -> int:
         if folder.exists() and any(folder.iterdir()):
             raise InvalidInputError(f"{folder} is not empty. Name a new folder.")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder) as unfinished:
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder) as unfinished:
             copied = _write_copy(store, Path(unfinished))
             Path(unfinished, DATABASE_FILE).rename(folder / DATABASE_FILE)
     except OSError as error:
-        raise StoreError(f"{folder} cannot be written: {error.strerror}. Name another folder.") from error
+        raise StoreError(
+            f"{folder} cannot be written: {error.strerror}. "
+            "Check that its disk has room, or name another folder."
+        ) from error
     return copied
 
 
 def copy_into(source: Store, target: Store) -> int:
     """In one transaction, and only into a store that holds nobody's data. Returns how many memories."""
+    with source.read() as reading:  # First, or the source's damage would be reported as the target's.
+        if damage := Inspection(reading.connection).damage():
+            raise StoreError(f"{source.name} is damaged: {damage}. Use another backup.")
     with source.read() as reading, target.write() as writing:
         if any(writing.connection.execute(select(table).limit(1)).first() for table in _holding_data()):
             raise InvalidInputError(

@@ -1,5 +1,6 @@
 """Connections and transactions."""
 
+import errno
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -34,10 +35,15 @@ from memory.store.traces import Traces
 from memory.store.turns import Turns
 
 DATABASE_FILE = "memloupe.db"
+UNFINISHED = "unfinished-"  # How the folder is named in which a backup waits until it is whole.
 _LOCK_WAIT_SECONDS = 60
 _READER_WAIT_SECONDS = 2  # Writers wait while the log is being truncated.
 _CONNECT_WAIT_SECONDS = 10
 _INSUFFICIENT_PRIVILEGE = "42501"
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_WRITE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+_READ_FAULTS = ("SQLITE_IOERR_READ", "SQLITE_IOERR_SHORT_READ")
+_RESTORE = "Restore a backup into a new folder: memloupe restore BACKUP --data-dir FOLDER"
 _EMBEDDER = select(workspace.c.embedder)
 
 
@@ -115,11 +121,28 @@ class Store:
             folder.mkdir(parents=True, exist_ok=True)
             # Switching a new file to WAL fails at once if another process is doing the same.
             with FileLock(folder / "open.lock"):
-                return cls(URL.create("sqlite", database=str(folder / DATABASE_FILE)), name=name)
+                return cls._in_file(folder / DATABASE_FILE, name)
         except OSError as error:
             raise StoreError(
                 f"{folder} cannot be used as a data folder: {error.strerror}. Choose another with --data-dir."
             ) from error
+
+    @classmethod
+    def _in_file(cls, file: Path, name: str | None) -> Self:
+        """SQLite takes an empty file for a new database, which would hide that a store was lost."""
+        if not file.exists():
+            check_no_unfinished_backup(file.parent)
+        elif not file.stat().st_size:
+            raise StoreError(
+                f"The database {name or file} is damaged: its file is empty. "
+                f"To start afresh, delete it. {_RESTORE}"
+            )
+        try:
+            return cls(URL.create("sqlite", database=str(file)), name=name)
+        except StoreError:
+            if file.exists() and not file.stat().st_size:  # It was made just now, on a full disk.
+                file.unlink()
+            raise
 
     def bind(self, embedder: str) -> None:
         """From now on, fail if another process changes the store's embedder."""
@@ -173,9 +196,14 @@ class Store:
                 connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"VACUUM {tables}")
 
     def copy_file(self, target: Path) -> None:
-        """A consistent copy of a SQLite store, without its free pages."""
+        """A consistent copy of a SQLite store, without its free pages. Raises OSError if the target fails."""
         with self._connect() as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
+            try:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
+            except DatabaseError as error:
+                if _is_among(error, _WRITE_FAULTS) and not _is_among(error, _READ_FAULTS):
+                    raise OSError(errno.EIO, str(error.orig)) from error
+                raise
 
     def truncate_log(self) -> bool:
         """Empty the write-ahead log. Returns False if a reader still needs it."""
@@ -235,6 +263,8 @@ class Store:
 
     def _explain(self, error: DatabaseError) -> str:
         cause = str(error.orig).partition("\n")[0].rstrip(".")  # PostgreSQL's further lines may quote a row.
+        if _is_among(error, _DAMAGE):
+            return f"The database {self.name} is damaged, or is not a Memloupe store: {cause}. {_RESTORE}"
         if self._sqlite:
             return (
                 f"The database {self.name} failed: {cause}. Nothing was changed. Check that it is a "
@@ -244,6 +274,18 @@ class Store:
             f"The database {self.name} failed: {cause}. Check MEMLOUPE_DATABASE_URL, that the server is "
             "running, and that this user may create and write tables there."
         )
+
+
+def check_no_unfinished_backup(folder: Path) -> None:
+    if unfinished := next(folder.glob(f"{UNFINISHED}*/"), None):
+        raise StoreError(
+            f"{folder} holds a backup that was never finished, in {unfinished.name}. "
+            "Use another backup, or make this one again in a new folder."
+        )
+
+
+def _is_among(error: DatabaseError, names: tuple[str, ...]) -> bool:
+    return getattr(error.orig, "sqlite_errorname", "").startswith(names)
 
 
 _create_engine = partial(
@@ -264,8 +306,9 @@ def _sqlite_engine(url: URL) -> Engine:
 def _postgresql_engine(url: URL) -> Engine:
     timeout = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_WAIT_SECONDS}
     try:
-        # The ping replaces a connection that a restart or a failover has ended.
-        return _create_engine(url, pool_pre_ping=True, connect_args=timeout)
+        # The ping replaces a connection that a restart or a failover has ended. Nothing is prepared,
+        # since a pooler may give each transaction another connection.
+        return _create_engine(url, pool_pre_ping=True, connect_args={**timeout, "prepare_threshold": None})
     except ImportError as error:
         raise StoreError(
             "PostgreSQL needs the psycopg driver. Install it with: pip install 'memloupe[postgres]'"

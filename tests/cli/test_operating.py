@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -91,15 +92,28 @@ def overwrite_a_page(folder):
         lambda folder: alter(folder, "DELETE FROM vectors"),
         lambda folder: alter(folder, "DELETE FROM memories"),
         lambda folder: (folder / DATABASE_FILE).write_bytes(b"Not a database." * 99),
+        lambda folder: os.truncate(folder / DATABASE_FILE, 0),
+        lambda folder: os.truncate(folder / DATABASE_FILE, 8192),
     ],
 )
-def test_doctor_finds_a_damaged_store(memloupe, folder, damage):
+def test_doctor_finds_a_damaged_store_and_none_is_restored_from(memloupe, folder, tmp_path, damage):
     memloupe("remember", DOG)
     damage(folder)
 
     ran = memloupe("doctor", "--json")
 
-    assert (ran.code, checks(ran)["store"]) == (1, "failed")
+    assert (ran.code, checks(ran)["store"], "Restore a backup" in ran.out) == (1, "failed", True)
+    assert f"{folder} is damaged" in memloupe("restore", folder, "--data-dir", tmp_path / "new").err
+
+
+def test_an_unfinished_backup_is_neither_opened_nor_restored(memloupe, tmp_path):
+    backup = tmp_path / "backup"
+    Store.in_folder(backup).close()
+    (backup / "unfinished-k3x9").mkdir()
+
+    assert "never finished" in memloupe("restore", backup).err
+    (backup / DATABASE_FILE).unlink()
+    assert "never finished" in memloupe("stats", "--data-dir", backup).err
 
 
 def test_a_backup_has_what_was_committed_and_not_what_a_running_writer_has_half_done(

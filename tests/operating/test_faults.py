@@ -127,6 +127,26 @@ def test_an_index_corrupted_after_its_process_was_killed_is_rebuilt(folder):
         assert (texts(Engine(workspace).recall("puppy").evidence), states(workspace)) == ([DOG], ["ok", "ok"])
 
 
+def test_a_backup_with_no_room_blames_its_target_and_a_new_store_with_none_opens_later(folder, tmp_path):
+    script = f"""
+        from pathlib import Path
+        from resource import RLIMIT_FSIZE, getrlimit, setrlimit
+        from memory.store.copying import copy_to_folder
+        from memory.store.store import Store
+        store, usual = Store.in_folder(Path(folder)), getrlimit(RLIMIT_FSIZE)
+        setrlimit(RLIMIT_FSIZE, (0, usual[1]))
+        attempt(lambda: copy_to_folder(store, Path({str(tmp_path / "backup")!r})))
+        attempt(lambda: Store.in_folder(Path(folder, "new")))
+        setrlimit(RLIMIT_FSIZE, usual)
+        attempt(lambda: Store.in_folder(Path(folder, "new")))
+    """
+
+    backup, new, later = outcomes(script, folder)
+
+    assert f"{tmp_path / 'backup'} cannot be written" in backup
+    assert ("disk has room" in new, later, list((tmp_path / "backup").iterdir())) == (True, "It worked.", [])
+
+
 def test_when_no_file_can_grow_each_failure_is_named_and_nothing_is_lost(folder):
     script = f"""
         from resource import RLIMIT_FSIZE, getrlimit, setrlimit

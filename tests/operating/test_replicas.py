@@ -127,6 +127,14 @@ def test_a_replica_carries_on_after_the_database_ends_its_connections(engine, po
     assert texts(engine.recall("puppy").evidence) == [DOG]
 
 
+def test_no_statement_is_prepared_since_a_pooler_may_change_the_connection(workspace):
+    with workspace.store.read() as tx:
+        for _ in range(10):  # The driver would prepare one at its sixth use.
+            prepared = tx.connection.exec_driver_sql("SELECT count(*) FROM pg_prepared_statements").scalar()
+
+    assert prepared == 0
+
+
 def test_sandboxes_stay_in_the_folder(engine, workspace, folder, clock, on_qdrant):
     engine.remember(DOG)
     with closing(Runtime(folder, clock)) as runtime:
