@@ -17,6 +17,7 @@ from memory.answering.hooks import Hooks
 from memory.core.arguments import check_count
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
+from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan, Receipt
 from memory.core.reading import ImportReport
 from memory.core.record import MemoryRecord, Status
@@ -149,7 +150,7 @@ class Workspace:
 
     def plan(self, planner: Planner, scope: Scope, at: datetime | None = None) -> Plan:
         at = self.moment(at)
-        with self.store.read() as tx:
+        with self.store.read() as tx, also_masking(tx.policy.mask_patterns):
             plan = planner(tx, scope, at)
         # A plan for the future can never be applied, so it is not worth a model's time.
         if plan.job in RETOLD_JOBS and at <= self.clock.now() and self.models.chat:

@@ -37,7 +37,9 @@ def _program(name: str) -> str:
     if not shutil.which("micromamba"):
         sys.exit(f"{name} is not on PATH. Install llama.cpp, or micromamba to have it installed for you.")
     print(f"Installing llama.cpp in {installed}", flush=True)
-    _run("micromamba", "create", "--yes", "--prefix", installed, "--channel", "conda-forge", "llama.cpp=*=cpu*")
+    _run(
+        "micromamba", "create", "--yes", "--prefix", installed, "--channel", "conda-forge", "llama.cpp=*=cpu*"
+    )
     return str(installed / "bin" / name)
 
 

@@ -46,7 +46,9 @@ def _add_tokenizer(writer: gguf.GGUFWriter, model: Path) -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
+    )
     gguf.SpecialVocab(model, load_merges=True).add_to_gguf(writer)  # With the chat template.
 
 

@@ -13,7 +13,7 @@ from memory.answering.sampling import with_other_answers
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome
 from memory.core.errors import InvalidInputError, ModelError
-from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admitted_query
+from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admitted_query, masks_by_policy
 from memory.core.language.overview import Overview, overview_of
 from memory.core.language.speech import Parts, split_message
 from memory.core.record import new_id
@@ -47,6 +47,7 @@ class Agent:
         self._clock = clock
         self._replier = Replier(store, models)
 
+    @masks_by_policy
     def ask(
         self,
         message: str,
@@ -58,6 +59,7 @@ class Agent:
         origin: Origin = Origin.CHAT,
     ) -> Turn:
         """Whatever stops the turn, `on_text` included, is raised once the turn so far has been saved."""
+        focus = focus and Focus.admitted(focus.goal, focus.subtask, focus.constraints)
         turn = self._unanswered(message, scope, checked_name("conversation", conversation), origin)
         parts = split_message(turn.message)
         overview = overview_of(parts.question, turn.at) if parts.question else None

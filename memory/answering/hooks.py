@@ -13,7 +13,7 @@ from memory.answering.tool_output import as_bytes, compact, digest_of
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
-from memory.core.intake import MAX_TEXT_LENGTH, admitted, admitted_query
+from memory.core.intake import MAX_TEXT_LENGTH, admitted, admitted_query, masks_by_policy
 from memory.core.language.overview import overview_of
 from memory.core.plan import Receipt
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier, new_id
@@ -74,6 +74,7 @@ class Hooks:
         self._clock = clock
         self._replier = Replier(store, models)
 
+    @masks_by_policy
     def before_llm_call(
         self,
         goal: str,
@@ -120,6 +121,7 @@ class Hooks:
             trace=trace,
         )
 
+    @masks_by_policy
     def after_tool_call(
         self,
         tool: str,
@@ -144,6 +146,7 @@ class Hooks:
         )
         return self._writer.remember(draft, scope, Origin.HOOK)
 
+    @masks_by_policy
     def after_llm_call(
         self,
         briefing: Briefing | str,
@@ -192,6 +195,7 @@ class Hooks:
             tx.turns(scope).save(turn)
         return turn
 
+    @masks_by_policy
     def task_end(self, outcome: str, key_facts: Statements = (), *, scope: Scope) -> EndedTask:
         """Keep the outcome and the facts for every later task, then trash this one's working memory."""
         check_type("scope", scope, Scope)

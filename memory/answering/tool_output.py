@@ -12,8 +12,8 @@ from pydantic_core import to_json
 from memory.core.errors import InvalidInputError
 from memory.core.language import cues
 from memory.core.language.patterns import normalise
-from memory.core.language.secrets import mask_secrets
 from memory.core.language.terms import terms
+from memory.core.masking import mask_secrets
 from memory.core.text import clean, count_tokens, sentences, shorten
 
 _MOST_TOKENS = 150

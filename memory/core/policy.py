@@ -4,9 +4,10 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from memory.core.errors import InvalidInputError
+from memory.core.mask_patterns import checked_pattern
 from memory.core.record import Sensitivity, Tier
 
 LONGEST_LIFETIME = timedelta(days=36_500)
@@ -16,6 +17,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Period = Annotated[timedelta, Field(gt=timedelta(0), le=LONGEST_LIFETIME)]
 Depth = Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
+Pattern = Annotated[str, Field(max_length=500), AfterValidator(checked_pattern)]
 
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
@@ -64,6 +66,9 @@ class Policy(BaseModel):
     )
     chunk_tokens: Annotated[int, Field(ge=50, le=800)] = Topic.WRITING.rule(
         400, "Chunk size", "The most tokens in one chunk of a long text."
+    )
+    mask_patterns: Annotated[tuple[Pattern, ...], Field(max_length=50)] = Topic.WRITING.rule(
+        (), "More patterns to mask", "Regular expressions. What one matches is replaced by [secret]."
     )
 
     candidates: Depth = Topic.RETRIEVAL.rule(
@@ -185,7 +190,8 @@ class Policy(BaseModel):
 
     def differences(self) -> dict[str, Any]:
         """What differs from the defaults, as JSON. `model_validate` reverses it."""
-        return self.model_dump(mode="json", exclude_defaults=True)
+        # This is for traces, and a masking pattern may spell out the very words that it hides.
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"mask_patterns"})
 
     def lifetime(self, tier: Tier) -> timedelta:
         return {
@@ -207,4 +213,5 @@ class Policy(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             name = first["loc"][0]
-            raise InvalidInputError(f"{name} cannot be {first['input']}. {first['msg']}.") from error
+            reason = first["msg"].removeprefix("Value error, ")
+            raise InvalidInputError(f"{name} cannot be {first['input']}. {reason}.") from error

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from memory.core.draft import Draft
-from memory.core.language.secrets import mask_secrets
+from memory.core.masking import mask_secrets
 from memory.core.reading import Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, markdown_title
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
-from memory.core.language.secrets import mask_secrets
+from memory.core.masking import mask_secrets
 from memory.core.reading import Record, Skip
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten

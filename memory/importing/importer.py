@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
+from memory.core.intake import masks_by_policy
 from memory.core.reading import ImportReport, Record, Skip
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
@@ -44,6 +45,7 @@ class Importer:
         reading = narrowed(self.read(location, choices), from_user=from_user, saved=saved)
         return self.write(reading, scope, progress, dry_run=dry_run)
 
+    @masks_by_policy
     def read(
         self, location: Location, choices: Choices = _NO_CHOICES, progress: Progress | None = None
     ) -> Reading:
@@ -53,6 +55,7 @@ class Importer:
         )
         return sources.read(location, context, (lambda done: progress(done, 0)) if progress else None)
 
+    @masks_by_policy
     def write(
         self, reading: Reading, scope: Scope, progress: Progress | None = None, *, dry_run: bool = False
     ) -> ImportReport:

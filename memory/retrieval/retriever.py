@@ -7,6 +7,7 @@ from functools import partial
 
 from memory.core.clock import Clock, as_utc
 from memory.core.errors import StoreError
+from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan
 from memory.core.scope import Scope
 from memory.core.trace import Trace
@@ -59,8 +60,10 @@ class Retriever:
         return trace
 
     def _recall(self, store: Readable, index: Searchable, request: Request, scope: Scope) -> Trace:
-        policy = request.policy or self.store.policy()
+        saved = self.store.policy()
+        policy = request.policy or saved
         if request.overrides:
             policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
-        return Pipeline(store, index, self.models, self.embed_pending, request, scope, policy, at).run()
+        with also_masking(saved.mask_patterns):
+            return Pipeline(store, index, self.models, self.embed_pending, request, scope, policy, at).run()

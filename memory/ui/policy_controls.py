@@ -21,6 +21,8 @@ def in_words(name: str, policy: Policy) -> str:
         return f"{value / _UNITS[_unit(name)]:g} {_unit(name)}"
     if isinstance(value, bool):
         return "on" if value else "off"
+    if isinstance(value, tuple):
+        return ", ".join(f"“{entry}”" for entry in value) or "none"
     return "none" if value is None else f"{value:,}"
 
 
@@ -34,6 +36,11 @@ def control(name: str, policy: Policy, *, key: str) -> Any:
         unit = _UNITS[_unit(name)]
         label = f"{label}, {_unit(name)}"
         return unit * st.number_input(label, 0.0, LONGEST_LIFETIME / unit, value / unit, 1.0, "%g", **common)
+    if isinstance(value, tuple):
+        typed = st.text_area(
+            f"{label}, one on each line", "\n".join(value), placeholder=r"EMP-\d{6}", **common
+        )
+        return tuple(filter(None, map(str.strip, typed.splitlines())))
     if rule.get("type") == "number":
         return st.slider(label, 0.0, 1.0, float(value), 0.01, **common)
     if "maximum" in rule:

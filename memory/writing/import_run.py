@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from memory.core.errors import InvalidInputError
-from memory.core.language.secrets import mask_secrets
+from memory.core.masking import mask_secrets
 from memory.core.plan import Group, Job
 from memory.core.reading import Skip
 from memory.core.record import MemoryRecord

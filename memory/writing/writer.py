@@ -7,6 +7,7 @@ from datetime import datetime
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome, Written
 from memory.core.errors import InvalidInputError, ModelError
+from memory.core.intake import masks_by_policy
 from memory.core.lifetime import referenced
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
@@ -32,6 +33,7 @@ class Writer:
         self._embedding = embedding
         self._clock = clock
 
+    @masks_by_policy
     def remember(self, draft: Draft, scope: Scope, origin: Origin | None = None) -> Written:
         draft = validated(draft)
         policy, now = self._store.policy(), self._clock.now()

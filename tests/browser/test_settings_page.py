@@ -21,6 +21,13 @@ def set_rule(tab, name, value):
     box.press("Enter")
 
 
+def set_patterns(tab, lines):
+    tab.settle()
+    box = tab.page.get_by_role("textbox", name="More patterns to mask")
+    box.fill(lines)
+    box.blur()
+
+
 def save(tab):
     tab.press("Save the policy")
     tab.press("Save", within=tab.dialog)
@@ -36,11 +43,15 @@ def test_the_policy_the_models_and_the_storage(server, visit, httpserver):
     expect(tab.notice("It cannot be saved yet. Short tier")).to_be_visible()
     expect(tab.page.get_by_role("button", name="Save the policy")).to_be_disabled()
     set_rule(tab, "Short tier", "12")
+    set_patterns(tab, "EMP-(")
+    expect(tab.notice("It cannot be saved yet. “EMP-(” is not a regular expression")).to_be_visible()
+    set_patterns(tab, "EMP-\\d{6}\n")
     with Workspace.open(server.folder) as workspace, workspace.store.write() as tx:
         tx.settings.set_policy(Policy(k=9))  # As another tab would.
     save(tab)
-    expect(tab.figure("changed")).to_have_text("2")
-    assert saved_policy(server) == Policy(short_lifetime=timedelta(hours=12), k=9)
+    expect(tab.figure("changed")).to_have_text("3")
+    wanted = Policy(short_lifetime=timedelta(hours=12), k=9, mask_patterns=[r"EMP-\d{6}"])
+    assert saved_policy(server) == wanted
     tab.press("Reset to the defaults")
     save(tab)
     expect(tab.figure("changed")).to_have_text("0")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from memory.core.language.attributes import asked_attributes, contradicts
 from memory.core.language.dates import event_time
 from memory.core.language.overview import overview_of
-from memory.core.language.secrets import mask_secrets
 from memory.core.language.signals import assess, entities
 from memory.core.language.speech import is_follow_up, split_message
+from memory.core.masking import mask_secrets
 
 # Random characters never reach a rule, so texts are also built from the words that rules look for.
 PIECES = """

@@ -1,5 +1,6 @@
 """Every rule of the policy, by topic. Nothing takes effect until it is saved."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -57,7 +58,7 @@ def show(view: View, saved: Policy) -> None:
                 markup.show(markup.title(topic, _NOTES.get(topic, "")))
                 grid, switches = st.grid(2, min_column_width=130, gap="small"), st.container(gap="xsmall")
                 for name in Policy.rules(topic):
-                    with switches if isinstance(getattr(saved, name), bool) else grid:
+                    with switches if isinstance(getattr(saved, name), bool | tuple) else grid:
                         problems += filter(None, [_rule(name, view, saved, sitting)])
     # Only what was touched is laid over the saved policy, so another tab's changes stand.
     with bar:
@@ -86,7 +87,8 @@ def _problem(name: str, value: object) -> str | None:
     try:
         Policy.model_validate({name: value})
     except ValidationError as error:
-        return f"{error.errors()[0]['msg'].replace('Input', title(name), 1)}."
+        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+        return f"{re.sub('^(Input|Tuple|String)', title(name), reason)}."
     return None
 
 
