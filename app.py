@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from memory.runtime import runtime
 from memory.server.service import Service
+from memory.services.runtime import runtime
 from memory.ui import frame
 
-service = Service(lambda: runtime().workspace("own"))
+service = Service(lambda: runtime().services("own"))
 
 
 def main() -> None:

@@ -1,15 +1,13 @@
-"""The public face of a workspace. It only delegates."""
+"""The public Python interface. It checks and converts arguments, and leaves the work to the services."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 from memory.analysis.why_not.answer import WhyNot
 from memory.answering.hooks import Hooks
-from memory.answering.rewrite import Focus
 from memory.core.arguments import listed, optional
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
@@ -23,10 +21,11 @@ from memory.core.trace import TRUSTED, Filters, Trace
 from memory.core.turn import Turn
 from memory.exporting.exporter import ExportFormat
 from memory.importing.items import Choices, DateOrder
-from memory.lifecycle.jobs import planner
 from memory.retrieval.request import Request
+from memory.services import Services
+from memory.services.memories import listing_filters
 from memory.workspace import Workspace, data_folder
-from memory.writing.editing import Edit, plan_edit
+from memory.writing.editing import Edit
 from memory.writing.erasing import ErasureReport
 from memory.writing.validation import check_type, checked_tags, checked_time
 
@@ -40,7 +39,7 @@ class Engine:
     """A workspace's memory. Make one with `Engine.open`. Every expected failure is a `MemloupeError`."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self._services = Services(workspace)
 
     @classmethod
     def open(
@@ -54,7 +53,7 @@ class Engine:
         return cls(Workspace.open(data_folder(data_dir), clock=clock, preset=models))
 
     def close(self) -> None:
-        self._workspace.close()
+        self._services.close()
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +64,7 @@ class Engine:
     @property
     def hooks(self) -> Hooks:
         """What an agent's own loop calls around its model and its tools."""
-        return self._workspace.hooks
+        return self._services.hooks
 
     def remember(
         self,
@@ -110,7 +109,7 @@ class Engine:
             supersedes=supersedes,
             goal=goal,
         )
-        return self._workspace.writer.remember(draft, _checked(scope))
+        return self._services.memories.remember(draft, _checked(scope))
 
     def update(
         self,
@@ -118,22 +117,46 @@ class Engine:
         *,
         scope: Scope = _DEFAULT_SCOPE,
         text: str | None = None,
+        kind: str | None = None,
         tier: str | None = None,
         ttl: timedelta | None = None,
         pinned: bool | None = None,
+        factuality: str | None = None,
+        sensitivity: str | None = None,
         importance: float | None = None,
+        confidence: float | None = None,
+        occurred_at: datetime | None = None,
+        title: str | None = None,
+        speaker: str | None = None,
+        rationale: str | None = None,
+        context: str | None = None,
+        done: bool | None = None,
         tags: Names | None = None,
     ) -> Receipt:
         """Change the given fields of a memory. The receipt's id undoes it."""
         edit = Edit(
             text=text,
+            kind=optional(Kind, kind),
             tier=optional(Tier, tier),
             ttl=ttl,
             pinned=pinned,
+            factuality=optional(Factuality, factuality),
+            sensitivity=optional(Sensitivity, sensitivity),
             importance=importance,
+            confidence=confidence,
+            occurred_at=occurred_at,
+            title=title,
+            speaker=speaker,
+            rationale=rationale,
+            context=context,
+            done=done,
             tags=None if tags is None else _tags(tags),
         )
-        return self._workspace.run(partial(plan_edit, memory_id=memory_id, edit=edit), _checked(scope))
+        return self._services.memories.update(memory_id, edit, _checked(scope))
+
+    def forget(self, memory_id: str, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
+        """Move a memory to the trash, with the other chunks of its text. The receipt's id undoes it."""
+        return self._services.memories.forget(memory_id, _checked(scope))
 
     def import_file(
         self,
@@ -158,7 +181,7 @@ class Engine:
             api_key=api_key,
         )
         location = path if isinstance(path, str) else _path(path)  # A string may be a URL.
-        return self._workspace.importer.run(
+        return self._services.importer.run(
             location, _checked(scope), choices, from_user=from_user, saved=saved, dry_run=dry_run
         )
 
@@ -174,19 +197,19 @@ class Engine:
         tags: Names = (),
     ) -> int:
         """Write memories as "jsonl", which imports with nothing lost, or as "csv". Returns how many."""
-        return self._workspace.exporter.save(
+        return self._services.exporter.save(
             _path(path),
             _checked(scope),
             optional(ExportFormat, format),
             statuses=_listed("statuses", Status, statuses),
-            filters=_any_factuality(kinds, tiers, tags),
+            filters=_listing_filters(kinds, tiers, tags),
         )
 
     def get(
         self, memory_id: str, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None
     ) -> MemoryRecord:
         """One of this user's memories, whatever its status."""
-        return self._workspace.get(memory_id, _checked(scope), at)
+        return self._services.memories.get(memory_id, _checked(scope), at)
 
     def find(
         self,
@@ -201,13 +224,13 @@ class Engine:
         at: datetime | None = None,
     ) -> tuple[MemoryRecord, ...]:
         """List memories, newest first."""
-        filters = _any_factuality(kinds, tiers, tags)
-        return self._workspace.find(
+        filters = _listing_filters(kinds, tiers, tags)
+        return self._services.memories.find(
             _listed("statuses", Status, statuses), filters, _checked(scope), limit=limit, offset=offset, at=at
         )
 
     def stats(self, *, scope: Scope = _DEFAULT_SCOPE, at: datetime | None = None) -> Stats:
-        return self._workspace.stats(_checked(scope), at)
+        return self._services.memories.stats(_checked(scope), at)
 
     def recall(
         self,
@@ -236,7 +259,7 @@ class Engine:
         )
         at = checked_time("at", at)
         request = Request(query=query, filters=filters, k=k, token_budget=token_budget, rerank=rerank, at=at)
-        return self._workspace.retriever.recall_and_log(request, _checked(scope))
+        return self._services.retrieval.recall(request, _checked(scope))
 
     def ask(
         self,
@@ -250,9 +273,14 @@ class Engine:
         on_text: Callable[[str], object] | None = None,
     ) -> Turn:
         """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
-        focus = Focus.admitted(goal, subtask, _listed("constraints", str, constraints))
-        return self._workspace.agent.ask(
-            message, _checked(scope), conversation=conversation, focus=focus, on_text=on_text
+        return self._services.chat.ask(
+            message,
+            _checked(scope),
+            conversation=conversation,
+            goal=goal,
+            subtask=subtask,
+            constraints=_listed("constraints", str, constraints),
+            on_text=on_text,
         )
 
     def why_not(
@@ -266,13 +294,10 @@ class Engine:
         at: datetime | None = None,
     ) -> WhyNot:
         """The first stage that loses a memory, named by its id or by its `words`, and a proven fix."""
-        inquiry = self._workspace.inquiry
-        sought = inquiry.identify(memory_id, words, _checked(scope))
-        if not isinstance(query, Trace):
-            return inquiry.ask(Request(query=query, k=k, at=checked_time("at", at)), sought, scope)
-        if k is not None or at is not None:
+        if isinstance(query, Trace) and (k is not None or at is not None):
             raise InvalidInputError("A trace has its own k and time. Give its query instead, to change them.")
-        return inquiry.ask_of(query, sought, scope)
+        recall = query if isinstance(query, Trace) else Request(query=query, k=k, at=checked_time("at", at))
+        return self._services.why_not.explain(recall, _checked(scope), memory_id=memory_id, words=words)
 
     def plan(
         self,
@@ -284,16 +309,15 @@ class Engine:
     ) -> Plan:
         """What a job such as "gc" would change. Planning changes nothing. "restore" takes `memory_ids`."""
         ids = None if memory_ids is None else _listed("memory_ids", str, memory_ids)
-        self._workspace.review.prepare(job)
-        return self._workspace.plan(planner(job, ids), _checked(scope), at)
+        return self._services.plans.job(job, _checked(scope), at, ids)
 
     def apply(self, plan: Plan, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Write a plan. A group whose memories have changed since is skipped, and reported."""
-        return self._workspace.applier.apply(plan, _checked(scope))
+        return self._services.plans.apply(plan, _checked(scope))
 
     def undo(self, receipt_id: str | None, *, scope: Scope = _DEFAULT_SCOPE) -> Receipt:
         """Reverse an apply, update or import, skipping what has changed since."""
-        return self._workspace.applier.undo(receipt_id, _checked(scope))
+        return self._services.plans.undo(receipt_id, _checked(scope))
 
     def erase(
         self, memory_id: str | None = None, *, scope: Scope = _DEFAULT_SCOPE, everything: bool = False
@@ -308,7 +332,7 @@ class Engine:
             raise InvalidInputError(
                 "everything=True erases the whole user, not one task or agent. Give a scope without them."
             )
-        return self._workspace.erase(memory_id, _checked(scope))
+        return self._services.memories.erase(memory_id, _checked(scope))
 
 
 def _checked(scope: Scope) -> Scope:
@@ -322,12 +346,9 @@ def _path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def _any_factuality(kinds: Names, tiers: Names, tags: Names) -> Filters:
-    return Filters(
-        kinds=_listed("kinds", Kind, kinds),
-        tiers=_listed("tiers", Tier, tiers),
-        factualities=(),
-        tags=_tags(tags),
+def _listing_filters(kinds: Names, tiers: Names, tags: Names) -> Filters:
+    return listing_filters(
+        _listed("kinds", Kind, kinds), _listed("tiers", Tier, tiers), _listed("tags", str, tags)
     )
 
 

@@ -2,7 +2,6 @@
 
 import os
 import weakref
-from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -14,16 +13,13 @@ from memory.analysis.scan import Scanner
 from memory.analysis.why_not.inquiry import Inquiry
 from memory.answering.agent import Agent
 from memory.answering.hooks import Hooks
-from memory.core.arguments import check_count
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
 from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan, Receipt
 from memory.core.reading import ImportReport
-from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
-from memory.core.stats import Stats
-from memory.core.trace import Filters, Origin
+from memory.core.trace import Origin
 from memory.exporting.exporter import Exporter
 from memory.importing.importer import Importer
 from memory.importing.sources import Upload
@@ -78,7 +74,7 @@ class Workspace:
         self.hooks = Hooks(store, models, self.retriever, self.writer, self.applier, clock)
         scanner = Scanner(store, self.index, models, clock)
         self.review = Review(store, scanner, self.embedding, self.applier, clock)
-        self.inquiry = Inquiry(self.retriever, self.embedding, clock)
+        self.inquiry = Inquiry(store, self.index, models, self.retriever, self.embedding, clock)
         self.exporter = Exporter(store, clock)
         self.importer = Importer(store, self.embedding, clock)
         # An index that is never closed has to be rebuilt, so a script that just ends closes it too.
@@ -121,32 +117,6 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> MemoryRecord:
-        at = self.moment(at)
-        with self.store.read() as tx:
-            return tx.memories(scope, at).get(memory_id)
-
-    def find(
-        self,
-        statuses: Collection[Status],
-        filters: Filters,
-        scope: Scope,
-        *,
-        limit: int | None = None,
-        offset: int = 0,
-        at: datetime | None = None,
-    ) -> tuple[MemoryRecord, ...]:
-        check_count("limit", limit)
-        check_count("offset", offset)
-        at = self.moment(at)
-        with self.store.read() as tx:
-            return tuple(tx.memories(scope, at).find(statuses, filters, limit=limit, offset=offset))
-
-    def stats(self, scope: Scope, at: datetime | None = None) -> Stats:
-        at = self.moment(at)
-        with self.store.read() as tx:
-            return tx.sizes(scope, at).stats()
 
     def plan(self, planner: Planner, scope: Scope, at: datetime | None = None) -> Plan:
         at = self.moment(at)

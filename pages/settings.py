@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory import health
 from memory.core.policy import Policy
-from memory.models.registry import ModelState
+from memory.services.values import ModelState
 from memory.ui import markup, notices, session, words
 from memory.ui.settings import models, policy, storage
 

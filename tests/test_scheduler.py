@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from memory.runtime import Runtime
 from memory.scheduler import Chore, Scheduler
+from memory.services.runtime import Runtime
 from memory.workspace import Workspace
 from memory.writing.writer import renew
 

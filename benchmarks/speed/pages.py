@@ -13,7 +13,7 @@ from benchmarks.speed.timing import median_ms, milliseconds, report
 from memory import Engine, Scope
 from memory.analysis.impact import impact_of, sizes_around
 from memory.lifecycle.gc import plan_gc
-from memory.runtime import runtime
+from memory.services.runtime import runtime
 from memory.workspace import DATA_DIR_VARIABLE, Workspace
 from memory.writing.editing import plan_trash
 
@@ -63,4 +63,4 @@ def _measure_page(name: str, app: AppTest, workspace: Workspace) -> None:
 def _preview_gc(workspace: Workspace) -> None:
     plan = workspace.plan(plan_gc, Scope())
     sizes_around(plan, workspace.store)
-    impact_of(plan, workspace.retriever, workspace.embedding)
+    impact_of(plan, workspace.store, workspace.retriever, workspace.embedding)

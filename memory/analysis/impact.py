@@ -34,8 +34,8 @@ def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
         return sizes.stats(), sizes.stats_after(planned, list({c.memory.id for c in plan.changes()}))
 
 
-def impact_of(plan: Plan, retriever: Retriever, embedding: Embedding) -> Impact:
-    with retriever.store.read() as tx:
+def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embedding) -> Impact:
+    with store.read() as tx:
         checks = saved_and_recent_checks(tx, plan.scope)
     touched = {memory.id for memory in plan.changed}
     reworded = [change.after for change in plan.changes() if change.after and change.changes_search_text]

@@ -10,7 +10,8 @@ import numpy as np
 
 from memory.core.record import MemoryRecord
 from memory.core.trace import Trace
-from memory.retrieval.retriever import Retriever
+from memory.models.interfaces import Embedder
+from memory.store.store import Store
 from memory.store.survey import Survey
 
 MOST_MAPPED = 1500
@@ -30,10 +31,10 @@ class Map:
     sampled: bool
 
 
-def map_around(trace: Trace, retriever: Retriever, limit: int = MOST_MAPPED) -> Map:
+def map_around(trace: Trace, store: Store, embedder: Embedder, limit: int = MOST_MAPPED) -> Map:
     """Every candidate of the trace, among up to `limit` other memories."""
-    query = retriever.models.embedder().embed([trace.query])[0]
-    with retriever.store.read() as tx:
+    query = embedder.embed([trace.query])[0]
+    with store.read() as tx:
         survey = Survey(tx.connection, trace.scope, trace.at)
         total = survey.current_count()
         vectors = survey.vectors_of({*survey.sample(limit), *(c.memory_id for c in trace.candidates)})

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from memory.analysis.checks import Recall
 from memory.analysis.comparing import Difference, Shift, compare, places
 from memory.analysis.rerun import came_after, policy_of, ran_out, request_of, was_searched
 from memory.core.errors import InvalidInputError
 from memory.core.record import MemoryRecord, Status
 from memory.core.trace import Fate, Trace
-from memory.retrieval.retriever import Retriever
 from memory.store.hindsight import Hindsight
+from memory.store.store import Store
 
 _PUT_AWAY = (Fate.EXPIRED, Fate.TRASHED, Fate.ARCHIVED, Fate.SUPERSEDED)
 
@@ -37,23 +38,21 @@ class Replay:
     verdict_by_policy: bool  # Under the old policy, the gate would say what it said then.
 
 
-def replay(then: Trace, retriever: Retriever) -> Replay:
+def replay(then: Trace, store: Store, recall: Recall) -> Replay:
     if then.hashed:
         raise InvalidInputError(
             "Only a hash of this query was kept, so it cannot be replayed. Type it again."
         )
     if not was_searched(then):
         raise InvalidInputError("Nothing was searched for in this turn, so there is nothing to replay.")
-    old_policy, policy = policy_of(then), retriever.store.policy().changed(**then.overrides)
+    old_policy, policy = policy_of(then), store.policy().changed(**then.overrides)
     request = request_of(then, policy)
-    today = retriever.recall(replace(request, policy=policy), then.scope)
+    today = recall(replace(request, policy=policy), then.scope)
     # Whatever today's store under the old policy does not show is the policy's doing.
-    control = (
-        today if policy == old_policy else retriever.recall(replace(request, policy=old_policy), then.scope)
-    )
+    control = today if policy == old_policy else recall(replace(request, policy=old_policy), then.scope)
 
     differences = compare(then, today)
-    with retriever.store.read() as tx:
+    with store.read() as tx:
         now = tx.memories(then.scope, today.at).by_id(difference.memory_id for difference in differences)
         past = Hindsight(tx.connection, then.scope, then.at)
         was = {id_: then.memories.get(id_) or past.as_it_was(memory) for id_, memory in now.items()}

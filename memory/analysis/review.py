@@ -73,6 +73,12 @@ class Review:
             model_failure=self._scanner.failure(scope) if left_to_the_rules else None,
         )
 
+    def scan_progress(self, scope: Scope) -> tuple[int, int]:
+        """How many of the scope's memories have been scanned, and how many there are."""
+        now = self._clock.now()
+        with self._store.read() as tx:
+            return tx.review(scope, now).scan_progress()
+
     def accept(self, shown: Sequence[Proposal], scope: Scope) -> list[tuple[Receipt, int]]:
         """For each job among them, its receipt and how many of its proposals were accepted."""
         outcomes = []

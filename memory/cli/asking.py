@@ -12,9 +12,9 @@ from memory.cli.options import ScopeOptions, duration
 from memory.cli.output import say, show, warn
 from memory.core.record import Kind, Tier
 from memory.core.text import written_date
-from memory.core.trace import Evidence, Trace
+from memory.core.trace import Evidence, Filters, Trace
 from memory.core.turn import Turn
-from memory.engine import Engine
+from memory.services.values import Request, checked_tags
 
 
 def recall(
@@ -43,18 +43,16 @@ def recall(
 
     The verdict is answer, search_more or ask_user. A recall renews nothing.
     """
-    with options.workspace() as workspace:
-        trace = Engine(workspace).recall(
-            query,
-            scope=options.scope,
-            k=k,
-            kinds=kinds or (),
-            tiers=tiers or (),
-            tags=tags or (),
-            max_age=max_age,
-            rerank=False if no_rerank else None,
-            all_tasks=all_tasks,
-        )
+    filters = Filters(
+        kinds=tuple(kinds or ()),
+        tiers=tuple(tiers or ()),
+        tags=checked_tags(tuple(tags or ())),
+        max_age=max_age,
+        all_tasks=all_tasks,
+    )
+    request = Request(query=query, filters=filters, k=k, rerank=False if no_rerank else None)
+    with options.services() as services:
+        trace = services.retrieval.recall(request, options.scope)
     _warn_if_degraded(trace)
     show(documents.recalled(trace), _findings(trace), as_json=options.as_json)
 
@@ -75,10 +73,10 @@ def ask(
         streamed.append(piece)
         say(piece, end="")
 
-    with options.workspace() as workspace:
-        turn = Engine(workspace).ask(
+    with options.services() as services:
+        turn = services.chat.ask(
             message,
-            scope=options.scope,
+            options.scope,
             conversation=conversation,
             on_text=None if options.as_json else stream,
         )

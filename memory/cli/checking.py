@@ -6,14 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from memory.analysis.check_file import MOST_BYTES, read_checks
-from memory.analysis.checks import Result, run_check, saved_checks
 from memory.cli.options import ScopeOptions
 from memory.cli.output import show, warn
 from memory.core.check import Check
 from memory.core.errors import InvalidInputError
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
+from memory.services.values import MOST_BYTES, Result, read_checks
 
 _QUESTION_LENGTH = 100
 
@@ -30,15 +29,14 @@ def check(
     Nothing is renewed, logged or saved.
     """
     from_file = _read(file, options.scope) if file else None
-    with options.workspace() as workspace:
-        with workspace.store.read() as tx:
-            checks = from_file or saved_checks(tx, options.scope)
+    with options.services() as services:
+        checks = from_file or services.checks.saved(options.scope).values()
         if not checks:
             raise InvalidInputError(
                 f"User {options.user} in tenant {options.tenant} has no saved check. "
                 "Save one on the dashboard's Quality page, or name a file."
             )
-        results = [run_check(check, workspace.retriever.recall) for check in checks]
+        results = list(map(services.checks.run, checks))
     for reason in dict.fromkeys(reason for result in results for reason in result.trace.degraded):
         warn(f"Degraded: {reason}")
     failed = sum(not result.passed for result in results)

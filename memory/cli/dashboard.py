@@ -10,7 +10,7 @@ from memory.cli.browser import open_when_listening
 from memory.cli.output import say
 from memory.core.errors import InvalidInputError
 from memory.server.secret import check_address, configured_secret
-from memory.workspace import DATA_DIR_VARIABLE, Workspace
+from memory.services import DATA_DIR_VARIABLE, Services
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8501
@@ -23,7 +23,7 @@ _WHEEL_FOLDER = "memloupe_dashboard"  # As pyproject.toml names it.
 def start(folder: Path, host: str, port: int) -> None:
     check_address(host, configured_secret())
     _check_free(host, port)
-    Workspace.open(folder).close()  # A folder or a setting that cannot be used is better named here.
+    Services.open(folder).close()  # A folder or a setting that cannot be used is better named here.
     name = _LOOPBACK_OF.get(host, host)
     url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     say(f"Memloupe is starting at {url} with its data in {folder}")

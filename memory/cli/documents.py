@@ -11,9 +11,7 @@ from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace
 from memory.core.turn import Turn
-from memory.importing.reading import Reading
-from memory.store.imports import PastImport
-from memory.writing.erasing import ErasureReport
+from memory.services.values import ErasureReport, PastImport, Reading
 
 Document = dict[str, object]
 

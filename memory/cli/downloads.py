@@ -1,11 +1,13 @@
 """Says what a command is waiting for while a model is fetched, which can take minutes."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from memory.cli.output import warn
-from memory.models.registry import Models, ModelStatus
+from memory.services.values import ModelStatus
+
+Statuses = Callable[[], Iterable[ModelStatus]]
 
 _POLL_SECONDS = 0.1
 _REPORTS_PER_DOWNLOAD = 5
@@ -13,9 +15,9 @@ _FIRST_USE_STEPS = ("Contacting", "Downloading", "Converting")
 
 
 @contextmanager
-def announcing_downloads(models: Models) -> Iterator[None]:
+def announcing_downloads(statuses: Statuses) -> Iterator[None]:
     finished = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(models, finished), name="memloupe-downloads")
+    watcher = threading.Thread(target=_watch, args=(statuses, finished), name="memloupe-downloads")
     watcher.start()
     try:
         yield
@@ -24,10 +26,10 @@ def announcing_downloads(models: Models) -> Iterator[None]:
         watcher.join()
 
 
-def _watch(models: Models, finished: threading.Event) -> None:
+def _watch(statuses: Statuses, finished: threading.Event) -> None:
     announced = set()
     while not finished.wait(_POLL_SECONDS):
-        for status in models.status():
+        for status in statuses():
             if status.detail.startswith(_FIRST_USE_STEPS) and (step := _step(status)) not in announced:
                 announced.add(step)
                 warn(f"Waiting for the {status.role} {status.name}. {status.detail}")

@@ -27,15 +27,15 @@ def erase(
     if everything == (memory_id is not None):
         raise BadParameter("Give either a memory's ID, or --everything.")
     scope = options.scope
-    with options.workspace() as workspace:
+    with options.services() as services:
         if not yes:
             what = (
                 f"everything of user {scope.user} in tenant {scope.tenant}"
                 if memory_id is None
-                else f"“{shorten(workspace.get(memory_id, scope).text, _QUOTED_LENGTH)}”"
+                else f"“{shorten(services.memories.get(memory_id, scope).text, _QUOTED_LENGTH)}”"
             )
             confirm(inert(f"Erase {what}? This cannot be undone."), abort=True, err=True)
-        report = workspace.erase(memory_id, scope)
+        report = services.memories.erase(memory_id, scope)
     lines = [
         f"Erased {counted(report.memories, 'memory', 'memories')}, and took the words out of "
         f"{counted(report.rewritten, 'other')}, {counted(report.turns, 'turn')}, "

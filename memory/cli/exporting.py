@@ -1,7 +1,6 @@
 """The command that writes memories out."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +11,8 @@ from memory.cli.options import ScopeOptions
 from memory.cli.output import show
 from memory.core.record import Kind, Status, Tier
 from memory.core.text import counted
-from memory.exporting.exporter import EVERYTHING, ExportFormat
-from memory.writing.validation import checked_tags
+from memory.services.memories import listing_filters
+from memory.services.values import ExportFormat
 
 
 def export(
@@ -37,11 +36,9 @@ def export(
     if to_output and options.as_json:
         raise BadParameter("--json and the export would share standard output. Name a file.")
     wanted = statuses or list(Status)
-    filters = replace(
-        EVERYTHING, kinds=tuple(kinds or ()), tiers=tuple(tiers or ()), tags=checked_tags(tuple(tags or ()))
-    )
-    with options.workspace() as workspace:
-        exporter, scope = workspace.exporter, options.scope
+    filters = listing_filters(kinds or (), tiers or (), tags or ())
+    with options.services() as services:
+        exporter, scope = services.exporter, options.scope
         if to_output:
             exporter.write(
                 sys.stdout.buffer, scope, form or ExportFormat.JSONL, statuses=wanted, filters=filters

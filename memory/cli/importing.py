@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Annotated
 
 from rich.console import Console
@@ -20,13 +19,9 @@ from memory.core.plan import Receipt
 from memory.core.reading import ImportReport
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
-from memory.importing.importer import narrowed
-from memory.importing.items import Choices, DateOrder
-from memory.importing.reading import Reading
-from memory.lifecycle.distil import plan_distil
-from memory.store.imports import Imports, PastImport
-from memory.workspace import Workspace
-from memory.writing.import_run import Progress as OnProgress
+from memory.services import Services
+from memory.services.values import Choices, DateOrder, PastImport, Reading, narrowed
+from memory.services.values import Progress as OnProgress
 
 # Not the workspace's own key, which is for another server.
 API_KEY_VARIABLE = "MEMLOUPE_IMPORT_API_KEY"
@@ -88,17 +83,17 @@ def import_sources(
         api_key=key,
     )
     scope, outcome = options.scope, _Outcome()
-    with options.workspace() as workspace:
+    with options.services() as services:
         if listing:
-            return _list(workspace, scope, as_json=options.as_json)
+            return _list(services, scope, as_json=options.as_json)
         for source in sources or ():
             try:
                 with _progress_bar(source) as progress:
-                    reading = workspace.importer.read(source, choices, progress)
+                    reading = services.importer.read(source, choices, progress)
                     reading = narrowed(reading, from_user=from_user, saved=saved)
                     for into, part in _parts(reading, scope, keep_users=keep_users):
-                        report = workspace.importer.write(part, into, progress, dry_run=dry_run)
-                        cards = _distilled(workspace, into, report) if distil else None
+                        report = services.importer.write(part, into, progress, dry_run=dry_run)
+                        cards = _distilled(services, into, report) if distil else None
                         outcome.files.append(documents.imported_source(source, into, part, report, cards))
                         label = source if into == scope else f"{source} ({into.user})"
                         outcome.lines += _account(label, part, report, cards, dry_run=dry_run)
@@ -130,10 +125,10 @@ def _parts(reading: Reading, scope: Scope, *, keep_users: bool) -> list[tuple[Sc
     return [(replace(scope, user=user or scope.user), part) for user, part in parts if part or part.skips]
 
 
-def _distilled(workspace: Workspace, scope: Scope, report: ImportReport) -> Receipt | None:
+def _distilled(services: Services, scope: Scope, report: ImportReport) -> Receipt | None:
     if report.receipt_id is None:
         return None
-    return workspace.run(partial(plan_distil, receipt_id=report.receipt_id), scope)
+    return services.plans.apply(services.plans.distil(scope, receipt_id=report.receipt_id), scope)
 
 
 @contextmanager
@@ -174,9 +169,8 @@ def _account(
         yield from [f"Receipt, to undo first: {cards.id}"] if cards.id else []
 
 
-def _list(workspace: Workspace, scope: Scope, *, as_json: bool) -> None:
-    with workspace.store.read() as tx:
-        imports = Imports(tx.connection, scope, workspace.clock.now()).latest()
+def _list(services: Services, scope: Scope, *, as_json: bool) -> None:
+    imports = services.imports.latest(scope)
     show(documents.imports(imports), map(_line, imports) if imports else ["No imports."], as_json=as_json)
 
 

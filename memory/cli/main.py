@@ -23,7 +23,7 @@ from memory.cli import (
 from memory.cli.options import DataDir, with_common_options
 from memory.cli.output import warn
 from memory.core.errors import MemloupeError
-from memory.workspace import data_folder
+from memory.services import data_folder
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "remember": storing.remember,

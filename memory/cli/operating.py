@@ -1,24 +1,18 @@
 """Commands for whoever runs a workspace: checking it, copying it, and bringing a copy back."""
 
-import shutil
-import tempfile
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from memory import health
 from memory.cli.options import WorkspaceOptions
 from memory.cli.output import show
-from memory.core.errors import InvalidInputError, StoreError
+from memory.core.errors import StoreError
 from memory.core.text import counted
-from memory.health import Finding, State
-from memory.index.opening import deployment_of, open_store
-from memory.store.copying import copy_into, copy_to_folder
-from memory.store.store import DATABASE_FILE, Store, check_no_unfinished_backup
-from memory.workspace import data_folder
+from memory.services import data_folder
+from memory.services.backup import back_up, restore_backup
+from memory.services.values import Finding, State
 
 
 def doctor(
@@ -31,10 +25,10 @@ def doctor(
     status is 1 if anything failed.
     """
     try:
-        with options.workspace() as workspace:
+        with options.services() as services:
             findings = [
-                *health.examine_storage(workspace, repair=True, rebuild=rebuild),
-                *health.try_models(workspace.models),
+                *services.storage.examine(repair=True, rebuild=rebuild),
+                *services.models.try_each(),
             ]
     except StoreError as error:
         findings = [Finding("store", State.FAILED, str(error))]
@@ -53,12 +47,8 @@ def backup(
 
     It may be in use meanwhile. The copy covers every user, and is a data folder that --data-dir opens.
     """
-    folder, target = data_folder(options.data_dir), data_folder(target)
-    deployment = deployment_of(folder)
-    if not deployment.database and not (folder / DATABASE_FILE).exists():
-        raise InvalidInputError(f"There is no workspace in {folder}. Name its folder with --data-dir.")
-    with closing(open_store(folder, deployment)) as store:
-        copied = copy_to_folder(store, target)
+    target = data_folder(target)
+    copied = back_up(data_folder(options.data_dir), target)
     lines = [f"Copied {counted(copied, 'memory', 'memories')} to {target}."]
     show({"folder": str(target), "memories": copied}, lines, as_json=options.as_json)
 
@@ -73,23 +63,6 @@ def restore(
 
     With $MEMLOUPE_DATABASE_URL set, this moves a workspace to PostgreSQL. One that holds anything is refused.
     """
-    folder, source = data_folder(options.data_dir), data_folder(source)
-    check_no_unfinished_backup(source)
-    if not (source / DATABASE_FILE).is_file():
-        raise InvalidInputError(f"{source} has no {DATABASE_FILE}. Name a folder that memloupe backup made.")
-    # Opening the backup itself would write to it, and upgrade it.
-    with tempfile.TemporaryDirectory(prefix="memloupe-restore-") as scratch:
-        try:
-            for file in source.glob(f"{DATABASE_FILE}*"):
-                shutil.copyfile(file, Path(scratch, file.name))
-        except OSError as error:
-            raise StoreError(
-                f"{source} could not be read into {scratch}: {error.strerror}. Check both, or set TMPDIR."
-            ) from error
-        with (
-            closing(Store.in_folder(Path(scratch), name=str(source))) as saved,
-            closing(open_store(folder, deployment_of(folder))) as store,
-        ):
-            copied = copy_into(saved, store)
-    lines = [f"Restored {counted(copied, 'memory', 'memories')} to {store.name}."]
+    copied, database = restore_backup(data_folder(source), data_folder(options.data_dir))
+    lines = [f"Restored {counted(copied, 'memory', 'memories')} to {database}."]
     show({"memories": copied}, lines, as_json=options.as_json)

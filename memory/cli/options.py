@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import wraps
@@ -14,7 +14,7 @@ from typer import BadParameter, Option
 
 from memory.cli.downloads import announcing_downloads
 from memory.core.scope import Scope
-from memory.workspace import DATA_DIR_VARIABLE, Workspace, data_folder
+from memory.services import DATA_DIR_VARIABLE, Services, data_folder
 
 DataDir = Annotated[
     Path | None,
@@ -35,9 +35,12 @@ class WorkspaceOptions:
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False
 
     @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
-        with Workspace.open(data_folder(self.data_dir)) as workspace, announcing_downloads(workspace.models):
-            yield workspace
+    def services(self) -> Iterator[Services]:
+        with (
+            closing(Services.open(data_folder(self.data_dir))) as services,
+            announcing_downloads(services.models.status),
+        ):
+            yield services
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Runs a lifecycle job for one user or for all, and says what it did."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from typer import BadParameter, Exit
@@ -13,38 +13,37 @@ from memory.core.errors import MemloupeError
 from memory.core.plan import Job, Plan, Receipt
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
-from memory.lifecycle.jobs import Planner
-from memory.workspace import Workspace
+from memory.services import Services
+from memory.services.plans import PlanService
 
 _PREVIEW_LENGTH = 70
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobCommand:
-    planner: Planner
+    make_plan: Callable[[PlanService, Scope], Plan]
     changed_to: str
     dry_run: bool
 
     def run(self, options: ScopeOptions, *, all_users: bool) -> None:
         if all_users and options.scope != Scope():
             raise BadParameter("--all-users covers everyone, so give it with no --tenant, --user or --task.")
-        with options.workspace() as workspace:
+        with options.services() as services:
             if all_users:
-                self._for_everyone(workspace, as_json=options.as_json)
+                self._for_everyone(services, as_json=options.as_json)
             else:
-                document, lines, failure = self._for_one(workspace, options.scope)
+                document, lines, failure = self._for_one(services, options.scope)
                 show(document, lines, as_json=options.as_json)
                 if failure:
                     warn(failure)
                     raise Exit(1)
 
-    def _for_everyone(self, workspace: Workspace, *, as_json: bool) -> None:
-        with workspace.store.read() as tx:
-            owners = tx.settings.owners()
+    def _for_everyone(self, services: Services, *, as_json: bool) -> None:
+        owners = services.settings.users()
         done, failures, lines = [], [], []
         for owner in owners:
             try:
-                document, said, failure = self._for_one(workspace, owner)
+                document, said, failure = self._for_one(services, owner)
             except MemloupeError as error:
                 failure = str(error)
             else:
@@ -57,12 +56,10 @@ class JobCommand:
         if failures:
             raise Exit(1)
 
-    def _for_one(
-        self, workspace: Workspace, scope: Scope
-    ) -> tuple[documents.Document, list[str], str | None]:
+    def _for_one(self, services: Services, scope: Scope) -> tuple[documents.Document, list[str], str | None]:
         """What it did, as a document and as lines, and why it could not do the rest."""
-        plan = workspace.plan(self.planner, scope)
-        receipt = _expected(plan) if self.dry_run else workspace.applier.apply(plan, scope)
+        plan = self.make_plan(services.plans, scope)
+        receipt = _expected(plan) if self.dry_run else services.plans.apply(plan, scope)
         document = documents.planned(plan, receipt, dry_run=self.dry_run)
         return document, list(self._lines(plan, receipt)), plan.left_out[0].reason if plan.left_out else None
 

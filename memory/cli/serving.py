@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Option
 
 from memory.cli.options import ScopeOptions, WorkspaceOptions
 from memory.cli.output import show, warn
-from memory.store.keys import ApiKey, Keys
+from memory.services.values import ApiKey
 
 
 class KeyAction(StrEnum):
@@ -30,9 +30,9 @@ def mcp(
     from memory.server.tools import mcp_server  # The SDK takes a second to import.
 
     scope = replace(options.scope, agent=agent)
-    with options.workspace() as workspace:
-        workspace.models.start_loading()
-        mcp_server(lambda: workspace, lambda _: scope).run()
+    with options.services() as services:
+        services.models.start_loading()
+        mcp_server(lambda: services, lambda _: scope).run()
 
 
 def keys(
@@ -57,18 +57,17 @@ def keys(
         raise BadParameter("Use one of: keys list, keys create NAME, keys revoke ID.")
     if action is not KeyAction.CREATE and (user or agent):
         raise BadParameter("--user and --agent are for a new key.")
-    with options.workspace() as workspace, workspace.store.write() as tx:
-        stored, now, text = Keys(tx.connection), workspace.clock.now(), None
+    text = None
+    with options.services() as services:
         if name is None:
-            found = [key for key in stored.listed() if tenant in (None, key.tenant)]
+            found = services.keys.listed(tenant)
         elif action is KeyAction.REVOKE:
-            found = [stored.revoke(name, now)]
+            found = [services.keys.revoke(name)]
         else:
-            key, text = stored.create(
-                name, tenant="default" if tenant is None else tenant, user=user, agent=agent, at=now
+            key, text = services.keys.create(
+                name, tenant="default" if tenant is None else tenant, user=user, agent=agent
             )
             found = [key]
-
     if action is KeyAction.LIST:
         lines = list(map(_line, found)) or ["There are no keys. Make one with: memloupe keys create NAME"]
         show({"keys": list(map(_document, found))}, lines, as_json=options.as_json)

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from memory.cli import documents
 from memory.cli.options import ScopeOptions, duration
 from memory.cli.output import show
+from memory.core.draft import Draft
 from memory.core.record import Kind, Tier
-from memory.engine import Engine
 
 
 def remember(
@@ -31,9 +31,8 @@ def remember(
 
     The outcome is stored, duplicate or refused. A refusal is a result, so it exits with 0.
     """
-    with options.workspace() as workspace:
-        written = Engine(workspace).remember(
-            text, scope=options.scope, kind=kind, tier=tier, ttl=ttl, tags=tags or (), key=key, pinned=pin
-        )
+    draft = Draft(text=text, kind=kind, tier=tier, ttl=ttl, tags=tuple(tags or ()), key=key, pinned=pin)
+    with options.services() as services:
+        written = services.memories.remember(draft, options.scope)
     lines = [f"{written.outcome}: {written.reason}", *written.memory_ids]
     show(documents.written(written), lines, as_json=options.as_json)

@@ -6,13 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memory.analysis.why_not.answer import WhyNot, as_document
 from memory.cli import documents
 from memory.cli.options import ScopeOptions
 from memory.cli.output import show, warn
 from memory.core.plan import Receipt
 from memory.core.text import shorten
-from memory.engine import Engine
+from memory.services.values import Request, WhyNot, as_document
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|refused-\d+")
 _TEXT_SHOWN = 200
@@ -35,14 +34,15 @@ def why_not(
     """
     memory_id, words = (memory, None) if _ID.fullmatch(memory) else (None, memory)
     receipt = None
-    with options.workspace() as workspace:
-        engine = Engine(workspace)
-        answer = engine.why_not(query, memory_id, words=words, scope=options.scope, k=k)
+    with options.services() as services:
+        answer = services.why_not.explain(
+            Request(query=query, k=k), options.scope, memory_id=memory_id, words=words
+        )
         if apply and (fix := answer.fix):
             if fix.plan is None or fix.policy or fix.filters:
                 warn("Not applied: this fix changes settings. Try it on the dashboard's Retrieval page.")
             else:
-                receipt = engine.apply(fix.plan, scope=options.scope)
+                receipt = services.plans.apply(fix.plan, options.scope)
     for reason in answer.trace.degraded:
         warn(f"Degraded: {reason}")
     document = {**as_document(answer), "applied": receipt and documents.applied(receipt)}

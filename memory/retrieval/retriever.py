@@ -28,21 +28,21 @@ class Retriever:
         self, store: Store, index: Index, models: Models, clock: Clock, embed_pending: Callable[[], bool]
     ) -> None:
         self.store = store
-        self.index = index
-        self.models = models
-        self.embed_pending = embed_pending
+        self._index = index
+        self._models = models
+        self._embed_pending = embed_pending
         self._clock = clock
 
     def recall(self, request: Request, scope: Scope) -> Trace:
         """Search, and change nothing."""
-        return self._recall(self.store, self.index, request, scope)
+        return self._recall(self.store, self._index, request, scope)
 
     @contextmanager
     def assuming(
         self, plan: Plan, vectors: Mapping[str, Vector]
     ) -> Iterator[Callable[[Request, Scope], Trace]]:
         """A `recall` that sees the plan as applied. `vectors` are those of its new texts."""
-        with store_after(plan, self.store) as store, index_after(plan, self.index, vectors) as index:
+        with store_after(plan, self.store) as store, index_after(plan, self._index, vectors) as index:
             yield partial(self._recall, store, index)
 
     def recall_and_log(self, request: Request, scope: Scope) -> Trace:
@@ -66,4 +66,4 @@ class Retriever:
             policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
         with also_masking(saved.mask_patterns):
-            return Pipeline(store, index, self.models, self.embed_pending, request, scope, policy, at).run()
+            return Pipeline(store, index, self._models, self._embed_pending, request, scope, policy, at).run()

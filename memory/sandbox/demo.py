@@ -1,16 +1,18 @@
-"""Fills a sandbox by living a story through the public engine, so nothing in a demo is canned."""
+"""Fills a sandbox by living a story through the real chat, store gate and jobs, so nothing is canned."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 
 from memory.core.check import Check, Expected
 from memory.core.clock import Clock, ManualClock
+from memory.core.draft import Draft
 from memory.core.text import MONTHS, Language
-from memory.engine import Engine
+from memory.lifecycle.jobs import planner
 from memory.models.registry import Models
 from memory.sandbox.copy import discard
 from memory.sandbox.replay import Step
@@ -20,6 +22,7 @@ from memory.store.deployment import LOCAL
 from memory.workspace import Workspace
 
 _DAY_MARK = re.compile(r"\{day([+-]\d+)\}")
+_OF_THE_SOURCE = ("source_type", "uri", "title", "speaker")
 _SEEDED_AT = "seeded-at"
 _FRESH_FOR = timedelta(minutes=30)
 
@@ -83,24 +86,31 @@ def _checks(told: Story) -> list[Check]:
 
 
 def _live(event: Event, workspace: Workspace, language: Language, now: datetime) -> None:
-    engine, scope = Engine(workspace), story(language).scope
+    scope = story(language).scope
 
     def dated(text: str) -> str:
         return _DAY_MARK.sub(lambda mark: _day(now + timedelta(days=int(mark[1])), language), text)
 
     match event:
         case Say():
-            engine.ask(dated(event.say), scope=scope, conversation=event.conversation)
+            workspace.agent.ask(dated(event.say), scope, conversation=event.conversation)
         case Remember():
-            ttl = timedelta(hours=event.ttl_hours) if event.ttl_hours else None
-            arguments: dict[str, Any] = {
-                name: dated(v) if isinstance(v, str) else v for name, v in event.arguments.items()
-            }
-            engine.remember(dated(event.remember), scope=scope, ttl=ttl, **arguments)
+            workspace.writer.remember(_draft(event, dated), scope)
         case Document():
             workspace.import_upload(event.name, dated(event.document).encode(), scope)
         case RunJob():
-            engine.apply(engine.plan(event.job, scope=scope), scope=scope)
+            workspace.run(planner(event.job), scope)
+
+
+def _draft(event: Remember, dated: Callable[[str], str]) -> Draft:
+    fields = {
+        name: dated(value) if isinstance(value, str) else value for name, value in event.arguments.items()
+    }
+    source = {name.removeprefix("source_"): fields.pop(name) for name in _OF_THE_SOURCE if name in fields}
+    ttl = timedelta(hours=event.ttl_hours) if event.ttl_hours else None
+    return TypeAdapter(Draft).validate_python(
+        fields | {"text": dated(event.remember), "source": source, "ttl": ttl}
+    )
 
 
 def _day(day: datetime, language: Language) -> str:

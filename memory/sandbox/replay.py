@@ -66,7 +66,9 @@ class Replay:
 
     @property
     def live_tokens(self) -> int:
-        return self.workspace.stats(self.scope).tokens
+        now = self.workspace.clock.now()
+        with self.workspace.store.read() as tx:
+            return tx.sizes(self.scope, now).stats().tokens
 
     def _advance(self, to: datetime) -> None:
         self.clock.advance(max(to - self.clock.now(), timedelta(0)))

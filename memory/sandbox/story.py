@@ -23,7 +23,7 @@ class Say(_Part):
 
 
 class Remember(_Part):
-    model_config = ConfigDict(extra="allow")  # The rest are arguments of `Engine.remember`.
+    model_config = ConfigDict(extra="allow")  # The rest are fields of a `Draft`, or of its source.
 
     ago: float
     remember: str

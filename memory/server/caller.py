@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 
 from memory.core.scope import MAX_NAME_LENGTH, Scope, checked_name
 from memory.server.errors import ForbiddenError
-from memory.store.keys import ApiKey
+from memory.services.values import ApiKey
 
 CALLER = "memloupe.caller"  # Where the guard leaves it in the ASGI scope.
 

@@ -16,8 +16,7 @@ from memory.server.caller import CALLER, Caller
 from memory.server.errors import ForbiddenError, UnauthorizedError, failure_for
 from memory.server.secret import SECRET_VARIABLE, is_loopback
 from memory.server.sign_in import SIGN_IN_PATH, SignIn
-from memory.store.keys import Keys
-from memory.workspace import Workspace
+from memory.services import Services
 
 API_PATH = "/api/v1"
 MCP_PATH = "/mcp"
@@ -28,11 +27,11 @@ _POLICY_VIOLATION = 1008
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, *, secret: str | None, workspace: Callable[[], Workspace]) -> None:
+    def __init__(self, app: ASGIApp, *, secret: str | None, services: Callable[[], Services]) -> None:
         self._app = app
         self._secret = secret
         self._sign_in = SignIn(secret) if secret else None
-        self._workspace = workspace
+        self._services = services
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -74,9 +73,8 @@ class Guard:
         return Caller() if self._sign_in is None or self._sign_in.remembers(connection) else None
 
     def _holder_of(self, token: str) -> Caller:
-        with self._workspace().store.read() as tx:
-            if key := Keys(tx.connection).opened_by(token):
-                return Caller(key)
+        if key := self._services().keys.authenticate(token):
+            return Caller(key)
         raise UnauthorizedError(
             "The bearer key is unknown or has been revoked. Make one with: memloupe keys create NAME"
         )

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from memory.analysis.why_not.answer import Stage, WhyNot, as_document
 from memory.core import plan, trace
 from memory.core.draft import Outcome
 from memory.core.record import Kind, SourceType, Tier
+from memory.services.values import Stage, WhyNot, as_document
 
 
 class Result(BaseModel):

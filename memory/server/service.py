@@ -16,22 +16,22 @@ from starlette.types import Scope as AsgiScope
 
 from memory.core.errors import InvalidInputError, MemloupeError
 from memory.core.scope import Scope
-from memory.models.registry import ModelState
 from memory.server.caller import Named, caller_of
 from memory.server.errors import failure, failure_for
 from memory.server.guard import API_PATH, MCP_PATH, Guard
 from memory.server.rest.api import LARGEST_BODY, rest_api
 from memory.server.secret import check_address, configured_secret
 from memory.server.tools import mcp_server
-from memory.workspace import Workspace
+from memory.services import Services
+from memory.services.values import ModelState
 
 _PATIENCE_SECONDS = 30  # Enough to load a model from disk, but not to download one.
 _POLL_SECONDS = 0.05
 
 
 class Service:
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, services: Callable[[], Services]) -> None:
+        self._services = services
         self._secret = configured_secret()
         self._patient_until: float | None = None
         self._mcp = mcp_server(self._ready, lambda call: _scope_of(call.request_context.request))
@@ -44,12 +44,12 @@ class Service:
         )
         mcp = _ScopeChecked(StreamableHTTPASGIApp(self._mcp.session_manager))
         self.routes = [
-            Mount(API_PATH, rest_api(workspace, self._ready)),
+            Mount(API_PATH, rest_api(services, self._ready)),
             Mount("/api", failure(HTTPStatus.NOT_FOUND, f"The API's routes are under {API_PATH}.")),
             Route(MCP_PATH, mcp),
             Route(f"{MCP_PATH}/", mcp),
         ]
-        self.middleware = [Middleware(Guard, secret=self._secret, workspace=workspace)]
+        self.middleware = [Middleware(Guard, secret=self._secret, services=services)]
 
     @asynccontextmanager
     async def running(self, address: str | None) -> AsyncIterator[None]:
@@ -58,10 +58,10 @@ class Service:
         async with self._mcp.session_manager.run():
             yield
 
-    def _ready(self) -> Workspace:
+    def _ready(self) -> Services:
         """An agent may call before any page has loaded the models, so its first calls wait for them."""
-        workspace = self._workspace()
-        models = workspace.models
+        services = self._services()
+        models = services.models
         if self._patient_until is None:
             models.start_loading()
             self._patient_until = time.monotonic() + _PATIENCE_SECONDS
@@ -69,7 +69,7 @@ class Service:
             status.state is ModelState.LOADING for status in models.status()
         ):
             time.sleep(_POLL_SECONDS)
-        return workspace
+        return services
 
 
 class _ScopeChecked:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
@@ -19,10 +18,9 @@ from memory.core.errors import MemloupeError
 from memory.core.record import Factuality, Kind, Source, Tier
 from memory.core.scope import Scope
 from memory.core.trace import Origin
-from memory.retrieval.request import Request
 from memory.server.results import Explanation, Recalled, Receipt, Written
-from memory.workspace import Workspace
-from memory.writing.editing import plan_trash
+from memory.services import Services
+from memory.services.values import Request
 
 Call = Context[Any, Any]
 
@@ -41,11 +39,11 @@ _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world
 _REMOVES = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-def mcp_server(workspace: Callable[[], Workspace], scope_of: Callable[[Call], Scope]) -> MCPServer[Any]:
+def mcp_server(services: Callable[[], Services], scope_of: Callable[[Call], Scope]) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "memloupe", title="Memloupe", instructions=_INSTRUCTIONS, version=version("memloupe"), log_level=None
     )
-    tools = _Tools(workspace, scope_of)
+    tools = _Tools(services, scope_of)
     server.add_tool(tools.remember, title="Remember", annotations=_ADDS)
     server.add_tool(tools.recall, title="Recall", annotations=_READS)
     server.add_tool(tools.forget, title="Forget", annotations=_REMOVES)
@@ -55,7 +53,7 @@ def mcp_server(workspace: Callable[[], Workspace], scope_of: Callable[[Call], Sc
 
 @dataclass(frozen=True)
 class _Tools:
-    workspace: Callable[[], Workspace]
+    services: Callable[[], Services]
     scope_of: Callable[[Call], Scope]
 
     def remember(
@@ -73,7 +71,7 @@ class _Tools:
         ] = None,
     ) -> Written:
         """Store something that is worth knowing later. The outcome is stored, duplicate or refused."""
-        with self._opened(call) as (workspace, scope):
+        with self._opened(call) as (services, scope):
             draft = Draft(
                 text=text,
                 kind=optional(Kind, kind),
@@ -83,7 +81,7 @@ class _Tools:
                 source=Source(uri=source),
                 key=key,
             )
-            return Written.model_validate(workspace.writer.remember(draft, scope, Origin.MCP))
+            return Written.model_validate(services.memories.remember(draft, scope, Origin.MCP))
 
     def recall(
         self,
@@ -92,16 +90,16 @@ class _Tools:
         k: Annotated[int | None, Field(ge=1, le=50, description="The most memories to return.")] = None,
     ) -> Recalled:
         """Search the memory. Unless the verdict is `answer`, do not state the evidence as the answer."""
-        with self._opened(call) as (workspace, scope):
+        with self._opened(call) as (services, scope):
             request = Request(query=query, k=k, origin=Origin.MCP)
-            return Recalled.of(workspace.retriever.recall_and_log(request, scope))
+            return Recalled.of(services.retrieval.recall(request, scope))
 
     def forget(
         self, call: Call, memory_id: Annotated[str, Field(description="From recall or remember.")]
     ) -> Receipt:
         """Move a memory to the trash, from which a person can restore it."""
-        with self._opened(call) as (workspace, scope):
-            return Receipt.of(workspace.run(partial(plan_trash, memory_id=memory_id), scope, Origin.MCP))
+        with self._opened(call) as (services, scope):
+            return Receipt.of(services.memories.forget(memory_id, scope, Origin.MCP))
 
     def why_not(
         self,
@@ -111,14 +109,14 @@ class _Tools:
         words: Annotated[str | None, Field(description="Some of its words, in place of memory_id.")] = None,
     ) -> Explanation:
         """Explain why recall does not return a memory, and what would fix that. It changes nothing."""
-        with self._opened(call) as (workspace, scope):
-            sought = workspace.inquiry.identify(memory_id, words, scope)
-            return Explanation.of(workspace.inquiry.ask(Request(query=query), sought, scope))
+        with self._opened(call) as (services, scope):
+            answer = services.why_not.explain(Request(query=query), scope, memory_id=memory_id, words=words)
+            return Explanation.of(answer)
 
     @contextmanager
-    def _opened(self, call: Call) -> Iterator[tuple[Workspace, Scope]]:
+    def _opened(self, call: Call) -> Iterator[tuple[Services, Scope]]:
         """The SDK passes on the message of a `ToolError`, and hides any other."""
         try:
-            yield self.workspace(), self.scope_of(call)
+            yield self.services(), self.scope_of(call)
         except MemloupeError as error:
             raise ToolError(str(error)) from error

@@ -7,11 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from memory.analysis.forecast import Forecast
 from memory.core.plan import Job
 from memory.core.record import Tier
 from memory.core.stats import Size
-from memory.store.sizes import SizeSample
+from memory.services.values import Forecast, SizeSample
 from memory.ui import palette
 
 HORIZONS = {

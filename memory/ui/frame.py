@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.core.errors import MemloupeError
-from memory.sandbox.story import demo_at
+from memory.services.values import demo_at
 from memory.ui import dialogs, markup, palette, session, sidebar, tour
 
 ICON = markup.ASSETS / "icon.svg"

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from memory.models.registry import Models, ModelState, ModelStatus
+from memory.services.models import ModelService
+from memory.services.values import ModelState, ModelStatus
 from memory.ui import dialogs, markup, palette
 from memory.ui.markup import div, span
 
@@ -14,7 +15,7 @@ _COLOURS = {
 }
 
 
-def show(models: Models) -> None:
+def show(models: ModelService) -> None:
     if any(status.state is ModelState.IDLE for status in models.status()):
         models.start_loading()
     states = _states(models)
@@ -23,8 +24,8 @@ def show(models: Models) -> None:
     def watch() -> None:
         if ModelState.LOADING in states - _states(models) and not dialogs.is_open():
             st.rerun()
-        chat = models.chat.name if models.chat else "none, so answers quote memory"
-        lines = [_line("Chat", chat, palette.GOOD if models.chat else palette.EXPIRED)]
+        chat = models.chat_name or "none, so answers quote memory"
+        lines = [_line("Chat", chat, palette.GOOD if models.chat_name else palette.EXPIRED)]
         markup.show(div("section", div("heading", "Models"), lines, map(_status, models.status())))
 
     watch()
@@ -32,7 +33,7 @@ def show(models: Models) -> None:
         st.button("Try loading again", on_click=models.start_loading, width="stretch")
 
 
-def warning(models: Models) -> str | None:
+def warning(models: ModelService) -> str | None:
     """What a search has to do without just now."""
     for status in models.status():
         if status.state is not ModelState.READY:
@@ -45,13 +46,13 @@ def warning(models: Models) -> str | None:
     return None
 
 
-def is_nearly_ready(models: Models) -> bool:
+def is_nearly_ready(models: ModelService) -> bool:
     """Whether a model is being read from disk, which takes seconds, and none is being downloaded."""
     loading = [status for status in models.status() if status.state is ModelState.LOADING]
     return bool(loading) and all(status.progress is None for status in loading)
 
 
-def _states(models: Models) -> set[ModelState]:
+def _states(models: ModelService) -> set[ModelState]:
     return {status.state for status in models.status()}
 
 

@@ -7,10 +7,9 @@ from datetime import datetime
 
 import streamlit as st
 
-from memory.analysis.impact import Impact, impact_of, sizes_around
 from memory.core.plan import Job, Plan
-from memory.lifecycle.amending import amended
 from memory.lifecycle.jobs import Planner
+from memory.services.values import Impact, amended
 from memory.ui import dialogs, markup, notices, plan_words, tables, words
 from memory.ui.markup import div, span
 from memory.ui.plan_words import Effect, effect_of
@@ -66,7 +65,7 @@ def _dialog(view: View, preview: Preview, *, looking_ahead: bool) -> None:
         _sizes(view, plan)
         if preview.checked is None or preview.checked[0] != plan:
             with st.spinner("Running the checks on what would be left…"):
-                preview.checked = plan, impact_of(plan, view.workspace.retriever, view.workspace.embedding)
+                preview.checked = plan, view.services.plans.impact(plan)
         _questions(*preview.checked, preview)
 
 
@@ -134,7 +133,7 @@ def _changes(plan: Plan, preview: Preview) -> None:
 
 
 def _sizes(view: View, plan: Plan) -> None:
-    before, after = sizes_around(plan, view.workspace.store)
+    before, after = view.services.plans.sizes_around(plan)
     rows = {
         "Live memories": (before.live, after.live),
         "Live tokens": (before.tokens, after.tokens),

@@ -9,7 +9,8 @@ import streamlit as st
 
 from memory.core.scope import Scope
 from memory.core.turn import Turn
-from memory.runtime import Place
+from memory.services import Services
+from memory.services.runtime import Place
 from memory.workspace import Workspace
 
 
@@ -64,10 +65,14 @@ class Desk:
 @dataclass(frozen=True, slots=True)
 class View:
     place: Place
-    workspace: Workspace
+    services: Services
     scope: Scope
     now: datetime
     desk: Desk
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.services._workspace
 
 
 def view() -> View:

@@ -10,14 +10,12 @@ import streamlit as st
 from memory.core.errors import InvalidInputError
 from memory.core.record import new_id
 from memory.core.scope import Scope
-from memory.runtime import Place, runtime
-from memory.sandbox.story import demo_at
-from memory.sandbox.travel import travel
-from memory.store.clock import SandboxClock
+from memory.services import Services
+from memory.services.runtime import Place, runtime
+from memory.services.values import demo_at
 from memory.ui import markup, model_status, session, uploads, words
 from memory.ui.markup import div, span
 from memory.ui.session import Desk, View
-from memory.workspace import Workspace
 
 _PLACES: dict[Place, str] = {
     "own": "My workspace",
@@ -48,19 +46,19 @@ def address() -> dict[str, str]:
 def show() -> View:
     place = _choose_place()
     with st.spinner("Replaying the demo's story…" if demo_at(place) else "Opening…"):
-        workspace = runtime().workspace(place)
-    scope = _choose_scope(workspace, place)
-    view = View(place, workspace, scope, workspace.clock.now(), _desk(workspace, place, scope))
-    if isinstance(workspace.clock, SandboxClock):
-        _clock(view, workspace.clock)
-    model_status.show(workspace.models)
+        services = runtime().services(place)
+    scope = _choose_scope(services, place)
+    view = View(place, services, scope, services.now(), _desk(services, place, scope))
+    if (offset := services.sandbox.clock_offset()) is not None:
+        _clock(view, offset)
+    model_status.show(services.models)
     uploads.show(view)
     return view
 
 
 def _choose_place() -> Place:
     if "workspace" not in st.query_params:
-        st.query_params["workspace"] = "own" if _scopes(runtime().workspace("own")) else "en"
+        st.query_params["workspace"] = "own" if runtime().services("own").settings.scopes() else "en"
     named = st.query_params["workspace"]
     places = [place for place in _PLACES if place != "copy" or runtime().has_copy]
     if named not in places:
@@ -73,8 +71,8 @@ def _choose_place() -> Place:
     return st.selectbox("Workspace", places, format_func=_PLACES.__getitem__, key="place", on_change=switch)
 
 
-def _choose_scope(workspace: Workspace, place: Place) -> Scope:
-    known = _scopes(workspace)
+def _choose_scope(services: Services, place: Place) -> Scope:
+    known = services.settings.scopes()
     usual = demo.scope if (demo := demo_at(place)) else Scope()
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         tenant = _choose_name("tenant", (s.tenant for s in known), usual.tenant, resets=("user", *_WITHIN))
@@ -115,33 +113,23 @@ def _choose_name(
     return current
 
 
-def _scopes(workspace: Workspace) -> list[Scope]:
-    """Listed again only after a write, since it reads a whole index."""
-    with workspace.store.read() as tx:
-        stamp, known = st.session_state.get("scopes", (None, []))
-        if stamp != (latest := (tx.feed.end(), tx.settings.last_turn())):
-            st.session_state["scopes"] = latest, (known := tx.settings.scopes())
-        return list(known)
-
-
-def _desk(workspace: Workspace, place: Place, scope: Scope) -> Desk:
+def _desk(services: Services, place: Place, scope: Scope) -> Desk:
     if (place, scope) not in session.desks():
-        with workspace.store.read() as tx:
-            # A demo opens on its suggested questions, and anything else where it was left.
-            latest = [] if demo_at(place) else tx.turns(scope).conversations()[:1]
+        # A demo opens on its suggested questions, and anything else where it was left.
+        latest = [] if demo_at(place) else services.chat.conversations(scope)
         session.desks()[place, scope] = Desk(latest[0].id if latest else new_id())
     return session.desks()[place, scope]
 
 
-def _clock(view: View, clock: SandboxClock) -> None:
-    ahead = span("end muted", f"{words.duration(clock.offset)} ahead") if clock.offset else None
+def _clock(view: View, offset: timedelta) -> None:
+    ahead = span("end muted", f"{words.duration(offset)} ahead") if offset else None
     markup.show(
         div("section", div("row", span("heading", "Sandbox clock"), ahead), words.day_and_time(view.now))
     )
     with st.container(horizontal=True, gap="xxsmall", key="clock"):
         for label, step in _STEPS.items():
-            st.button(label, on_click=travel, args=(view.workspace, clock, step), width="stretch")
-        st.button("Reset", on_click=clock.reset, disabled=not clock.offset, width="stretch")
+            st.button(label, on_click=view.services.sandbox.advance_clock, args=(step,), width="stretch")
+        st.button("Reset", on_click=view.services.sandbox.reset_clock, disabled=not offset, width="stretch")
     label = "Start the demo again" if demo_at(view.place) else "Delete this copy"
     st.button(
         label,

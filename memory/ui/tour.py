@@ -11,9 +11,7 @@ from memory.core.record import Tier
 from memory.core.turn import Turn
 from memory.lifecycle.gc import plan_gc
 from memory.lifecycle.summarize import plan_summarize
-from memory.sandbox.story import Story
-from memory.sandbox.travel import travel
-from memory.store.clock import SandboxClock
+from memory.services.values import Story
 from memory.ui import markup, notices, preview, sidebar
 from memory.ui.chat import composer
 from memory.ui.markup import div
@@ -31,7 +29,7 @@ class _Guide:
 
     def tell_and_ask(self) -> None:
         draft = Draft(text=self.story.tour.note, tier=Tier.SHORT)
-        self.state.memory_id = self.view.workspace.writer.remember(draft, self.view.scope).memory_id or ""
+        self.state.memory_id = self.view.services.memories.remember(draft, self.view.scope).memory_id or ""
         self.ask()
 
     def ask(self) -> None:
@@ -43,19 +41,18 @@ class _Guide:
         st.switch_page("pages/retrieval.py", query_params=sidebar.address() | {"turn": self._turn.id})
 
     def move_clock(self) -> None:
-        workspace = self.view.workspace
-        assert isinstance(workspace.clock, SandboxClock)
-        travel(workspace, workspace.clock, 2 * workspace.store.policy().short_lifetime)
+        services = self.view.services
+        services.sandbox.advance_clock(2 * services.settings.policy().short_lifetime)
         self._open_chat()
 
     def ask_why_not(self) -> None:
         links.open_why_not(self._turn.id, self.state.memory_id)
 
     def restore(self) -> None:
-        workspace, scope, trace = self.view.workspace, self.view.scope, self._turn.trace
-        fix = trace and workspace.inquiry.ask_of(trace, self.state.memory_id, scope).fix
+        services, scope, trace = self.view.services, self.view.scope, self._turn.trace
+        fix = trace and services.why_not.explain(trace, scope, memory_id=self.state.memory_id).fix
         if fix and fix.plan:
-            workspace.applier.apply(fix.plan, scope)
+            services.plans.apply(fix.plan, scope)
         self.ask()
 
     def summarize(self) -> None:

@@ -46,8 +46,9 @@ def plan_edit(
 ) -> Plan:
     """With the memory as it was `opened`, any change since but a citation is a `ConflictError`."""
     check_period("lifetime (ttl)", edit.ttl)
-    if edit.pinned is not None:
-        check_type("pinned", edit.pinned, bool)
+    for name, switch in (("pinned", edit.pinned), ("done", edit.done)):
+        if switch is not None:
+            check_type(name, switch, bool)
     memories, policy = tx.memories(scope, now), tx.policy
     old = memories.get(memory_id)
     if opened and _uncited(opened) != _uncited(old):

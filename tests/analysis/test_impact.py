@@ -15,7 +15,7 @@ QUESTIONS = ("What is the tortoise called?", "Is the umbrella stand wobbly?")
 
 @pytest.fixture
 def impact(workspace):
-    return lambda plan: impact_of(plan, workspace.retriever, workspace.embedding)
+    return lambda plan: impact_of(plan, workspace.store, workspace.retriever, workspace.embedding)
 
 
 @pytest.fixture

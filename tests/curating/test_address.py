@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from memory import MemloupeError
+from memory.services import Services
 from memory.ui.memories import address, listing, table
 from memory.ui.session import Desk, View
 from tests.conftest import START
@@ -26,7 +27,7 @@ def view(tmp_path_factory):
             record("late", occurred_at=late),
             record("brief", expires_at=START + timedelta(1)),
         )
-        yield View("own", workspace, MINA, START, Desk("chat"))
+        yield View("own", Services(workspace), MINA, START, Desk("chat"))
     st.session_state.clear()
 
 

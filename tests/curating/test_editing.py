@@ -14,6 +14,7 @@ from memory.analysis.nearness import closest
 from memory.core.record import Sensitivity
 from memory.lifecycle.extending import plan_extend
 from memory.lifecycle.summarize import plan_summarize
+from memory.services import Services
 from memory.store.browsing import Criteria
 from memory.store.provenance import Provenance
 from memory.ui.memories.fate import fate
@@ -34,7 +35,7 @@ def opened(engine, scope):
 def save(workspace, scope, opened):
     def run(**fields):
         workspace.run(partial(plan_edit, memory_id=opened.id, edit=Edit(**fields), opened=opened), scope)
-        return workspace.get(opened.id, scope)
+        return Services(workspace).memories.get(opened.id, scope)
 
     return run
 

@@ -10,6 +10,7 @@ import streamlit as st
 
 from memory.core.record import Source
 from memory.exporting.exporter import ExportFormat
+from memory.services import Services
 from memory.ui.memories import address, heading, listing
 from memory.ui.session import Desk, View
 from tests.conftest import START
@@ -31,7 +32,7 @@ def view(tmp_path_factory):
             for n in range(SIZE)
         )
         put(workspace.store, *crates)
-        yield View("own", workspace, MINA, START, Desk("chat"))
+        yield View("own", Services(workspace), MINA, START, Desk("chat"))
     st.session_state.clear()
 
 

@@ -18,7 +18,9 @@ BEST, SECOND, THIRD = "The ferry to Jeju leaves at 9:40.", "The ferry boards at 
 def replayed(workspace, clock, scope):
     def run(trace):
         with workspace.store.read() as tx:
-            return replay(tx.traces(scope).by_id([trace.id])[trace.id], workspace.retriever)
+            return replay(
+                tx.traces(scope).by_id([trace.id])[trace.id], workspace.store, workspace.retriever.recall
+            )
 
     return run
 
@@ -109,7 +111,9 @@ def test_a_sampled_map_keeps_every_candidate_at_its_true_distance(workspace, eng
     set_policy(candidates=2, k=2)
     trace = engine.recall(QUERY, scope=scope)
 
-    whole, sampled = (map_around(trace, workspace.retriever, limit) for limit in (12, 4))
+    whole, sampled = (
+        map_around(trace, workspace.store, workspace.models.embedder(), limit) for limit in (12, 4)
+    )
 
     assert (len(whole.spots), whole.sampled, sampled.total, sampled.sampled) == (12, False, 12, True)
     assert len(sampled.spots) <= 4 + len(trace.candidates)

@@ -9,6 +9,7 @@ import pytest
 from memory import Engine
 from memory.core.plan import Change, Group, Job
 from memory.core.record import Status
+from memory.services import Services
 from memory.workspace import Workspace
 from memory.writing.editing import plan_trash
 
@@ -91,7 +92,7 @@ def test_a_memory_that_will_have_expired_can_be_kept_now(keep, clock, why_not, c
 
 @pytest.mark.parametrize("status", [Status.TRASHED, Status.ARCHIVED])
 def test_a_memory_that_was_put_away_is_restored(workspace, keep, scope, why_not, carry_out, status):
-    ferry = workspace.get(keep(FERRY), scope)
+    ferry = Services(workspace).memories.get(keep(FERRY), scope)
     away = Group("Put away", (Change.retire(ferry, status, workspace.clock.now()),))
     workspace.run(lambda tx, scope, at: tx.plan(Job.EDIT, [away], scope, at), scope)
 

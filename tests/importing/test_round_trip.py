@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from memory import Engine, MemloupeError, Scope, Status
+from memory.services import Services
 from memory.store.provenance import Provenance
 from memory.workspace import Workspace
 from tests.importing.samples import counts
@@ -51,7 +52,7 @@ def exported(engine, scope, path):
 def history(workspace, scope, memory_id):
     with workspace.store.read() as tx:
         revisions = Provenance(tx.connection, scope, workspace.clock.now()).revisions(
-            workspace.get(memory_id, scope)
+            Services(workspace).memories.get(memory_id, scope)
         )
         return [(r.at, r.is_undo, r.before and (r.job, r.before.text), r.after.importance) for r in revisions]
 

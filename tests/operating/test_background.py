@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select
 
 from memory import Engine, Scope
-from memory.runtime import Runtime
 from memory.scheduler import Scheduler
+from memory.services.runtime import Runtime
 from memory.store.schema import metadata
 from memory.workspace import Workspace
 from memory.writing.embedding import BATCH

@@ -10,7 +10,7 @@ from qdrant_client import models
 from memory import Engine, MemloupeError
 from memory.health import pulse
 from memory.index.audit import audit
-from memory.runtime import Runtime
+from memory.services.runtime import Runtime
 from memory.store.copying import copy_to_folder
 from memory.workspace import Workspace
 from tests.qdrant import answer

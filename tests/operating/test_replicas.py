@@ -9,8 +9,8 @@ import pytest
 
 from memory import Engine, MemloupeError
 from memory.index.audit import audit
-from memory.runtime import Runtime
 from memory.scheduler import Chore, Scheduler
+from memory.services.runtime import Runtime
 from memory.store.store import Store
 from memory.workspace import Workspace
 from tests.store.records import texts
@@ -138,7 +138,7 @@ def test_no_statement_is_prepared_since_a_pooler_may_change_the_connection(works
 def test_sandboxes_stay_in_the_folder(engine, workspace, folder, clock, on_qdrant):
     engine.remember(DOG)
     with closing(Runtime(folder, clock)) as runtime:
-        runtime.copy_to_sandbox(runtime.workspace("own"), at=clock.now())
+        runtime.copy_to_sandbox("own", at=clock.now())
         for place in ("copy", "en"):
             Engine(runtime.workspace(place)).remember(CAT)
             runtime.workspace(place).index.catch_up()

@@ -154,13 +154,13 @@ def test_a_plans_preview_names_the_saved_checks_that_it_would_break(
     save(Check(question=ABOUT_THE_DOG, scope=scope, must=(dog,)), needs_the_code, fails_already)
     forget = workspace.plan(partial(plan_trash_chosen, memory_ids=[code.memory_id]), scope)
 
-    impact = impact_of(forget, workspace.retriever, workspace.embedding)
+    impact = impact_of(forget, workspace.store, workspace.retriever, workspace.embedding)
 
     assert [loss.result.check for loss in impact.losses] == [needs_the_code]
     assert impact.losses[0].result.failures == [f"Did not retrieve “{CODE}”: it is in the trash."]
     assert (len(impact.checks), impact.failing_anyway) == (3, 1)
     spared = amended(forget, dropped=[code.memory_id])
-    assert impact_of(spared, workspace.retriever, workspace.embedding).losses == ()
+    assert impact_of(spared, workspace.store, workspace.retriever, workspace.embedding).losses == ()
 
 
 def test_a_plan_that_brings_back_a_forbidden_memory_breaks_its_check(workspace, scope, remembered, save):
@@ -169,7 +169,7 @@ def test_a_plan_that_brings_back_a_forbidden_memory_breaks_its_check(workspace, 
     save(Check(question=ABOUT_THE_CODE, scope=scope, must_not=(code,)))
     restore = workspace.plan(partial(plan_restore, memory_ids=[code.memory_id]), scope)
 
-    (loss,) = impact_of(restore, workspace.retriever, workspace.embedding).losses
+    (loss,) = impact_of(restore, workspace.store, workspace.retriever, workspace.embedding).losses
 
     assert [item.memory_id for item in loss.result.forbidden] == [code.memory_id]
 

@@ -53,7 +53,7 @@ def test_each_suggested_question_shows_what_it_is_there_for(demo):
 
 def test_a_demos_checks_pass_and_its_metrics_move(demo):
     engine, told = demo
-    workspace = engine._workspace
+    workspace = engine._services._workspace
     with workspace.store.read() as tx:
         checks, days = saved_checks(tx, told.scope), DailyTotals(tx.connection, told.scope).by_day()
 
@@ -80,17 +80,17 @@ def test_summarize_and_gc_shrink_a_demo(demo):
 def test_an_unused_demo_is_dated_anew_and_a_used_one_is_kept(tmp_path, clock):
     scope = story("en").scope
     with open_demo("en", tmp_path / "demo", clock) as first:
-        fresh = first.stats(scope).live
+        fresh = Engine(first).stats(scope=scope).live
 
     clock.advance(timedelta(days=5))
     with open_demo("en", tmp_path / "demo", clock) as second:
-        assert second.stats(scope).live == fresh
+        assert Engine(second).stats(scope=scope).live == fresh
         clock.advance(timedelta(minutes=1))
         written = Engine(second).remember("My locker is number 12", scope=scope)
 
     clock.advance(timedelta(days=5))
     with open_demo("en", tmp_path / "demo", clock) as third:
-        assert third.get(written.memory_id, scope).status is Status.LIVE
+        assert Engine(third).get(written.memory_id, scope=scope).status is Status.LIVE
 
 
 def test_only_a_sandbox_has_a_clock_that_moves_and_it_stays_moved(tmp_path, clock, workspace):

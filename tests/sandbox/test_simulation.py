@@ -10,6 +10,7 @@ from memory import MemloupeError
 from memory.sandbox import simulation
 from memory.sandbox.simulation import demo_script, imported_files, imported_script, simulate
 from memory.sandbox.story import DEMOS
+from memory.services import Services
 from tests.conftest import START
 
 FILE = "walks.jsonl"
@@ -41,7 +42,7 @@ def test_forgetting_saves_tokens_and_costs_answers(workspace, scope, script):
     result = simulate(script, workspace)
 
     kept, whole = result.under_policy[-1], result.forgetting_off[-1]
-    assert (whole.tokens, whole.answerable) == (workspace.stats(scope).tokens, 1)
+    assert (whole.tokens, whole.answerable) == (Services(workspace).memories.stats(scope).tokens, 1)
     assert 0 < kept.tokens < 0.35 * whole.tokens
     assert 0.3 < kept.answerable < 1
     assert (result.under_policy[0].at, kept.at) == (

@@ -12,6 +12,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Mount
 
 from memory.server.service import Service
+from memory.services import Services
 from memory.store.keys import Keys
 
 
@@ -41,7 +42,8 @@ def serve(workspace, monkeypatch):
 
         def start(secret=""):
             monkeypatch.setenv("MEMLOUPE_SECRET", secret)
-            url = stack.enter_context(_serving(Service(lambda: workspace)))
+            services = Services(workspace)
+            url = stack.enter_context(_serving(Service(lambda: services)))
             return stack.enter_context(httpx2.Client(base_url=url, timeout=120, trust_env=False))
 
         yield start

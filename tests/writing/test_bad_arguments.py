@@ -44,7 +44,11 @@ MISTAKES = {
         ({"text": " "}, "empty"),
         ({"text": "A line of words.\n" * 500}, "too long for one memory"),
         ({"memory_id": None}, "No memory"),
+        ({"kind": "summary"}, "summarize job"),
+        ({"confidence": "high"}, "confidence"),
+        ({"done": "yes"}, "done must be a bool"),
     ],
+    "forget": [({"memory_id": None}, "No memory")],
     "get": [({"memory_id": "\ud800"}, "No memory"), ({"at": "now"}, "at is 'now'")],
     "find": [
         ({"statuses": "dead"}, "dead"),
@@ -86,6 +90,7 @@ def test_a_bad_argument(shared, method, mistake, cause):
     required = {
         "remember": {"text": "Room 5 is free."},
         "update": {"memory_id": memory_id},
+        "forget": {"memory_id": memory_id},
         "get": {"memory_id": memory_id},
         "recall": {"query": "room"},
         "ask": {"message": "Room 5 is free."},

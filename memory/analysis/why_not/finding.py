@@ -6,10 +6,11 @@ from memory.core.intake import admitted_query
 from memory.core.language.terms import content_words
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
+from memory.index.index import Index
 from memory.index.sparse import keyword_text, query_vector
 from memory.retrieval.matching import share_found, vocabulary
-from memory.retrieval.retriever import Retriever
 from memory.store.hindsight import Hindsight, RefusedWrite
+from memory.store.store import Store
 
 Sought = MemoryRecord | RefusedWrite
 
@@ -17,12 +18,12 @@ _READ = 50
 _MOST_WORDS = 20
 
 
-def find(words: str, scope: Scope, retriever: Retriever, now: datetime) -> list[Sought]:
+def find(words: str, scope: Scope, store: Store, index: Index, now: datetime) -> list[Sought]:
     """The best match first. It takes words and not meaning, since meaning may be what failed."""
     words = admitted_query(words, what="text to look for")
-    retriever.index.catch_up()
-    ids = [id_ for id_, _ in retriever.index.nearest(scope, query_vector(words), limit=_READ)]
-    with retriever.store.read() as tx:
+    index.catch_up()
+    ids = [id_ for id_, _ in index.nearest(scope, query_vector(words), limit=_READ)]
+    with store.read() as tx:
         stored = tx.memories(scope, now).by_id(ids)
         typed = (content_words(words) or words.split())[:_MOST_WORDS]
         refused = Hindsight(tx.connection, scope, now).refusals_with(typed, limit=_READ)

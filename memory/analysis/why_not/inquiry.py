@@ -20,9 +20,12 @@ from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.core.trace import Trace, Verdict
 from memory.core.turn import Intent, Turn
+from memory.index.index import Index
+from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.hindsight import REFUSED_PREFIX, Hindsight, RefusedWrite
+from memory.store.store import Store
 from memory.writing.embedding import Embedding
 from memory.writing.writer import plan_store_anyway
 
@@ -30,16 +33,41 @@ _NO_FIX = "There is no fix."
 
 
 class Inquiry:
-    def __init__(self, retriever: Retriever, embedding: Embedding, clock: Clock) -> None:
+    def __init__(
+        self,
+        store: Store,
+        index: Index,
+        models: Models,
+        retriever: Retriever,
+        embedding: Embedding,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._index = index
+        self._models = models
         self._retriever = retriever
-        self._store = retriever.store
         self._embedding = embedding
         self._clock = clock
 
     def find(self, words: str, scope: Scope) -> list[Sought]:
-        return find(words, scope, self._retriever, self._clock.now())
+        return find(words, scope, self._store, self._index, self._clock.now())
 
-    def identify(self, memory_id: str | None, words: str | None, scope: Scope) -> str:
+    def explain(
+        self,
+        recall: Request | Trace,
+        scope: Scope,
+        *,
+        memory_id: str | None = None,
+        words: str | None = None,
+        zone: tzinfo = UTC,
+    ) -> WhyNot:
+        """Why a new or an earlier recall misses the memory that is named by its id or by its words."""
+        sought = self._identify(memory_id, words, scope)
+        if isinstance(recall, Trace):
+            return self._ask_of(recall, sought, scope, zone)
+        return self._ask(recall, sought, scope, zone)
+
+    def _identify(self, memory_id: str | None, words: str | None, scope: Scope) -> str:
         """The id that was given, or else that of the best match for the words."""
         if memory_id is not None and words is None:
             return memory_id
@@ -54,7 +82,7 @@ class Inquiry:
             )
         return found[0].id
 
-    def ask(self, request: Request, memory_id: str, scope: Scope, zone: tzinfo = UTC) -> WhyNot:
+    def _ask(self, request: Request, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
         """About a recall that is made for the purpose."""
         sought = self.get(memory_id, scope, request.at)
         trace = self._retriever.recall(request, scope)
@@ -62,7 +90,7 @@ class Inquiry:
         again = replace(request, k=None, token_budget=None, rerank_depth=None, policy=policy_of(trace))
         return self._answer(trace, sought, again, None, zone)
 
-    def ask_of(self, trace: Trace, memory_id: str, scope: Scope, zone: tzinfo = UTC) -> WhyNot:
+    def _ask_of(self, trace: Trace, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
         """About an earlier recall: what lost the memory then, and what would bring it now."""
         if trace.scope.owner != scope.owner:
             raise NotFoundError("trace", trace.id)
@@ -117,7 +145,7 @@ class Inquiry:
         unfound = standing.stage is Stage.NOT_A_CANDIDATE and standing.candidate is None and not trace.hashed
         with self._store.read() as tx:
             replacements = Hindsight(tx.connection, trace.scope, trace.at).replacements(memory)
-        ranks = true_ranks(memory.id, trace, self._retriever) if unfound else None
+        ranks = true_ranks(memory.id, trace, self._index, self._models) if unfound else None
         return str(
             Explanation(standing=standing, zone=zone, turn=turn, ranks=ranks, replacements=replacements)
         )
@@ -142,6 +170,7 @@ class Inquiry:
             with self._store.read() as tx:
                 memory, start = tx.memories(trace.scope, now).get(sought.id), ()
         return Prover(
+            store=self._store,
             retriever=self._retriever,
             embedding=self._embedding,
             request=again,
@@ -153,7 +182,7 @@ class Inquiry:
             zone=zone,
             in_chat=turn is not None,
             gated=turn is None or turn.intent is Intent.LOOKUP,
-            quoting=turn is not None and turn.intent is Intent.LOOKUP and self._retriever.models.chat is None,
+            quoting=turn is not None and turn.intent is Intent.LOOKUP and self._models.chat is None,
         )
 
     def _stored_anyway(

@@ -23,6 +23,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Fate
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
+from memory.store.store import Store
 from memory.writing.embedding import Embedding
 
 Steps = tuple[Step, ...]
@@ -32,6 +33,7 @@ _ORDER = list(Stage)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prover:
+    store: Store
     retriever: Retriever
     embedding: Embedding
     request: Request
@@ -93,7 +95,7 @@ class Prover:
         standing = self.standing(steps)
         if standing.stage is Stage.RETRIEVED:
             return steps
-        with self.retriever.store.read() as tx:
+        with self.store.read() as tx:
             remedies = list(
                 Remedies(
                     tx=tx,
@@ -127,12 +129,12 @@ class Prover:
     def _run(self, steps: Steps) -> Standing:
         request = request_after(steps, self.request, self.policy)
         if (plan := self._plan(steps)) is None:
-            return standing_in(self.retriever.recall(request, self.scope), self.memory, self.retriever.store)
+            return standing_in(self.retriever.recall(request, self.scope), self.memory, self.store)
         reworded = (change.memory for change in plan.changes() if change.changes_search_text)
         with self.retriever.assuming(plan, self.embedding.vectors(reworded)) as recall:
             trace = recall(request, self.scope)
         planned = next(change.memory for change in plan.changes() if change.memory.id == self.memory.id)
-        return standing_in(trace, planned, self.retriever.store)
+        return standing_in(trace, planned, self.store)
 
     def _judged(self, standing: Standing) -> Standing:
         if standing.stage is Stage.GATED and not self.gated:
@@ -145,7 +147,7 @@ class Prover:
         if not (amendments := [step for step in steps if isinstance(step, Amend)]):
             return None
         job = next((amendment.job for amendment in amendments if amendment.job is not Job.EDIT), Job.EDIT)
-        with self.retriever.store.read() as tx:
+        with self.store.read() as tx:
             return tx.plan(job, [as_one_group(amendments)], self.scope, self.now)
 
 

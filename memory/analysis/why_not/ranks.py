@@ -8,8 +8,9 @@ from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
 from memory.core.trace import Hit, Trace
 from memory.index.assumed import Searchable
+from memory.index.index import Index
 from memory.index.sparse import Sparse, query_vector
-from memory.retrieval.retriever import Retriever
+from memory.models.registry import Models
 from memory.store.changes import Vector
 
 _WIDER = 10
@@ -23,16 +24,16 @@ class TrueRanks:
     keyword: Hit | None
 
 
-def true_ranks(memory_id: str, trace: Trace, retriever: Retriever) -> TrueRanks:
+def true_ranks(memory_id: str, trace: Trace, index: Index, models: Models) -> TrueRanks:
     texts = (trace.query, *trace.rewordings)
     try:
-        vectors = [retriever.models.embedder().embed([text])[0] for text in texts]
+        vectors = [models.embedder().embed([text])[0] for text in texts]
     except ModelError:
         vectors = []  # The explanation then says that it has no rank by meaning.
-    retriever.index.catch_up()
+    index.catch_up()
     return TrueRanks(
-        dense=_hit(memory_id, vectors, retriever.index, trace.scope),
-        keyword=_hit(memory_id, [query_vector(text) for text in texts], retriever.index, trace.scope),
+        dense=_hit(memory_id, vectors, index, trace.scope),
+        keyword=_hit(memory_id, [query_vector(text) for text in texts], index, trace.scope),
     )
 
 

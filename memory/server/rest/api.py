@@ -15,7 +15,7 @@ from memory.core.text import shorten
 from memory.server.errors import Error, failure, failure_for
 from memory.server.guard import API_PATH
 from memory.server.rest import asking, hooks, memories, plans, status
-from memory.workspace import Workspace
+from memory.services import Services
 
 LARGEST_BODY = 4 * 2**20
 
@@ -24,8 +24,8 @@ _TOO_LARGE = f"The body is over {LARGEST_BODY // 2**20} MiB. Send less, or impor
 _NO_ROUTE = f"The API has no such route. {API_PATH}/openapi.json lists them."
 
 
-def rest_api(workspace: Callable[[], Workspace], ready: Callable[[], Workspace]) -> FastAPI:
-    """`ready` may wait for the models, and `workspace` does not."""
+def rest_api(services: Callable[[], Services], ready: Callable[[], Services]) -> FastAPI:
+    """`ready` may wait for the models, and `services` does not."""
     api = FastAPI(
         title="Memloupe",
         summary="A memory for AI agents that you can watch, question and correct.",
@@ -43,7 +43,7 @@ def rest_api(workspace: Callable[[], Workspace], ready: Callable[[], Workspace])
             Exception: _unexpected,
         },
     )
-    api.state.workspace, api.state.ready, api.state.plans = workspace, ready, plans.KeptPlans()
+    api.state.services, api.state.ready, api.state.plans = services, ready, plans.KeptPlans()
     for routes in (memories, asking, hooks, plans, status):
         api.include_router(routes.router)
     return api

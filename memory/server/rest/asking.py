@@ -3,14 +3,12 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from memory.answering.rewrite import Focus
 from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import TRUSTED, Filters, Origin
-from memory.retrieval.request import Request
 from memory.server.rest.plans import Kept
 from memory.server.rest.shared import Body, Count, Opened, Scoped, Seconds, period
 from memory.server.results import Explanation, Recalled, Result, Written
-from memory.writing.validation import checked_tags
+from memory.services.values import Request, checked_tags
 
 router = APIRouter(tags=["Asking"])
 
@@ -83,18 +81,15 @@ class Answer(Recalled):
 
 
 @router.post("/recall")
-def recall(workspace: Opened, scope: Scoped, search: Search) -> Recalled:
+def recall(services: Opened, scope: Scoped, search: Search) -> Recalled:
     """Search without renewing anything."""
-    return Recalled.of(workspace.retriever.recall_and_log(search.request(), scope))
+    return Recalled.of(services.retrieval.recall(search.request(), scope))
 
 
 @router.post("/ask")
-def ask(workspace: Opened, scope: Scoped, question: Question) -> Answer:
+def ask(services: Opened, scope: Scoped, question: Question) -> Answer:
     """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
-    focus = Focus.admitted(question.goal, question.subtask, question.constraints)
-    turn = workspace.agent.ask(
-        question.message, scope, conversation=question.conversation, focus=focus, origin=Origin.REST
-    )
+    turn = services.chat.ask(**dict(question), scope=scope, origin=Origin.REST)
     assert turn.trace is not None
     return Answer.of(
         turn.trace,
@@ -108,9 +103,8 @@ def ask(workspace: Opened, scope: Scoped, question: Question) -> Answer:
 
 
 @router.post("/why-not")
-def why_not(workspace: Opened, scope: Scoped, kept: Kept, miss: Miss) -> ExplainedMiss:
+def why_not(services: Opened, scope: Scoped, kept: Kept, miss: Miss) -> ExplainedMiss:
     """Say why a search does not return a memory, and what would fix that. It changes nothing."""
-    sought = workspace.inquiry.identify(miss.memory_id, miss.words, scope)
-    answer = workspace.inquiry.ask(miss.request(), sought, scope)
+    answer = services.why_not.explain(miss.request(), scope, memory_id=miss.memory_id, words=miss.words)
     plan = answer.fix.plan if answer.fix else None
     return ExplainedMiss.of(answer, plan_id=kept.add(plan) if plan else None)

@@ -3,11 +3,10 @@
 from fastapi import APIRouter
 from pydantic import Field, JsonValue
 
-from memory.answering.hooks import UNNAMED_MODEL
-from memory.answering.reported import SentMessage, Statement
 from memory.server.rest.asking import Citation
 from memory.server.rest.shared import Body, Count, Opened, Scoped
 from memory.server.results import Evidence, Recalled, Receipt, Result, Written
+from memory.services.values import UNNAMED_MODEL, SentMessage, Statement
 
 router = APIRouter(prefix="/hooks", tags=["Hooks"])
 
@@ -64,9 +63,9 @@ class EndedTask(Result):
 
 
 @router.post("/before-llm-call")
-def before_llm_call(workspace: Opened, scope: Scoped, call: BeforeLlmCall) -> Briefing:
+def before_llm_call(services: Opened, scope: Scoped, call: BeforeLlmCall) -> Briefing:
     """Get an evidence block and a verdict for one call to a model."""
-    briefing = workspace.hooks.before_llm_call(**dict(call), scope=scope)
+    briefing = services.hooks.before_llm_call(**dict(call), scope=scope)
     return Briefing.of(
         briefing.trace,
         briefing_id=briefing.id,
@@ -77,23 +76,23 @@ def before_llm_call(workspace: Opened, scope: Scoped, call: BeforeLlmCall) -> Br
 
 
 @router.post("/after-tool-call")
-def after_tool_call(workspace: Opened, scope: Scoped, call: AfterToolCall) -> Written:
+def after_tool_call(services: Opened, scope: Scoped, call: AfterToolCall) -> Written:
     """Keep a compact result, with its source and a hash of the raw output."""
-    return Written.model_validate(workspace.hooks.after_tool_call(**dict(call), scope=scope))
+    return Written.model_validate(services.hooks.after_tool_call(**dict(call), scope=scope))
 
 
 @router.post("/after-llm-call")
-def after_llm_call(workspace: Opened, scope: Scoped, call: AfterLlmCall) -> RecordedCall:
+def after_llm_call(services: Opened, scope: Scoped, call: AfterLlmCall) -> RecordedCall:
     """Record the prompt and the answer, and renew what was used. Name the briefing's own scope."""
     reported = dict(call)
-    turn = workspace.hooks.after_llm_call(reported.pop("briefing_id"), **reported, scope=scope)
+    turn = services.hooks.after_llm_call(reported.pop("briefing_id"), **reported, scope=scope)
     return RecordedCall.model_validate(turn)
 
 
 @router.post("/task-end")
-def task_end(workspace: Opened, scope: Scoped, end: TaskEnd) -> EndedTask:
+def task_end(services: Opened, scope: Scoped, end: TaskEnd) -> EndedTask:
     """Keep the outcome and the key facts, then trash the working memory of the scope's task."""
-    ended = workspace.hooks.task_end(**dict(end), scope=scope)
+    ended = services.hooks.task_end(**dict(end), scope=scope)
     return EndedTask(
         written=list(map(Written.model_validate, ended.written)), receipt=Receipt.of(ended.receipt)
     )

@@ -12,9 +12,9 @@ from memory.core.plan import Group, Job, Plan
 from memory.core.record import Status, Tier, new_id
 from memory.core.scope import Scope
 from memory.core.trace import Origin
-from memory.lifecycle.jobs import JOBS, planner
 from memory.server.rest.shared import Body, Calling, Opened, Page, Paged, Scoped
 from memory.server.results import Receipt, Result, Skipped
+from memory.services.values import JOBS
 
 _KEPT_MINUTES = 15
 _MOST_ROWS = 200_000  # In all the plans that are kept. The oldest make way.
@@ -88,11 +88,9 @@ class Preview(Result):
 
 
 @router.post("/plans")
-def plan(workspace: Opened, scope: Scoped, kept: Kept, new: NewPlan) -> Preview:
+def plan(services: Opened, scope: Scoped, kept: Kept, new: NewPlan) -> Preview:
     """Preview a job, with the first page of its groups. It changes nothing."""
-    job = planner(new.job, new.memory_ids)
-    workspace.review.prepare(new.job)
-    made = workspace.plan(job, scope)
+    made = services.plans.job(new.job, scope, memory_ids=new.memory_ids)
     return _preview(kept.add(made), made, Paged())
 
 
@@ -103,15 +101,15 @@ def get_plan(caller: Calling, kept: Kept, plan_id: str, asked: Annotated[Paged, 
 
 
 @router.post("/plans/{plan_id}/apply")
-def apply(workspace: Opened, scope: Scoped, kept: Kept, plan_id: str) -> Receipt:
+def apply(services: Opened, scope: Scoped, kept: Kept, plan_id: str) -> Receipt:
     """Write what was previewed. Applying it again skips every group."""
-    return Receipt.of(workspace.applier.apply(kept.get(plan_id, scope), scope, Origin.REST))
+    return Receipt.of(services.plans.apply(kept.get(plan_id, scope), scope, Origin.REST))
 
 
 @router.post("/receipts/{receipt_id}/undo")
-def undo(workspace: Opened, scope: Scoped, receipt_id: str) -> Receipt:
+def undo(services: Opened, scope: Scoped, receipt_id: str) -> Receipt:
     """Reverse an apply, an update or a forget, skipping what has changed since."""
-    return Receipt.of(workspace.applier.undo(receipt_id, scope))
+    return Receipt.of(services.plans.undo(receipt_id, scope))
 
 
 def _preview(plan_id: str, made: Plan, page: Paged) -> Preview:

@@ -1,4 +1,4 @@
-"""What every route needs: the workspace, the caller's scope, and the shapes of a body and a page."""
+"""What every route needs: the services, the caller's scope, and the shapes of a body and a page."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from memory.core.policy import LONGEST_LIFETIME
 from memory.core.scope import Scope
 from memory.server.caller import Caller, Named, caller_of
-from memory.workspace import Workspace
+from memory.services import Services
 
 T = TypeVar("T")
 
@@ -47,9 +47,9 @@ def period(seconds: float | None) -> timedelta | None:
     return None if seconds is None else timedelta(seconds=seconds)
 
 
-def _workspace(request: Request) -> Workspace:
-    workspace: Workspace = request.app.state.ready()
-    return workspace
+def _services(request: Request) -> Services:
+    services: Services = request.app.state.ready()
+    return services
 
 
 async def _caller(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
@@ -63,5 +63,5 @@ async def _scope(caller: Calling, named: Annotated[Named, Query()]) -> Scope:
     return caller.scope(named)
 
 
-Opened = Annotated[Workspace, Depends(_workspace)]
+Opened = Annotated[Services, Depends(_services)]
 Scoped = Annotated[Scope, Depends(_scope)]

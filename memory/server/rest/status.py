@@ -7,10 +7,10 @@ from pydantic import Field
 
 from memory.core.errors import MemloupeError
 from memory.core.record import Tier
-from memory.health import Finding, Part, State, pulse
 from memory.server.caller import CALLER, Caller
 from memory.server.rest.shared import Opened, Scoped
 from memory.server.results import Result
+from memory.services.values import Finding, Part, State
 
 router = APIRouter(tags=["Status"])
 
@@ -42,16 +42,16 @@ class Health(Result):
 
 
 @router.get("/stats")
-def stats(workspace: Opened, scope: Scoped) -> Statistics:
+def stats(services: Opened, scope: Scoped) -> Statistics:
     """A scope with no task or agent covers all of them."""
-    return Statistics.model_validate(workspace.stats(scope))
+    return Statistics.model_validate(services.memories.stats(scope))
 
 
 @router.get("/health", responses={HTTPStatus.SERVICE_UNAVAILABLE: {"model": Health}})
 def health(request: Request, response: Response) -> Health:
     """Needs no credentials. The status is 503 only if the store cannot be used."""
     try:
-        findings = pulse(request.app.state.workspace())
+        findings = request.app.state.services().storage.pulse()
     except MemloupeError as error:
         findings = [Finding("store", State.FAILED, str(error))]
     worst = max((finding.state for finding in findings), key=list(State).index)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from memory.core.scope import Scope
 from memory.core.text import counted, noun
-from memory.store.activity import Act, Tally
+from memory.services.values import Act, Tally
 from memory.ui import markup, words
 from memory.ui.activity.reading import who
 from memory.ui.markup import div, span, tag

@@ -7,7 +7,8 @@ import streamlit as st
 
 from memory.core.scope import Scope
 from memory.core.trace import Origin
-from memory.store.activity import Act, Activity, Event, Tally
+from memory.services.values import Act, Event, Tally
+from memory.store.activity import Activity
 from memory.ui.session import View
 
 _PAGE = 25

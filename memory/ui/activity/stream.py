@@ -9,7 +9,7 @@ from markupsafe import Markup
 from memory.core.plan import Job
 from memory.core.text import counted, shorten
 from memory.core.trace import Verdict
-from memory.store.activity import MOST_COUNTED, Act, Event
+from memory.services.values import MOST_COUNTED, Act, Event
 from memory.ui import markup, palette, sidebar, words
 from memory.ui.activity.reading import who
 from memory.ui.markup import div, span, tag

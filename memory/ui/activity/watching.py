@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memory.store.activity import Act
+from memory.services.values import Act
 from memory.ui import markup, palette
 from memory.ui.activity import aside, stream
 from memory.ui.activity.reading import Reading, read

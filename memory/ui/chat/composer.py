@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memory.core.turn import Turn
-from memory.runtime import runtime
+from memory.services.runtime import runtime
 from memory.ui import markup, model_status, notices, session
 from memory.ui.markup import div
 from memory.ui.session import Answering, View
@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 15
 def show(view: View) -> None:
     desk = view.desk
     notices.show(view)
-    if warning := model_status.warning(view.workspace.models):
+    if warning := model_status.warning(view.services.models):
         markup.show(markup.caution(warning))
     if desk.unsent:
         st.session_state["message"], desk.unsent = desk.unsent, None
@@ -32,7 +32,7 @@ def show(view: View) -> None:
 
 
 def send(view: View, message: str) -> None:
-    workspace, conversation, earlier = view.workspace, view.desk.conversation, view.desk.answering
+    services, conversation, earlier = view.services, view.desk.conversation, view.desk.answering
     pieces: list[str] = []
 
     def take_turn() -> Turn:
@@ -40,9 +40,9 @@ def send(view: View, message: str) -> None:
             wait([earlier.turn])
         # A better answer is worth a few seconds after a start, but not a download.
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while model_status.is_nearly_ready(workspace.models) and time.monotonic() < deadline:
+        while model_status.is_nearly_ready(services.models) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
-        return workspace.agent.ask(message, view.scope, conversation=conversation, on_text=pieces.append)
+        return services.chat.ask(message, view.scope, conversation=conversation, on_text=pieces.append)
 
     view.desk.answering = Answering(message, runtime().workers.submit(take_turn), pieces)
 

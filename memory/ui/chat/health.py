@@ -1,17 +1,14 @@
 """The state of the whole memory: headline figures, expiry, size and the promotion queue."""
 
 from dataclasses import replace
-from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from memory.core.plan import Group, Plan
 from memory.core.text import shorten
-from memory.lifecycle.promote import plan_promote
-from memory.store.sizes import SizeSample
+from memory.services.values import SizeSample
 from memory.ui import charts, headline, markup, notices, words
-from memory.ui.keeping import coarse, kept
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
@@ -21,14 +18,11 @@ _QUEUE_SHOWN = 20
 
 
 def show(view: View) -> None:
-    with view.workspace.store.read() as tx:
-        expiring = partial(tx.sizes(view.scope, view.now).expiring, charts.expiry_edges(view.now))
-        counts = kept(view, tx, "time-left", coarse(view.now), expiring)
-        upcoming = tx.memories(view.scope, view.now).next_to_expire(_NEXT_TO_EXPIRE)
-        all_tasks = tx.sizes(view.scope.owner, view.now)
-        name = "size" if view.scope == view.scope.owner else "owner-size"  # The headline has the first.
-        history, size = all_tasks.history(), kept(view, tx, name, None, all_tasks.stats)
-        queue, policy = plan_promote(tx, view.scope, view.now), tx.policy
+    services, scope, now = view.services, view.scope, view.now
+    counts = services.lifecycle.expiry_histogram(charts.expiry_edges(now), scope, now)
+    upcoming = services.lifecycle.next_to_expire(scope, now, limit=_NEXT_TO_EXPIRE)
+    history, size = services.lifecycle.size_history(scope, now), services.memories.stats(scope.owner, now)
+    queue, policy = services.plans.job("promote", scope), services.settings.policy()
 
     headline.warn_of_mass_expiry(view, view.now)
     with st.container(border=True, gap="xxsmall", key="expiry"):
@@ -67,7 +61,7 @@ def _candidate(view: View, queue: Plan, group: Group) -> None:
 
     def approve() -> None:
         with notices.reporting(view):
-            receipt = view.workspace.applier.apply(replace(queue, groups=(group,)), view.scope)
+            receipt = view.services.plans.apply(replace(queue, groups=(group,)), view.scope)
             notices.announce(view, f"Promoted to the long tier: “{shorten(memory.text, 60)}”", receipt)
 
     text = markup.tag("div", "one-line", memory.text, title=memory.text)

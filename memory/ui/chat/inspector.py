@@ -6,8 +6,9 @@ import streamlit as st
 
 from memory.core.draft import Outcome
 from memory.core.record import Status
-from memory.core.trace import Filters, Trace
+from memory.core.trace import Trace
 from memory.core.turn import Grounding, Intent, Turn
+from memory.services.memories import listing_filters
 from memory.ui import markup, palette, words
 from memory.ui.chat import agreement, evidence
 from memory.ui.markup import div, span
@@ -61,15 +62,15 @@ def show(view: View) -> None:
 
 
 def _selected(view: View) -> Turn | None:
-    with view.workspace.store.read() as tx:
-        turns = tx.turns(view.scope)
-        finished = [turn.id for turn in turns.latest(view.desk.conversation, 2) if turn.verdict]
-        turn_id = view.desk.turn_id or (finished[-1] if finished else None)
-        return turns.get(turn_id) if turn_id else None
+    chat = view.services.chat
+    latest = chat.latest_turns(view.desk.conversation, view.scope, limit=2)
+    finished = [turn.id for turn in latest if turn.verdict]
+    turn_id = view.desk.turn_id or (finished[-1] if finished else None)
+    return chat.turn(turn_id, view.scope) if turn_id else None
 
 
 def _latest_memories(view: View) -> None:
-    latest = view.workspace.find([Status.LIVE], Filters(factualities=()), view.scope, limit=_LATEST)
+    latest = view.services.memories.find([Status.LIVE], listing_filters(), view.scope, limit=_LATEST)
     lines = (markup.memory_line(m, f"{words.duration(view.now - m.occurred_at)} ago") for m in latest)
     markup.show(div("listing stack", div("heading", "Latest memories") if latest else None, lines))
 
@@ -89,8 +90,7 @@ def _evidence(turn: Turn, focused: int | None) -> None:
 
 
 def _written(view: View, turn: Turn) -> None:
-    with view.workspace.store.read() as tx:
-        memories = tx.memories(view.scope, view.now).by_id(w.memory_id for w in turn.written if w.memory_id)
+    memories = view.services.memories.by_id((w.memory_id for w in turn.written if w.memory_id), view.scope)
     cards = []
     for written in turn.written:
         memory = memories.get(written.memory_id or "")

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from memory.store.hindsight import Hindsight
 from memory.ui import notices
 from memory.ui.session import View
 
@@ -22,8 +21,7 @@ def followed(view: View) -> str | None:
 
 
 def _open(view: View, turn_id: str) -> None:
-    with view.workspace.store.read() as tx:
-        place = Hindsight(tx.connection, view.scope, view.now).place_of_turn(turn_id)
+    place = view.services.chat.locate(turn_id, view.scope)
     # A conversation belongs to the very agent and task that it was held in.
     held_in = {"agent": place.scope.agent, "task": place.scope.task}
     if any(st.query_params.get(name) != value for name, value in held_in.items()):

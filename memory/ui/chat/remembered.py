@@ -1,17 +1,19 @@
 """Under a reply: what the message left in memory, and the user's say over it."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from memory.core.plan import Receipt
 from memory.core.record import MemoryRecord, Status
+from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.core.turn import Turn
-from memory.lifecycle.jobs import Planner
+from memory.services.values import Edit
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
-from memory.writing.editing import Edit, plan_edit, plan_replace, plan_trash
 
 _GONE = {
     Status.EXPIRED: "Expired",
@@ -25,10 +27,9 @@ def show(view: View, turn: Turn) -> None:
     ids = list(dict.fromkeys(written.memory_id for written in turn.written if written.memory_id))
     if not ids:
         return
-    with view.workspace.store.read() as tx:
-        memories = tx.memories(view.scope, view.now)
-        written = memories.by_id(ids)
-        older = memories.by_id(other for memory in written.values() for other in memory.conflicts_with)
+    written = view.services.memories.by_id(ids, view.scope)
+    disputed = (other for memory in written.values() for other in memory.conflicts_with)
+    older = view.services.memories.by_id(disputed, view.scope)
     for memory in written.values():
         key = f"{turn.id}-{memory.id}"
         if len(written) > 1:
@@ -52,28 +53,29 @@ def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
         if memory.status is not Status.LIVE:
             return
         if not memory.pinned:
-            keep = partial(plan_edit, memory_id=memory.id, edit=Edit(pinned=True))
+            keep = partial(view.services.memories.update, memory.id, Edit(pinned=True))
             _action(view, "Keep", key, keep, f"Pinned, so it never expires: {_named(memory)}")
-        _action(view, "Forget", key, partial(plan_trash, memory_id=memory.id), f"Forgot {_named(memory)}")
+        forget = partial(view.services.memories.forget, memory.id)
+        _action(view, "Forget", key, forget, f"Forgot {_named(memory)}")
 
 
 def _replace_it(view: View, old: MemoryRecord, new: MemoryRecord, key: str) -> None:
     markup.show(markup.callout(f"Earlier you said {_named(old)}. Replace it?", palette.UNSURE))
-    replace = partial(plan_replace, old_id=old.id, new_id=new.id)
+    replace = partial(view.services.memories.replace, old.id, new.id)
 
     def keep_both() -> None:
         with notices.reporting(view):
-            notices.announce(view, "Kept both.", view.workspace.review.keep_both(old, new, view.scope))
+            notices.announce(view, "Kept both.", view.services.review.keep_both(old, new, view.scope))
 
     with st.container(horizontal=True, gap="xsmall"):
         _action(view, "Replace", key, replace, f"Replaced {_named(old)}")
         st.button("Keep both", key=f"both-{key}", size="small", on_click=keep_both)
 
 
-def _action(view: View, label: str, key: str, planner: Planner, outcome: str) -> None:
+def _action(view: View, label: str, key: str, change: Callable[[Scope], Receipt], outcome: str) -> None:
     def run() -> None:
         with notices.reporting(view):
-            notices.announce(view, outcome, view.workspace.run(planner, view.scope))
+            notices.announce(view, outcome, change(view.scope))
 
     st.button(label, key=f"{label}-{key}", size="small", on_click=run)
 

@@ -6,12 +6,10 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from memory.answering.citations import MARKER
 from memory.core.record import new_id
 from memory.core.text import shorten
 from memory.core.turn import Intent, Turn
-from memory.sandbox.story import demo_at
-from memory.store.turns import Conversation
+from memory.services.values import MARKER, Conversation, demo_at
 from memory.ui import markup, notices, palette, words
 from memory.ui.chat import agreement, composer, remembered
 from memory.ui.markup import div, span
@@ -28,10 +26,8 @@ _WELCOME = (
 def show(view: View, linked: str | None) -> DeltaGenerator:
     """Scrolls to the `linked` turn. Returns the place where an answer that is under way goes."""
     desk = view.desk
-    with view.workspace.store.read() as tx:
-        conversations = tx.turns(view.scope).conversations()
-        turns = tx.turns(view.scope).latest(desk.conversation, desk.turns_shown + 1)
-    _picker(view, conversations)
+    turns = view.services.chat.latest_turns(desk.conversation, view.scope, limit=desk.turns_shown + 1)
+    _picker(view, view.services.chat.conversations(view.scope))
     if desk.answering and turns and turns[-1].message == desk.answering.message and not turns[-1].verdict:
         turns.pop()
 
@@ -150,7 +146,7 @@ def _footer(view: View, turn: Turn, *, selected: bool) -> None:
     def rate() -> None:
         thumb = st.session_state[key]
         with notices.reporting(view):
-            view.workspace.agent.rate(turn.id, view.scope, helpful=None if thumb is None else bool(thumb))
+            view.services.chat.rate(turn.id, view.scope, helpful=None if thumb is None else bool(thumb))
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"footer-{turn.id}"):
         st.feedback(key=key, default=None if turn.helpful is None else int(turn.helpful), on_change=rate)

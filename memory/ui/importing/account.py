@@ -10,7 +10,7 @@ from markupsafe import Markup
 from memory.core.reading import Format, ImportReport, Skip
 from memory.core.record import Factuality, MemoryRecord
 from memory.core.text import counted, shorten
-from memory.importing.reading import Reading
+from memory.services.values import Reading
 from memory.ui import markup, palette, words
 from memory.ui.importing.work import Pending
 from memory.ui.markup import div, span

@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from memory.core.reading import ImportReport, Record
-from memory.importing.reading import Reading
 from memory.lifecycle.distil import plan_distil
+from memory.services.values import Reading
 from memory.ui import markup, notices, preview, words
 from memory.ui.importing.work import Pending
 from memory.ui.markup import div, span

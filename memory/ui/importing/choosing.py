@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory.core.errors import InvalidInputError
 from memory.importing import qdrant
-from memory.importing.items import Choices
+from memory.services.values import Choices
 from memory.ui import markup, notices, uploads
 from memory.ui.importing import work
 from memory.ui.importing.work import Pending

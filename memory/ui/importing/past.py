@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.core.text import noun
-from memory.store.imports import Imports, PastImport
+from memory.services.values import PastImport
+from memory.store.imports import Imports
 from memory.ui import markup, notices, palette, words
 from memory.ui.importing import afterwards, work
 from memory.ui.markup import div, span

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from memory.core.reading import Format
-from memory.importing.items import DateOrder
+from memory.services.values import DateOrder
 from memory.ui import markup
 from memory.ui.importing import work
 from memory.ui.importing.work import Pending

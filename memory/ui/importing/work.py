@@ -10,14 +10,10 @@ from memory.core.errors import MemloupeError
 from memory.core.reading import Columns, ImportReport
 from memory.core.scope import Scope
 from memory.core.text import counted
-from memory.importing.importer import narrowed
-from memory.importing.items import Choices, MappingError
-from memory.importing.reading import Reading
-from memory.importing.sources import Location, Upload
-from memory.runtime import runtime
+from memory.services.runtime import runtime
+from memory.services.values import Choices, Location, MappingError, Progress, Reading, Upload, narrowed
 from memory.ui import dialogs
 from memory.ui.session import Importing, Notice, View
-from memory.writing.import_run import Progress
 
 
 class StoppedError(MemloupeError):

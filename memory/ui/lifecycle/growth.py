@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import streamlit as st
 
 from memory.analysis.forecast import forecast
-from memory.store.sizes import SizeSample
+from memory.services.values import SizeSample
 from memory.ui import charts, headline, markup, words
 from memory.ui.keeping import coarse, kept
 from memory.ui.lifecycle import empty

@@ -4,7 +4,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.plan import Job
-from memory.store.journal import Entry
+from memory.services.values import Entry
 from memory.ui import markup, notices, palette, plan_words, words
 from memory.ui.markup import div, span
 from memory.ui.session import View

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import streamlit as st
 
-from memory.runtime import runtime
+from memory.services.runtime import runtime
 from memory.ui import headline, markup, notices, palette, session, words
 from memory.ui.horizons import STEPS
 from memory.ui.session import View
@@ -37,7 +37,7 @@ def show(view: View) -> None:
 
 def _copy(view: View, at: datetime | None) -> None:
     with notices.reporting(view):
-        runtime().copy_to_sandbox(view.workspace, at=at or view.workspace.clock.now())
+        runtime().copy_to_sandbox(view.place, at=at or view.services.now())
         session.forget("copy")
         st.session_state["look-ahead"] = "now"
         st.query_params.update(workspace="copy", tenant=view.scope.tenant, user=view.scope.user)

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from memory.lifecycle.end_task import plan_end_task
-from memory.scheduler import JobStatus, Scheduler
+from memory.scheduler import Scheduler
+from memory.services.values import JobStatus
 from memory.ui import markup, palette, preview, sidebar, words
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div, span

@@ -13,16 +13,8 @@ from memory.core.errors import MemloupeError
 from memory.core.policy import Policy
 from memory.core.record import Tier
 from memory.core.text import counted
-from memory.sandbox.simulation import (
-    MOST_MESSAGES,
-    Script,
-    Simulation,
-    demo_script,
-    imported_files,
-    imported_script,
-    simulate,
-)
-from memory.sandbox.story import DEMOS, story
+from memory.sandbox.simulation import Script, demo_script, imported_files, imported_script, simulate
+from memory.services.values import DEMOS, MOST_MESSAGES, Simulation, story
 from memory.ui import charts, markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.session import View

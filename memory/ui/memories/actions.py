@@ -13,10 +13,11 @@ from memory.core.record import Status, Tier
 from memory.lifecycle import by_hand
 from memory.lifecycle.extending import plan_extend, plan_pin
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.joining import MOST_JOINED, joined_text, obstacle_to_joining, plan_join
+from memory.lifecycle.joining import plan_join
 from memory.lifecycle.merge import plan_merge
 from memory.lifecycle.restore import plan_restore
 from memory.lifecycle.summarize import plan_summarize_chosen
+from memory.services.values import MOST_JOINED, joined_text, obstacle_to_joining
 from memory.ui import dialogs, markup, palette, preview, words
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div

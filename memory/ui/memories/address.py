@@ -12,7 +12,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted
 from memory.core.record import Choice, Factuality, Kind, Sensitivity, SourceType, Status, Tier
 from memory.core.text import clean, shorten
-from memory.store.browsing import Bound, Criteria, Order, Trait
+from memory.services.values import Bound, Criteria, Order, Trait
 
 LONGEST_SEARCH = 500
 ALL = "all"

@@ -23,7 +23,7 @@ from memory.ui.session import View
 
 def show(view: View, memory_id: str) -> None:
     try:
-        memory = view.workspace.get(memory_id, view.scope, view.now)
+        memory = view.services.memories.get(memory_id, view.scope, view.now)
     except NotFoundError:
         _top(div("muted", "This user has no such memory. It may have been purged or erased."))
         return

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,13 +9,13 @@ import streamlit as st
 from memory.core.errors import MemloupeError
 from memory.core.policy import LONGEST_LIFETIME
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Tier
+from memory.services.values import ConflictError, Edit
 from memory.ui import dialogs, markup, notices, palette, words
 from memory.ui.markup import div
 from memory.ui.memories import listing
 from memory.ui.memories.adding import KINDS, spaced
 from memory.ui.memories.history import differences
 from memory.ui.session import View
-from memory.writing.editing import ConflictError, Edit, plan_edit
 
 
 @dataclass(slots=True)
@@ -49,9 +48,9 @@ def _dialog(view: View, sitting: _Sitting) -> None:
 
 
 def _save(view: View, seen: MemoryRecord, edit: Edit) -> None:
-    receipt = view.workspace.run(partial(plan_edit, memory_id=seen.id, edit=edit, opened=seen), view.scope)
+    receipt = view.services.memories.update(seen.id, edit, view.scope, opened=seen)
     if receipt.skipped:  # It changed between the plan and its writing.
-        raise ConflictError(view.workspace.get(seen.id, view.scope))
+        raise ConflictError(view.services.memories.get(seen.id, view.scope))
     with notices.reporting(view):
         notices.announce(view, "Saved." if receipt.id else "Nothing was changed.", receipt)
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Status, Tier
-from memory.store.provenance import Revision
+from memory.services.values import Revision
 from memory.ui import words
 from memory.ui.memories.history import cause
 from memory.ui.words import day_and_time, duration

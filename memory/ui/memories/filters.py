@@ -9,7 +9,7 @@ import streamlit as st
 
 from memory.core.record import Status
 from memory.core.text import shorten, written_date
-from memory.store.browsing import Trait
+from memory.services.values import Trait
 from memory.ui import markup
 from memory.ui.memories import address, listing
 from memory.ui.memories.address import ALL, CHOICES, DATES, NAMES, NUMBERS, SORTS, Query, go

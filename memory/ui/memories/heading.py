@@ -5,7 +5,7 @@ from io import BytesIO
 
 import streamlit as st
 
-from memory.exporting.exporter import ExportFormat
+from memory.services.values import ExportFormat
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div
 from memory.ui.memories import adding, address

@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord, Status
-from memory.store.provenance import Provenance, Revision
+from memory.services.values import Revision
+from memory.store.provenance import Provenance
 from memory.ui import markup, plan_words, words
 from memory.ui.markup import div, span
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from memory.analysis.nearness import closest
 from memory.core.record import MemoryRecord, Status
-from memory.store.browsing import Criteria
-from memory.store.provenance import Provenance, Use
+from memory.services.values import Criteria, Use
+from memory.store.provenance import Provenance
 from memory.ui import markup, palette, sidebar, words
 from memory.ui.markup import div, span
 from memory.ui.memories import address

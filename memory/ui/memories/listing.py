@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from memory.analysis.nearness import closest
 from memory.core.errors import ModelError
 from memory.core.record import MemoryRecord, Status
-from memory.store.browsing import Browsing, Criteria, Order, Totals
+from memory.services.values import Criteria, Order
+from memory.store.browsing import Browsing, Totals
 from memory.store.store import Transaction
 from memory.ui.keeping import kept
 from memory.ui.memories.address import Query

@@ -8,12 +8,13 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.check_file import MOST_BYTES, checks_as_json, read_checks
-from memory.analysis.checks import Result, checks_to_export, run_check
+from memory.analysis.check_file import checks_as_json
+from memory.analysis.checks import checks_to_export, run_check
 from memory.core.check import Check
 from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
 from memory.core.trace import Filters
+from memory.services.values import MOST_BYTES, Result, read_checks
 from memory.store.checks import Checks
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span, tag

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from memory.core.metrics import Metric, Timing, Totals
 from memory.core.record import Tier
-from memory.store.totals import HOUR
+from memory.services.values import HOUR
 from memory.ui import palette, words
 from memory.ui.charts import wall_time
 from memory.ui.quality.definitions import METRICS, percent

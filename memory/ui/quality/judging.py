@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.judge import can_be_judged, judge_turn
+from memory.analysis.judge import judge_turn
 from memory.core.errors import UnusableReplyError
 from memory.core.text import counted
 from memory.core.turn import CheckedSentence, Ruling, Turn
 from memory.models.interfaces import ChatModel
+from memory.services.values import can_be_judged
 from memory.store.totals import DailyTotals
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span

@@ -6,7 +6,8 @@ from markupsafe import Markup
 from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
 from memory.core.trace import Origin, Verdict
-from memory.store.trace_log import LoggedRecall, LogSearch, TraceLog
+from memory.services.values import LoggedRecall, LogSearch
+from memory.store.trace_log import TraceLog
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.policy_guard import confirm_policy

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from memory.analysis.impact import Impact, Loss
 from memory.core.text import counted
+from memory.services.values import Impact, Loss
 from memory.ui import markup, palette
 from memory.ui.markup import div, span, tag
 

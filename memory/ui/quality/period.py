@@ -7,7 +7,8 @@ import streamlit as st
 
 from memory.core.metrics import Totals
 from memory.core.text import written_date
-from memory.store.totals import DAY, HOUR, DailyTotals, day_of
+from memory.services.values import DAY, HOUR, day_of
+from memory.store.totals import DailyTotals
 from memory.ui import words
 from memory.ui.session import View
 

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from memory.analysis.checks import saved_and_recent_checks, saved_checks
-from memory.analysis.impact import Impact, impact_of_policy
+from memory.analysis.impact import impact_of_policy
 from memory.core.policy import Policy, Topic
 from memory.core.text import counted
+from memory.services.values import Impact
 from memory.store.checks import owners_of_checks
 from memory.ui import dialogs, markup, notices, palette, policy_controls, session
 from memory.ui.markup import div, span, tag

@@ -12,7 +12,7 @@ from memory.core.intake import admitted
 from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.core.trace import Filters, Trace, Verdict
-from memory.retrieval.request import Request
+from memory.services.values import Request
 from memory.store.checks import Checks
 from memory.ui import dialogs, markup, notices, palette, session
 from memory.ui.markup import div, tag

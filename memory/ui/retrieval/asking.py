@@ -5,10 +5,10 @@ import streamlit as st
 from memory.core.intake import admitted_query
 from memory.core.text import shorten
 from memory.core.trace import Trace
-from memory.sandbox.story import demo_at
+from memory.services.values import LoggedRecall, LogSearch, demo_at
 from memory.store.hindsight import Hindsight
 from memory.store.rows import could_be_id
-from memory.store.trace_log import LoggedRecall, LogSearch, TraceLog
+from memory.store.trace_log import TraceLog
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.saving import save_check_button

@@ -8,11 +8,10 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 from cachetools import LRUCache
 
-from memory.analysis.rerun import request_of
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.trace import Filters, Trace
-from memory.retrieval.request import Request
+from memory.services.values import Request, request_of
 from memory.ui.session import View
 
 T = TypeVar("T")

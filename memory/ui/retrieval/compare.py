@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memory.analysis.comparing import Shift, compare
+from memory.services.values import Shift, compare
 from memory.ui import markup
 from memory.ui.markup import div
 from memory.ui.retrieval import controls, fates, sides

@@ -10,12 +10,12 @@ from memory.core.errors import InvalidInputError
 from memory.core.policy import LONGEST_LIFETIME, Policy, Topic
 from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import Filters
+from memory.services.values import checked_tags
 from memory.ui import markup, palette, policy_controls, words
 from memory.ui.horizons import STEPS
 from memory.ui.quality.policy_guard import confirm_policy
 from memory.ui.retrieval.bench import Bench, Setup
 from memory.ui.session import View
-from memory.writing.validation import checked_tags
 
 T = TypeVar("T", bound=str)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.comparing import places
-from memory.analysis.why_not.standing import candidate_in
 from memory.core.record import MemoryRecord
 from memory.core.trace import Candidate, Signals, Trace, Verdict
+from memory.services.values import candidate_in, places
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.retrieval import factors, fates, highlighting, links

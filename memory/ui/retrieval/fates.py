@@ -2,9 +2,8 @@
 
 import math
 
-from memory.analysis.comparing import places
-from memory.analysis.why_not.standing import candidate_in
 from memory.core.trace import Candidate, Fate, Origin, Trace, Verdict, excerpt_of
+from memory.services.values import candidate_in, places
 from memory.ui import palette
 
 VERDICTS = {

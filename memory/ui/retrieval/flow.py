@@ -9,9 +9,8 @@ from dataclasses import asdict, dataclass
 
 from markupsafe import Markup
 
-from memory.analysis.comparing import places
-from memory.analysis.rerun import was_searched
 from memory.core.trace import Candidate, Fate, Hit, Trace
+from memory.services.values import places, was_searched
 from memory.ui import markup, words
 from memory.ui.markup import div, span, tag
 from memory.ui.retrieval import drawing, factors, fates, highlighting

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memory.core.language.terms import content_words
 from memory.core.text import Span, shorten
-from memory.retrieval.matching import mentions, vocabulary
+from memory.services.values import mentions, vocabulary
 from memory.ui import markup
 
 _WORD = re.compile(r"\w+(?:[._/'’-]\w+)*")

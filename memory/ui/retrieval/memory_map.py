@@ -8,12 +8,11 @@ import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.comparing import places
-from memory.analysis.mapping import MOST_MAPPED, Map, Spot, map_around
 from memory.core.errors import ModelError
 from memory.core.record import Status, Tier
 from memory.core.text import shorten
 from memory.core.trace import Trace
+from memory.services.values import MOST_MAPPED, Map, Spot, places
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.retrieval import detail, fates
@@ -27,7 +26,7 @@ _FAINT = "rgba(152, 160, 179, 0.35)"
 
 def show(view: View, bench: Bench, trace: Trace) -> None:
     try:
-        found = bench.kept(view, ("map", trace.id), lambda: map_around(trace, view.workspace.retriever))
+        found = bench.kept(view, ("map", trace.id), lambda: view.services.retrieval.map_around(trace))
     except ModelError as error:
         markup.show(markup.caution(f"The map needs the embedder. {error}"))
         return

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.comparing import places
-from memory.analysis.why_not.finding import Sought
 from memory.core.errors import InvalidInputError
 from memory.core.record import MemoryRecord, Status
 from memory.core.trace import Trace, Verdict
+from memory.services.values import Sought, places
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.retrieval import fates, highlighting

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from memory.analysis.replaying import Cause, replay
-from memory.analysis.rerun import policy_of
 from memory.core.errors import InvalidInputError
 from memory.core.trace import Trace
+from memory.services.values import Cause, policy_of
 from memory.ui import markup, palette, policy_controls, words
 from memory.ui.markup import div
 from memory.ui.retrieval import controls, fates, sides
@@ -34,7 +33,7 @@ def show(view: View, bench: Bench, stored: Trace | None) -> None:
         markup.show(div("empty", div("heading", "A replay needs a stored trace"), hint))
         return
     try:
-        result = bench.kept(view, ("replay", stored.id), lambda: replay(stored, view.workspace.retriever))
+        result = bench.kept(view, ("replay", stored.id), lambda: view.services.retrieval.replay(stored))
     except InvalidInputError as error:
         markup.show(markup.callout(str(error), palette.UNSURE))
         return

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from memory.analysis.comparing import Difference, Shift, compare
-from memory.analysis.why_not.standing import candidate_in
 from memory.core.trace import Trace
+from memory.services.values import Difference, Shift, candidate_in, compare
 from memory.ui import markup, palette
 from memory.ui.markup import div, span
 from memory.ui.retrieval import drawing, fates, highlighting

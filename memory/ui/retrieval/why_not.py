@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.why_not.answer import Fix, Stage, WhyNot
 from memory.core.errors import NotFoundError
 from memory.core.trace import Trace
+from memory.services.values import Fix, Stage, WhyNot
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span
 from memory.ui.quality.policy_guard import confirm_policy
@@ -63,12 +63,9 @@ def show(view: View, bench: Bench, trace: Trace) -> None:
 
 
 def _answer(view: View, bench: Bench, trace: Trace, memory_id: str) -> WhyNot:
-    inquiry, zone = view.workspace.inquiry, words.viewer_zone()
-
     def ask() -> WhyNot:
-        if bench.live:
-            return inquiry.ask(bench.request(view, bench.setup), memory_id, bench.scope, zone)
-        return inquiry.ask_of(trace, memory_id, view.scope, zone)
+        recall, scope = (bench.request(view, bench.setup), bench.scope) if bench.live else (trace, view.scope)
+        return view.services.why_not.explain(recall, scope, memory_id=memory_id, zone=words.viewer_zone())
 
     return bench.kept(view, ("why not", trace.id, memory_id), ask)
 

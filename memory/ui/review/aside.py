@@ -4,10 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from memory.analysis.review import Inbox
 from memory.core.plan import Job
 from memory.core.policy import Policy
 from memory.core.text import counted, noun
+from memory.services.values import Inbox
 from memory.ui import dialogs, markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.review.kinds import LOOKS

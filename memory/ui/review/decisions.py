@@ -7,7 +7,7 @@ import streamlit as st
 from memory.core.errors import MemloupeError
 from memory.core.plan import Job
 from memory.core.text import counted
-from memory.lifecycle.proposal import Proposal
+from memory.services.values import Proposal
 from memory.ui import dialogs, markup, notices, palette
 from memory.ui.review.kinds import LOOKS
 from memory.ui.review.rows import proposal_row

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from memory.analysis.review import Inbox
-from memory.lifecycle.proposal import Proposal
+from memory.services.values import Inbox, Proposal
 from memory.ui import markup, sidebar
 from memory.ui.markup import div
 from memory.ui.review import decisions

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord
 from memory.core.text import shorten
-from memory.lifecycle.proposal import NearMiss, Proposal
+from memory.services.values import NearMiss, Proposal
 from memory.ui import markup, words
 from memory.ui.markup import div, span
 from memory.ui.review.kinds import LOOKS

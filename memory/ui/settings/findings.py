@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from memory.health import Finding, State
+from memory.services.values import Finding, State
 from memory.ui import palette
 from memory.ui.markup import div, span
 

@@ -9,9 +9,10 @@ import streamlit as st
 from markupsafe import Markup
 from pydantic import SecretStr, ValidationError
 
-from memory.health import Finding, State, try_chat, try_models
-from memory.models.registry import Models, ModelState
+from memory.health import try_chat, try_models
+from memory.models.registry import Models
 from memory.models.settings import ModelSettings
+from memory.services.values import Finding, ModelState, State
 from memory.ui import markup, palette
 from memory.ui.markup import div, span
 from memory.ui.session import Notice, View

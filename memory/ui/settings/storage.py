@@ -7,7 +7,8 @@ from typing import cast
 import streamlit as st
 from markupsafe import Markup
 
-from memory.health import Finding, Storage, examine_storage, rebuild_index
+from memory.health import examine_storage, rebuild_index
+from memory.services.values import Finding, Storage
 from memory.ui import markup, notices, tables, words
 from memory.ui.markup import div, span
 from memory.ui.session import Notice, View

@@ -1,4 +1,4 @@
-"""What one dashboard process holds: its open workspaces, and the work that goes on behind the page."""
+"""The dashboard's process: its open workspaces, and the background thread that looks after them."""
 
 import logging
 import threading
@@ -17,6 +17,7 @@ from memory.core.text import Language
 from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
 from memory.scheduler import Scheduler
+from memory.services import Services
 from memory.store.store import ReembeddedError
 from memory.workspace import Workspace, data_folder
 
@@ -34,6 +35,7 @@ class Runtime:
         self.workers = ThreadPoolExecutor(thread_name_prefix="memloupe-work")
         self._clock = clock
         self._workspaces: dict[Place, Workspace] = {}
+        self._services: dict[Place, tuple[Workspace, Services]] = {}
         self._failing: set[str] = set()
         self._opening = threading.Lock()
         self._in_use: dict[Place, threading.Lock] = defaultdict(threading.Lock)
@@ -75,6 +77,13 @@ class Runtime:
             self._workspaces.pop(place).close()
             self._open(place).models.start_loading()
 
+    def services(self, place: Place) -> Services:
+        workspace = self.workspace(place)
+        known = self._services.get(place)
+        if known is None or known[0] is not workspace:
+            known = self._services[place] = workspace, Services(workspace)
+        return known[1]
+
     def workspace(self, place: Place) -> Workspace:
         if workspace := self._workspaces.get(place):
             return workspace
@@ -89,10 +98,11 @@ class Runtime:
     def has_copy(self) -> bool:
         return self._copy_folder.exists()
 
-    def copy_to_sandbox(self, source: Workspace, *, at: datetime) -> None:
+    def copy_to_sandbox(self, source: Place, *, at: datetime) -> None:
         """Replace the sandbox copy with one of `source`, with its clock set to `at`."""
+        store = self.workspace(source).store
         with self._closed("copy"):
-            copy_to_sandbox(source.store, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
+            copy_to_sandbox(store, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
 
     def discard_copy(self) -> None:
         with self._closed("copy"):

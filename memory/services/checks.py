@@ -1,0 +1,48 @@
+"""Saved checks: keeping them, running them, and running them under another policy."""
+
+from collections.abc import Iterable
+
+from memory.analysis.check_file import checks_as_json
+from memory.analysis.checks import Result, checks_to_export, run_check, saved_and_recent_checks, saved_checks
+from memory.analysis.impact import Impact, impact_of_policy
+from memory.core.check import Check
+from memory.core.policy import Policy
+from memory.core.scope import Scope
+from memory.services.base import Service
+from memory.store.checks import Checks, owners_of_checks
+
+
+class CheckService(Service):
+    def saved(self, scope: Scope) -> dict[str, Check]:
+        """By id and oldest first, in all of the user's tasks."""
+        with self._store.read() as tx:
+            return Checks(tx.connection, scope).of_the_user()
+
+    def save(self, checks: Iterable[Check], scope: Scope) -> None:
+        """Each replaces any saved check of the same question."""
+        now = self._moment()
+        with self._store.write() as tx:
+            Checks(tx.connection, scope).save(checks, now)
+
+    def delete(self, check_id: str, scope: Scope) -> None:
+        with self._store.write() as tx:
+            Checks(tx.connection, scope).delete([check_id])
+
+    def export(self, scope: Scope) -> str:
+        """The user's checks, as the JSON that `read_checks` reads."""
+        now = self._moment()
+        with self._store.read() as tx:
+            return checks_as_json(checks_to_export(tx, scope, now))
+
+    def run(self, check: Check) -> Result:
+        """In the check's own scope. Nothing is logged or renewed."""
+        return run_check(check, self._workspace.retriever.recall)
+
+    def impact_of_policy(self, policy: Policy, scope: Scope) -> tuple[Impact, Impact]:
+        """On this user's checks and recent questions, and on every other user's checks."""
+        with self._store.read() as tx:
+            own = saved_and_recent_checks(tx, scope.owner)
+            others = (owner for owner in owners_of_checks(tx.connection) if owner != scope.owner)
+            theirs = [check for owner in others for check in saved_checks(tx, owner)]
+        recall = self._workspace.retriever.recall
+        return impact_of_policy(policy, own, recall), impact_of_policy(policy, theirs, recall)

@@ -1,0 +1,34 @@
+"""Past imports, and what there is to import from. `Services.importer` does the importing."""
+
+from pathlib import Path
+
+from memory.core.errors import InvalidInputError
+from memory.core.scope import Scope
+from memory.importing import qdrant
+from memory.services.base import Service
+from memory.store.imports import Imports, PastImport
+
+
+class ImportService(Service):
+    def latest(self, scope: Scope, *, limit: int | None = None) -> list[PastImport]:
+        """Those that are still in the journal, the unfinished ones first."""
+        now = self._moment()
+        with self._store.read() as tx:
+            return Imports(tx.connection, scope, now).latest(limit)
+
+    def totals(self, scope: Scope) -> tuple[int, int, int]:
+        """The number of imports, of the memories that they stored, and of unfinished imports."""
+        now = self._moment()
+        with self._store.read() as tx:
+            return Imports(tx.connection, scope, now).totals()
+
+
+def qdrant_collections(location: str, api_key: str | None) -> tuple[str, list[str]]:
+    """A Qdrant server's URL or a folder's full path, and the names of the collections there."""
+    if not location:
+        raise InvalidInputError("Give the server's URL, or the folder's path.")
+    if location.startswith("~/"):
+        location = str(Path.home() / location[2:])
+    if not (names := qdrant.collections_at(location, api_key)):
+        raise InvalidInputError(f"{location} has no collections. Check the address.")
+    return location, names

@@ -1,0 +1,96 @@
+"""Making a plan, weighing what it would cost, applying it and undoing it."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+from typing import Concatenate, ParamSpec
+
+from memory.analysis.impact import Impact, impact_of, sizes_around
+from memory.core.plan import Job, Plan, Receipt
+from memory.core.scope import Scope
+from memory.core.stats import Stats
+from memory.core.trace import Origin
+from memory.lifecycle import by_hand
+from memory.lifecycle.distil import plan_distil
+from memory.lifecycle.extending import plan_extend, plan_pin
+from memory.lifecycle.jobs import planner
+from memory.lifecycle.joining import plan_join
+from memory.lifecycle.merge import plan_merge
+from memory.lifecycle.purge import plan_purge
+from memory.lifecycle.restore import plan_restore
+from memory.lifecycle.summarize import plan_summarize, plan_summarize_chosen
+from memory.services.base import Service
+from memory.store.journal import Entry, Refusal
+from memory.store.store import Transaction
+from memory.writing.writer import plan_store_anyway
+
+P = ParamSpec("P")
+
+
+def _method(
+    plan: Callable[Concatenate[Transaction, Scope, datetime, P], Plan],
+) -> Callable[Concatenate["PlanService", Scope, P], Plan]:
+    """A planner as a method, which supplies its transaction and the time."""
+
+    def method(self: "PlanService", scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> Plan:
+        return self._workspace.plan(lambda tx, scope, at: plan(tx, scope, at, *args, **kwargs), scope)
+
+    return method
+
+
+class PlanService(Service):
+    """Only `apply` and `undo` change anything."""
+
+    def job(
+        self, name: str, scope: Scope, at: datetime | None = None, memory_ids: Collection[str] | None = None
+    ) -> Plan:
+        """Plan one of `JOBS`, such as "gc". Only "restore" takes `memory_ids`."""
+        chosen = planner(name, memory_ids)
+        self._workspace.review.prepare(name)
+        return self._workspace.plan(chosen, scope, at)
+
+    # Jobs with options, such as `plans.summarize(scope, expire=False)`.
+    distil = _method(plan_distil)
+    merge_duplicates = _method(plan_merge)
+    purge = _method(plan_purge)
+    store_anyway = _method(plan_store_anyway)
+    summarize = _method(plan_summarize)
+
+    # Changes to memories that a person has chosen, such as `plans.pin(scope, memory_ids=ids)`.
+    archive = _method(by_hand.plan_archive)
+    extend = _method(plan_extend)
+    join = _method(plan_join)
+    move = _method(by_hand.plan_move)
+    pin = _method(plan_pin)
+    restore = _method(plan_restore)
+    retier = _method(by_hand.plan_retier)
+    summarize_chosen = _method(plan_summarize_chosen)
+    tag = _method(by_hand.plan_tag)
+    trash = _method(by_hand.plan_trash_chosen)
+    unpin = _method(by_hand.plan_unpin)
+
+    def sizes_around(self, plan: Plan) -> tuple[Stats, Stats]:
+        """The size of the plan's scope before it, and after it."""
+        return sizes_around(plan, self._store)
+
+    def impact(self, plan: Plan) -> Impact:
+        """The checks and recent questions that the plan would harm."""
+        return impact_of(plan, self._store, self._workspace.retriever, self._workspace.embedding)
+
+    def apply(self, plan: Plan, scope: Scope, origin: Origin | None = None) -> Receipt:
+        """A group whose memories have changed since the plan was made is skipped, and reported."""
+        return self._workspace.applier.apply(plan, scope, origin)
+
+    def undo(self, receipt_id: str | None, scope: Scope) -> Receipt:
+        return self._workspace.applier.undo(receipt_id, scope)
+
+    def journal(
+        self, scope: Scope, *, jobs: Collection[Job] | None, limit: int, offset: int = 0
+    ) -> list[Entry]:
+        """What has been applied, the latest first. None for `jobs` means all of them."""
+        with self._store.read() as tx:
+            return tx.journal(scope).entries(limit=limit, offset=offset, jobs=jobs)
+
+    def refusals(self, scope: Scope, *, limit: int) -> list[Refusal]:
+        """The latest writes that the store gate refused."""
+        with self._store.read() as tx:
+            return tx.journal(scope).refusals(limit)

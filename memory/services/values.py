@@ -1,0 +1,141 @@
+"""The values that services take and return, and the pure functions that read them.
+
+Each is defined beside the code that makes it. A surface imports it from here, or from `core`.
+"""
+
+from memory.analysis.check_file import MOST_BYTES, read_checks
+from memory.analysis.checks import Result
+from memory.analysis.comparing import Difference, Shift, compare, places
+from memory.analysis.forecast import Forecast
+from memory.analysis.impact import Impact, Loss
+from memory.analysis.judge import can_be_judged
+from memory.analysis.mapping import MOST_MAPPED, Map, Spot
+from memory.analysis.replaying import Cause
+from memory.analysis.rerun import policy_of, request_of, was_searched
+from memory.analysis.review import Inbox
+from memory.analysis.why_not.answer import Fix, Stage, WhyNot, as_document
+from memory.analysis.why_not.finding import Sought
+from memory.analysis.why_not.standing import candidate_in
+from memory.answering.citations import MARKER
+from memory.answering.hooks import UNNAMED_MODEL
+from memory.answering.reported import SentMessage, Statement
+from memory.exporting.exporter import ExportFormat
+from memory.health import Finding, Part, State, Storage
+from memory.importing.importer import narrowed
+from memory.importing.items import Choices, DateOrder, MappingError
+from memory.importing.reading import Reading
+from memory.importing.sources import Location, Upload
+from memory.lifecycle.amending import amended
+from memory.lifecycle.jobs import JOBS
+from memory.lifecycle.joining import MOST_JOINED, joined_text, obstacle_to_joining
+from memory.lifecycle.proposal import NearMiss, Proposal
+from memory.models.registry import PRESETS, ModelState, ModelStatus
+from memory.retrieval.matching import mentions, vocabulary
+from memory.retrieval.request import Request
+from memory.sandbox.simulation import MOST_MESSAGES, Simulation
+from memory.sandbox.story import DEMOS, Story, demo_at, story
+from memory.scheduler import JobStatus
+from memory.store.activity import MOST_COUNTED, Act, Event, Tally
+from memory.store.browsing import Bound, Criteria, Order, Trait
+from memory.store.imports import PastImport
+from memory.store.journal import Entry
+from memory.store.keys import ApiKey
+from memory.store.provenance import Revision, Use
+from memory.store.sizes import SizeSample
+from memory.store.totals import DAY, HOUR, day_of
+from memory.store.trace_log import LoggedRecall, LogSearch
+from memory.store.turns import Conversation
+from memory.writing.editing import ConflictError
+from memory.writing.erasing import ErasureReport
+from memory.writing.fields import Edit
+from memory.writing.import_run import Progress
+from memory.writing.validation import checked_tags
+
+__all__ = [
+    "DAY",
+    "DEMOS",
+    "HOUR",
+    "JOBS",
+    "MARKER",
+    "MOST_BYTES",
+    "MOST_COUNTED",
+    "MOST_JOINED",
+    "MOST_MAPPED",
+    "MOST_MESSAGES",
+    "PRESETS",
+    "UNNAMED_MODEL",
+    "Act",
+    "ApiKey",
+    "Bound",
+    "Cause",
+    "Choices",
+    "ConflictError",
+    "Conversation",
+    "Criteria",
+    "DateOrder",
+    "Difference",
+    "Edit",
+    "Entry",
+    "ErasureReport",
+    "Event",
+    "ExportFormat",
+    "Finding",
+    "Fix",
+    "Forecast",
+    "Impact",
+    "Inbox",
+    "JobStatus",
+    "Location",
+    "LogSearch",
+    "LoggedRecall",
+    "Loss",
+    "Map",
+    "MappingError",
+    "ModelState",
+    "ModelStatus",
+    "NearMiss",
+    "Order",
+    "Part",
+    "PastImport",
+    "Progress",
+    "Proposal",
+    "Reading",
+    "Request",
+    "Result",
+    "Revision",
+    "SentMessage",
+    "Shift",
+    "Simulation",
+    "SizeSample",
+    "Sought",
+    "Spot",
+    "Stage",
+    "State",
+    "Statement",
+    "Storage",
+    "Story",
+    "Tally",
+    "Trait",
+    "Upload",
+    "Use",
+    "WhyNot",
+    "amended",
+    "as_document",
+    "can_be_judged",
+    "candidate_in",
+    "checked_tags",
+    "compare",
+    "day_of",
+    "demo_at",
+    "joined_text",
+    "mentions",
+    "narrowed",
+    "obstacle_to_joining",
+    "places",
+    "policy_of",
+    "read_checks",
+    "request_of",
+    "story",
+    "vocabulary",
+    "was_searched",
+]
