@@ -46,7 +46,7 @@ def test_all_users_reaches_everyone(memloupe, two_users):
 def test_one_users_failure_does_not_stop_the_next(memloupe, two_users, monkeypatch):
     apply = Applier.apply
 
-    def fail_for_mina(self, plan, scope):
+    def fail_for_mina(self, plan, scope, origin=None):
         if scope == MINA:
             raise StoreError("The disk is full.")
         return apply(self, plan, scope)
