@@ -7,6 +7,7 @@ from hypothesis import settings
 from memory import Engine, ManualClock, Scope
 from memory.workspace import Workspace
 from tests.endpoint import Endpoint
+from tests.migrated import migrated
 
 pytest_plugins = ["tests.servers"]
 
@@ -44,7 +45,7 @@ def folder(tmp_path):
 @pytest.fixture
 def workspace(folder, clock):
     """On the small English models."""
-    with Workspace.open(folder, clock=clock, preset="light") as opened:
+    with Workspace.open(migrated(folder), clock=clock, preset="light") as opened:
         yield opened
 
 
@@ -65,7 +66,7 @@ def set_policy(workspace):
 @pytest.fixture
 def multilingual(tmp_path, clock):
     """An engine on the default models."""
-    with Engine.open(tmp_path / "multilingual", clock=clock) as opened:
+    with Engine.open(migrated(tmp_path / "multilingual"), clock=clock) as opened:
         yield opened
 
 

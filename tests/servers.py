@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import URL, create_engine
 
+from memory.store.store import Store
+
 
 def _postgres_programs():
     on_path = shutil.which("initdb")
@@ -44,25 +46,42 @@ def postgres():
         run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
 
-@pytest.fixture
-def new_database(postgres):
-    """Makes an empty database, and returns its URL."""
+@pytest.fixture(scope="session")
+def migrated_template(postgres):
+    with postgres.connect() as connection:
+        connection.exec_driver_sql("CREATE DATABASE migrated")
+    Store(postgres.url.set(database="migrated")).close()
+    return "migrated"
 
-    def create():
-        name = f"test_{uuid.uuid4().hex}"
+
+@pytest.fixture
+def new_database(postgres, request):
+    """Makes a database, blank or holding an empty store, and returns its URL."""
+    names = []
+
+    def create(*, migrated=False):
+        template = request.getfixturevalue("migrated_template") if migrated else "template1"
+        names.append(name := f"test_{uuid.uuid4().hex}")
         with postgres.connect() as connection:
-            connection.exec_driver_sql(f"CREATE DATABASE {name}")
+            connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
         return postgres.url.set(database=name)
 
-    return create
+    yield create
+    # Now, since files are much slower to delete once they have reached the disk.
+    with postgres.connect() as connection:
+        for name in names:
+            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def use_database(monkeypatch, url):
+    monkeypatch.setenv("MEMLOUPE_DATABASE_URL", url.set(drivername="postgresql").render_as_string())
+    return url
 
 
 @pytest.fixture
 def on_postgres(new_database, monkeypatch):
-    """Ask for it before the workspace, which reads the environment when it opens."""
-    url = new_database()
-    monkeypatch.setenv("MEMLOUPE_DATABASE_URL", url.set(drivername="postgresql").render_as_string())
-    return url
+    """A blank database. Ask for it before the workspace, which reads the environment when it opens."""
+    return use_database(monkeypatch, new_database())
 
 
 @pytest.fixture

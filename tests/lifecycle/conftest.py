@@ -4,6 +4,8 @@ import inspect
 
 import pytest
 
+from tests.servers import use_database
+
 
 def pytest_generate_tests(metafunc):
     if "workspace" in metafunc.fixturenames:
@@ -14,9 +16,9 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture
-def database(request):
+def database(request, monkeypatch):
     if request.param == "postgresql":
-        request.getfixturevalue("on_postgres")
+        use_database(monkeypatch, request.getfixturevalue("new_database")(migrated=True))
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from memory import Engine
 from memory.models.registry import Models
 from memory.models.settings import ModelSettings
 from memory.workspace import Workspace
+from tests.migrated import migrated
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def open_engine(tmp_path, clock):
     opened = []
 
     def open_with(setup, **model_names):
-        folder = tmp_path / setup
+        folder = migrated(tmp_path / setup)
         blank = Workspace.open(folder, preset="light" if setup == "light" else "local")
         choice = replace(blank.models.choice, **model_names)
         if setup == "no-reranker":

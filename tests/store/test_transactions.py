@@ -59,8 +59,9 @@ def test_a_migration_that_fails_halfway_leaves_nothing(tmp_path):
         assert foreign.execute("SELECT name FROM sqlite_master").fetchall() == [("turns",)]
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
-def test_replicas_that_start_together_create_one_store(url):
+def test_replicas_that_start_together_create_one_store(new_database):
+    url = new_database()
+
     def store_id(_):
         with closing(Store(url)) as store, store.read() as tx:
             return tx.settings.read().store_id
