@@ -1,4 +1,4 @@
-"""Asks a stored trace's question of today's store, and says why each difference arose."""
+"""Runs a stored trace's query on today's store, and gives the cause of each difference."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ class Cause(StrEnum):
 class Replay:
     today: Trace
     causes: Mapping[str, Cause]  # For each memory that entered, left or moved.
-    verdict_by_policy: bool  # Under the old policy, the gate would say what it said then.
+    verdict_by_policy: bool  # The verdict changed, and the change of policy is why.
 
 
 def replay(then: Trace, store: Store, recall: Recall) -> Replay:
@@ -48,7 +48,8 @@ def replay(then: Trace, store: Store, recall: Recall) -> Replay:
     old_policy, policy = policy_of(then), store.policy().changed(**then.overrides)
     request = request_of(then, policy)
     today = recall(replace(request, policy=policy), then.scope)
-    # Whatever today's store under the old policy does not show is the policy's doing.
+    # A control run, on today's store under the old policy. Where it differs from today, the policy is the
+    # cause.
     control = today if policy == old_policy else recall(replace(request, policy=old_policy), then.scope)
 
     differences = compare(then, today)
@@ -90,11 +91,11 @@ def _own_cause(
 
 
 def _what_counts(memory: MemoryRecord) -> tuple[object, ...]:
-    """What a recall reads. A citation makes a new version too, but changes none of this."""
+    """The fields that affect a recall. A citation makes a new version, but changes none of them."""
     weighed = memory.occurred_at, memory.importance, memory.confidence, memory.sensitivity
     return memory.search_text, weighed, memory.scope, memory.kind, memory.tier, memory.factuality, memory.tags
 
 
 def _field(trace: Trace) -> set[tuple[str, int]]:
-    """Who was in the running."""
+    """The candidates that were ranked, each with the length of its text."""
     return {(candidate.memory_id, candidate.length) for candidate in trace.candidates if candidate.fused}

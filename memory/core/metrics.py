@@ -16,7 +16,7 @@ from memory.core.record import Sensitivity
 from memory.core.trace import Evidence, Origin, Trace, Verdict
 from memory.core.turn import Grounding, Ruling, Turn
 
-_STEP = 1.05  # From one bucket of times to the next, so a percentile is within 2.5%.
+_STEP = 1.05  # The ratio between neighbouring time buckets, so a percentile is within 2.5%.
 
 
 class Metric(StrEnum):
@@ -38,7 +38,7 @@ class Timing(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Totals:
-    """Counts by name. The names are stored for good."""
+    """Counts by name. The names are stored, so they must never change."""
 
     counts: Mapping[str, int] = field(default_factory=dict)
 
@@ -62,11 +62,11 @@ class Totals:
 
     @property
     def quoted(self) -> int:
-        """The answers that no model worded."""
+        """The answers that quote memory, with no chat model."""
         return self.counts.get("quoted", 0)
 
     def share(self, metric: Metric) -> tuple[int, int]:
-        """So many, of so many."""
+        """The metric's numerator and denominator."""
         return self.counts.get(f"{metric}:part", 0), self.counts.get(f"{metric}:whole", 0)
 
     def rate(self, metric: Metric) -> float | None:
@@ -84,7 +84,7 @@ class Totals:
 
 
 def measure(turn: Turn, trace: Trace, last_time: Turn | None) -> Totals:
-    """For a question that has met the gate. `last_time` is when it was asked before, if it was."""
+    """The counts for a question that reached the gate. `last_time` is the last turn that asked it, if any."""
     counts = Counter(questions=1)
     counts["quoted"] += turn.verdict is Verdict.ANSWER and bool(turn.sentences) and _is_quoted(turn)
     for metric, outcomes in _observations(turn, trace, last_time):
@@ -96,7 +96,7 @@ def measure(turn: Turn, trace: Trace, last_time: Turn | None) -> Totals:
 
 
 def has_an_outcome(turn: Turn) -> bool:
-    """An agent's turn has none until the agent reports back, and one that was interrupted never has."""
+    """False for an interrupted turn, and for an agent's turn until the agent reports its answer."""
     return turn.verdict is not Verdict.ANSWER or bool(turn.sentences or turn.citations)
 
 
@@ -127,7 +127,7 @@ def _observations(turn: Turn, trace: Trace, last_time: Turn | None) -> Iterator[
 
 
 def _outcome(turn: Turn) -> set[tuple[str | None, bool]] | None:
-    """A reply that cites the same memory, and this time misstates it, is another outcome."""
+    """What a turn cited, and whether rightly. Citing the same memory but misstating it is another outcome."""
     return {(c.memory_id, c.supported) for c in turn.citations} if turn.verdict is Verdict.ANSWER else None
 
 

@@ -20,8 +20,8 @@ from memory.store.deployment import Deployment
 _TIMEOUT_SECONDS = 30
 _OLDEST_SERVER = (1, 19)  # An older one ignores the scope of IDF, and says nothing.
 _MARKER = "00000000-0000-0000-0000-000000000000"  # A point with no owner and no vector.
-_GUESTS = "guests"  # A second owner of every preview's points, by which those of a crashed one are found.
-# No search crosses owners, so each gets a graph and there is none for the whole collection.
+_GUESTS = "guests"  # Every preview's points have this owner too, so that a crashed preview's can be deleted.
+# No search crosses owners, so each owner gets an HNSW graph, and the whole collection gets none.
 _GRAPH_PER_OWNER = models.HnswConfigDiff(m=0, payload_m=16)
 _TENANT_INDEX = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True)
 _SAFE = "Your memories are safe, and the index catches up once it answers."
@@ -31,7 +31,7 @@ def connect(deployment: Deployment) -> QdrantClient:
     """Sends nothing, so a workspace opens while the server is down."""
     key = deployment.qdrant_api_key
     with warnings.catch_warnings():
-        # On a private network it is usual, and the warning would end up in every command's output.
+        # Plain HTTP is usual on a private network, and the warning would appear in every command's output.
         warnings.filterwarnings("ignore", "Api key is used with an insecure connection")
         return QdrantClient(
             url=deployment.qdrant_url,
@@ -51,7 +51,7 @@ class Collection:
         self._version_fits = False
 
     def create(self) -> None:
-        """An empty one, in place of any that there is."""
+        """Create the collection empty, replacing any that exists."""
         self.drop(self.name)
         self._dense_seen = False
         with self._explaining_failures():
@@ -72,12 +72,12 @@ class Collection:
                 self._client.delete_collection(name)
 
     def tokens(self) -> list[str]:
-        """What `mark` last left. Empty if the collection is new or gone."""
+        """The tokens that `mark` last stored. Empty if the collection is new or gone."""
         self._check_version()  # Every feeding and search begins here.
         with self._explaining_failures():
             try:
                 found = self._client.retrieve(self.name, [_MARKER])
-            except (UnexpectedResponse, ValueError):  # The second is how the client's local mode says it.
+            except (UnexpectedResponse, ValueError):  # The client's local mode raises ValueError.
                 if self._client.collection_exists(self.name):
                     raise
                 found = []
@@ -173,7 +173,7 @@ class Collection:
             self._done(self._client.delete(self.name, selector))
 
     def _done(self, result: models.UpdateResult) -> None:
-        # A write that was only accepted must not move the cursor.
+        # The cursor must not move past a write that Qdrant has accepted but not finished.
         if result.status != models.UpdateStatus.COMPLETED:
             raise self._failure(
                 f"did not finish a write ({result.status.value})", "Check its load and its log."

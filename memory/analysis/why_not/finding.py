@@ -1,4 +1,4 @@
-"""Finds the memory that a person has in mind from some of its words, whatever became of it."""
+"""Finds a memory of any status, or a refused write, from some of its words."""
 
 from datetime import datetime
 
@@ -19,7 +19,7 @@ _MOST_WORDS = 20
 
 
 def find(words: str, scope: Scope, store: Store, index: Index, now: datetime) -> list[Sought]:
-    """The best match first. It takes words and not meaning, since meaning may be what failed."""
+    """The best match first. It searches by keyword, since the search by meaning may be what failed."""
     words = admitted_query(words, what="text to look for")
     index.catch_up()
     ids = [id_ for id_, _ in index.nearest(scope, query_vector(words), limit=_READ)]

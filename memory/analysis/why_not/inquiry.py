@@ -1,4 +1,4 @@
-"""Answers "Why not?". It renews nothing, and leaves no trace."""
+"""Answers "Why not?". It renews no memory and logs no trace."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
@@ -83,15 +83,15 @@ class Inquiry:
         return found[0].id
 
     def _ask(self, request: Request, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
-        """About a recall that is made for the purpose."""
+        """Run the request, and explain why it did not give the memory."""
         sought = self.get(memory_id, scope, request.at)
         trace = self._retriever.recall(request, scope)
-        # So that a fix starts from the very k and budget that lost the memory.
+        # A fix must start from the same k and budget that lost the memory.
         again = replace(request, k=None, token_budget=None, rerank_depth=None, policy=policy_of(trace))
         return self._answer(trace, sought, again, None, zone)
 
     def _ask_of(self, trace: Trace, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
-        """About an earlier recall: what lost the memory then, and what would bring it now."""
+        """Explain an earlier recall: what lost the memory then, and what would retrieve it now."""
         if trace.scope.owner != scope.owner:
             raise NotFoundError("trace", trace.id)
         sought = self.get(memory_id, scope, trace.at)
@@ -188,7 +188,7 @@ class Inquiry:
     def _stored_anyway(
         self, refused: RefusedWrite, trace: Trace, now: datetime
     ) -> tuple[MemoryRecord, Steps]:
-        """The memory that it would become, or of a long text the chunk that is closest to the query."""
+        """The memory that the refused text would become. For a long text, the chunk closest to the query."""
         with self._store.read() as tx:
             plan = plan_store_anyway(tx, trace.scope, now, draft=Draft(text=refused.text, tier=Tier.LONG))
         closest = max(plan.changes(), key=lambda change: shared_words(trace.query, change.memory.text))
