@@ -139,12 +139,12 @@ def test_only_the_duplicates_among_the_chosen_are_merged(engine, workspace, scop
     assert {memory.id for memory in plan.changed} == set(ids[:2])
 
 
-def test_many_are_erased_at_once_from_the_store_and_the_chat(engine, workspace, scope, ids):
+def test_many_are_erased_at_once_from_the_store_and_the_chat(engine, workspace, folder, scope, ids):
     engine.ask("What is the vault code?", scope=scope)
 
     report = workspace.erase((*ids[:2], "gone already"), scope)
 
     assert (report.memories, report.turns, report.pending) == (2, 1, ())
     assert texts(engine.find(scope=scope, statuses=tuple(Status))) == NOTES[2:]
-    files = [path.read_bytes() for path in workspace.folder.glob("memloupe.db*")]
+    files = [path.read_bytes() for path in folder.glob("memloupe.db*")]
     assert not any(b"is 4471" in data or b"12 desks" in data for data in files)
