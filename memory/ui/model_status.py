@@ -4,7 +4,7 @@ import streamlit as st
 
 from memory.services.models import ModelService
 from memory.services.values import ModelState, ModelStatus
-from memory.ui import dialogs, markup, palette
+from memory.ui import markup, palette, refresh
 from memory.ui.markup import div, span
 
 _COLOURS = {
@@ -20,15 +20,13 @@ def show(models: ModelService) -> None:
         models.start_loading()
     states = _states(models)
 
-    @st.fragment(run_every=1 if ModelState.LOADING in states else None)
-    def watch() -> None:
-        if ModelState.LOADING in states - _states(models) and not dialogs.is_open():
-            st.rerun()
+    def draw() -> bool:
         chat = models.chat_name or "none, so answers quote memory"
         lines = [_line("Chat", chat, palette.GOOD if models.chat_name else palette.EXPIRED)]
         markup.show(div("section", div("heading", "Models"), lines, map(_status, models.status())))
+        return ModelState.LOADING in states - _states(models)
 
-    watch()
+    refresh.watch(draw, every=1 if ModelState.LOADING in states else None)
     if ModelState.FAILED in states:
         st.button("Try loading again", on_click=models.start_loading, width="stretch")
 

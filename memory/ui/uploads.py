@@ -12,6 +12,7 @@ from memory.ui.session import View
 
 
 def show(view: View) -> None:
+    work.collect_outcome(view)
     with st.container(key="quick-import", gap="xsmall"):
         markup.show(markup.div("section heading", "Import"))
         uploader(

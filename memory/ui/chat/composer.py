@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.core.turn import Turn
 from memory.services.runtime import runtime
-from memory.ui import markup, model_status, notices, session
+from memory.ui import markup, model_status, notices, refresh, session
 from memory.ui.markup import div
 from memory.ui.session import Answering, View
 
@@ -60,4 +60,4 @@ def follow(slot: DeltaGenerator) -> None:
         answering.turn.result()
         view.desk.unsent = None
         view.desk.select(None)
-    st.rerun()
+    refresh.redraw()

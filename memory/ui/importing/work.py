@@ -12,7 +12,7 @@ from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.services.runtime import runtime
 from memory.services.values import Choices, Location, MappingError, Progress, Reading, Upload, narrowed
-from memory.ui import dialogs
+from memory.ui import refresh
 from memory.ui.session import Importing, Notice, View
 
 
@@ -76,9 +76,16 @@ def store(view: View, sources: Sequence[Pending], *, announce: bool = False) -> 
     _start(view, sources, step, "Importing", announce=announce)
 
 
+def collect_outcome(view: View) -> None:
+    """Before anything of an import is drawn."""
+    if (importing := view.desk.importing) and importing.outcome.done():
+        view.desk.importing = None
+        view.desk.notices += importing.outcome.result()
+
+
 def show_progress(view: View, *, key: str) -> None:
-    if view.desk.importing:
-        _progress(view, view.desk.importing, key)
+    if importing := view.desk.importing:
+        refresh.watch(lambda: _progress(view, importing, key), every=0.5)
 
 
 def _read(view: View, source: Pending, progress: Progress) -> Reading:
@@ -135,19 +142,14 @@ def _start(
     view.desk.importing = importing
 
 
-@st.fragment(run_every=0.5)
-def _progress(view: View, importing: Importing, key: str) -> None:
-    if importing.outcome.done() and not dialogs.is_open():
-        if view.desk.importing is importing:  # The sidebar and the page both watch it.
-            view.desk.importing = None
-            view.desk.notices += importing.outcome.result()
-        st.rerun()
+def _progress(view: View, importing: Importing, key: str) -> bool:
     bench, done, total = bench_of(view), importing.done, importing.total
     counts = f"{bench.doing} {done:,} of {total:,}" if total else f"Reading… {counted(done, 'record')}"
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.progress(done / total if total else 0.0, text=counts)
         if st.button("Stop", key=f"stop-{key}", type="tertiary"):
             bench.stopping = True
+    return importing.outcome.done()
 
 
 def _notice(name: str, report: ImportReport) -> Notice:

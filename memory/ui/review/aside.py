@@ -8,7 +8,7 @@ from memory.core.plan import Job
 from memory.core.policy import Policy
 from memory.core.text import counted, noun
 from memory.services.values import Inbox
-from memory.ui import dialogs, markup, palette, words
+from memory.ui import markup, palette, refresh, words
 from memory.ui.markup import div, span
 from memory.ui.review.kinds import LOOKS
 from memory.ui.review.rows import near_miss_row
@@ -73,22 +73,20 @@ def _criteria(policy: Policy) -> None:
 
 
 def _scan(view: View, inbox: Inbox, *, follow: bool) -> None:
-    @st.fragment(run_every=_POLL_SECONDS if follow else None)
-    def watch() -> None:
+    def draw() -> bool:
         scanned, total = inbox.scanned, inbox.memories
         if follow:
             with view.workspace.store.read() as tx:
                 scanned, total = tx.review(view.scope, view.now).scan_progress()
-            if scanned == total and not dialogs.is_open():
-                st.rerun()
         if scanned < total:
             state, detail = f"{scanned:,} of {total:,}", "More duplicates and updates may turn up."
         else:
             state, detail = "up to date", f"{words.memories(total)} looked up."
         progress = markup.bar(scanned / total) if scanned < total else None
         markup.show(div("stack", markup.title("Similarity scan", state), progress, div("muted", detail)))
+        return scanned == total
 
-    watch()
+    refresh.watch(draw, every=_POLL_SECONDS if follow else None)
 
 
 def _model_failure(view: View, inbox: Inbox) -> None:
