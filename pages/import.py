@@ -25,4 +25,4 @@ with main, st.container(key="importing"):
     else:
         choosing.show(view)
 with side, st.container(key="imports", gap="xsmall"):
-    past.show(view, past.fetch(view))
+    past.show(view)

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from memory.ui import markup, notices, session, words
-from memory.ui.memories import actions, address, detail, filters, heading, listing, table
+from memory.ui.memories import actions, address, detail, filters, heading, table
 
 view = session.view()
 query = address.read(address.params(), words.viewer_zone())
-shown = listing.fetch(view, query)
+shown = view.services.browsing.listing(query, view.scope, view.now, page_size=table.PAGE)
 
 heading.show(view, shown)
 with st.container(key="curating", gap="xsmall"):
@@ -25,7 +25,7 @@ with st.container(key="curating", gap="xsmall"):
     with st.container(key="split", horizontal=True, wrap=False, gap="xsmall"):
         with st.container(key="rows", gap="xxsmall"):
             if shown.memories:
-                ticked = table.show(shown)
+                ticked = table.show(view, shown)
                 table.pager(shown)
             else:
                 heading.empty(view, shown)

@@ -6,7 +6,7 @@ from memory.ui import notices, session
 from memory.ui.review import aside, queue
 
 view = session.view()
-inbox = view.workspace.review.inbox(view.scope, view.now)
+inbox = view.services.review.inbox(view.scope, view.now)
 
 aside.headline(inbox)
 rows, side = st.columns([72, 28])

@@ -4,21 +4,20 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from memory import health
 from memory.core.policy import Policy
 from memory.services.values import ModelState
 from memory.ui import markup, notices, session, words
 from memory.ui.settings import models, policy, storage
 
 view = session.view()
-saved, facts = view.workspace.store.policy(), health.storage(view.workspace)
-loading, chat = view.workspace.models.status(), view.workspace.models.chat
+saved, facts = view.services.settings.policy(), view.services.storage.describe()
+loading, chat = view.services.models.status(), view.services.models.chat_name
 ready = sum(status.state is ModelState.READY for status in loading)
 
 with st.container(key="headline"):
     figures = markup.figures(
         (len(policy.changed_rules(saved)), "changed", f"of the policy's {len(Policy.model_fields)} rules"),
-        (f"{ready} of {len(loading)}", "models ready", f"chat by {chat.name}" if chat else "no chat model"),
+        (f"{ready} of {len(loading)}", "models ready", f"chat by {chat}" if chat else "no chat model"),
         (storage.in_bytes(facts.size), "stored", words.memories(facts.memories)),
     )
     markup.show(figures)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,11 +10,11 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.speed import corpus
 from benchmarks.speed.timing import median_ms, milliseconds, report
 from memory import Engine, Scope
-from memory.analysis.impact import impact_of, sizes_around
-from memory.lifecycle.gc import plan_gc
+from memory.core.draft import Draft
+from memory.services import Services
+from memory.services.plans import PlanService
 from memory.services.runtime import runtime
 from memory.workspace import DATA_DIR_VARIABLE, Workspace
-from memory.writing.editing import plan_trash
 
 _PAGES = Path(__file__).parents[2] / "pages"
 _SCRIPT = """
@@ -29,7 +28,7 @@ _RUNS = 6
 def measure(folder: Path) -> None:
     os.environ[DATA_DIR_VARIABLE] = str(folder)
     runtime.cache_clear()
-    workspace = runtime().workspace("own")
+    services = runtime().services("own")
     with Workspace.open(folder) as waiting:  # It loads the models, which the whole process shares.
         for question in corpus.questions(3, seed=5):
             Engine(waiting).ask(question)
@@ -41,26 +40,26 @@ def measure(folder: Path) -> None:
                 (script := Path(scratch, f"show_{name}.py")).write_text(
                     _SCRIPT.format(shown=name, names=names)
                 )
-                _measure_page(name, AppTest.from_file(script, default_timeout=600), workspace)
-        report("A GC preview of 1,000 rows", median_ms(lambda _: _preview_gc(workspace), range(_RUNS)))
+                _measure_page(name, AppTest.from_file(script, default_timeout=600), services)
+        report("A GC preview of 1,000 rows", median_ms(lambda _: _preview_gc(services.plans), range(_RUNS)))
     finally:
         runtime().close()
 
 
-def _measure_page(name: str, app: AppTest, workspace: Workspace) -> None:
+def _measure_page(name: str, app: AppTest, services: Services) -> None:
     if name == "retrieval":
         app.query_params["q"] = corpus.questions(1, seed=5)[0]
     report(f"{name}: a rerun", median_ms(lambda _: app.run(), range(_RUNS)))
-    engine, after_a_write = Engine(workspace), []
+    after_a_write = []
     for text in corpus.messages(3, seed=6):
-        written = engine.remember(text)
+        written = services.memories.remember(Draft(text=text), Scope())
         after_a_write.append(milliseconds(app.run))
-        workspace.run(partial(plan_trash, memory_id=written.memory_ids[0]), Scope())
+        services.memories.forget(written.memory_ids[0], Scope())
     report(f"{name}: a rerun after a write", sorted(after_a_write)[1])
     assert not app.exception, app.exception
 
 
-def _preview_gc(workspace: Workspace) -> None:
-    plan = workspace.plan(plan_gc, Scope())
-    sizes_around(plan, workspace.store)
-    impact_of(plan, workspace.store, workspace.retriever, workspace.embedding)
+def _preview_gc(plans: PlanService) -> None:
+    plan = plans.job("gc", Scope())
+    plans.sizes_around(plan)
+    plans.impact(plan)

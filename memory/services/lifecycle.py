@@ -41,6 +41,11 @@ class LifecycleService(Service):
             ("count", period), scope, at, lambda tx: Lifetimes(tx.connection, scope, at).count_ending(*period)
         )
 
+    def count_expiring_within(self, length: timedelta, scope: Scope, at: datetime) -> int:
+        """Not cached, since the period moves with the clock."""
+        with self._store.read() as tx:
+            return Lifetimes(tx.connection, scope, at).count_ending(at, at + length)
+
     def expiry_histogram(
         self, edges: Sequence[datetime], scope: Scope, at: datetime
     ) -> dict[tuple[int, Tier], Size]:

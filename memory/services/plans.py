@@ -23,6 +23,8 @@ from memory.store.journal import Entry, Refusal
 from memory.store.store import Transaction
 from memory.writing.writer import plan_store_anyway
 
+MakePlan = Callable[[Scope], Plan]  # A method of `PlanService`, with all its other arguments given.
+
 P = ParamSpec("P")
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import MemloupeError
@@ -28,14 +28,18 @@ _TICK_SECONDS = 1.0
 log = logging.getLogger(__name__)
 
 
+class _Opened(NamedTuple):
+    workspace: Workspace
+    services: Services
+
+
 class Runtime:
     def __init__(self, folder: Path, clock: Clock) -> None:
         self.folder = folder
         # Streamlit stops a script when a widget is touched. What runs here is finished all the same.
         self.workers = ThreadPoolExecutor(thread_name_prefix="memloupe-work")
         self._clock = clock
-        self._workspaces: dict[Place, Workspace] = {}
-        self._services: dict[Place, tuple[Workspace, Services]] = {}
+        self._workspaces: dict[Place, _Opened] = {}
         self._failing: set[str] = set()
         self._opening = threading.Lock()
         self._in_use: dict[Place, threading.Lock] = defaultdict(threading.Lock)
@@ -53,11 +57,11 @@ class Runtime:
     def tend(self) -> None:
         """One round of background work. The user's own workspace gets it before any page has opened it."""
         with self._surviving(f"Opening {self.folder}"):
-            self.workspace("own")
+            self._opened("own")
         for place in list(self._workspaces):
             with self._in_use[place]:
-                if workspace := self._workspaces.get(place):
-                    self._tend(place, workspace)
+                if opened := self._workspaces.get(place):
+                    self._tend(place, opened.workspace)
 
     def _tend(self, place: Place, workspace: Workspace) -> None:
         with self._surviving(f"Embedding in {workspace.folder}"):
@@ -74,19 +78,15 @@ class Runtime:
 
     def _take_up_new_embedder(self, place: Place) -> None:
         with self._opening:
-            self._workspaces.pop(place).close()
-            self._open(place).models.start_loading()
+            self._workspaces.pop(place).workspace.close()
+            self._open(place).workspace.models.start_loading()
 
     def services(self, place: Place) -> Services:
-        workspace = self.workspace(place)
-        known = self._services.get(place)
-        if known is None or known[0] is not workspace:
-            known = self._services[place] = workspace, Services(workspace)
-        return known[1]
+        return self._opened(place).services
 
-    def workspace(self, place: Place) -> Workspace:
-        if workspace := self._workspaces.get(place):
-            return workspace
+    def _opened(self, place: Place) -> _Opened:
+        if opened := self._workspaces.get(place):
+            return opened
         with self._opening:
             return self._workspaces.get(place) or self._open(place)
 
@@ -100,7 +100,7 @@ class Runtime:
 
     def copy_to_sandbox(self, source: Place, *, at: datetime) -> None:
         """Replace the sandbox copy with one of `source`, with its clock set to `at`."""
-        store = self.workspace(source).store
+        store = self._opened(source).workspace.store
         with self._closed("copy"):
             copy_to_sandbox(store, self._copy_folder, ahead=max(at - self._clock.now(), timedelta(0)))
 
@@ -117,10 +117,10 @@ class Runtime:
         self.workers.shutdown()
         if self._background.is_alive():
             self._background.join()
-        for workspace in self._workspaces.values():
-            workspace.close()
+        for opened in self._workspaces.values():
+            opened.workspace.close()
 
-    def _open(self, place: Place, *, afresh: bool = False) -> Workspace:
+    def _open(self, place: Place, *, afresh: bool = False) -> _Opened:
         if place == "own":
             workspace = Workspace.open(self.folder, clock=self._clock, wait_for_models=False)
         elif place == "copy":
@@ -131,15 +131,15 @@ class Runtime:
             workspace = open_demo(
                 place, self.folder / "sandboxes" / f"demo-{place}", self._clock, afresh=afresh
             )
-        self._workspaces[place] = workspace
-        return workspace
+        opened = self._workspaces[place] = _Opened(workspace, Services(workspace))
+        return opened
 
     @contextmanager
     def _closed(self, place: Place) -> Iterator[None]:
         """Keep a sandbox shut, once the background thread has let go of it, while its folder is replaced."""
         with self._in_use[place], self._opening:
-            if workspace := self._workspaces.pop(place, None):
-                workspace.close()
+            if opened := self._workspaces.pop(place, None):
+                opened.workspace.close()
             yield
 
     def _keep_up(self) -> None:

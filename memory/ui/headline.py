@@ -5,14 +5,10 @@ from datetime import datetime, timedelta
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.forecast import mass_expiry
+from memory.core.plan import Job
 from memory.core.record import Tier
 from memory.core.stats import Stats
-from memory.lifecycle.gc import plan_gc
-from memory.lifecycle.summarize import plan_summarize
-from memory.store.lifetimes import Lifetimes
 from memory.ui import markup, palette, preview, words
-from memory.ui.keeping import kept
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
@@ -22,9 +18,8 @@ _DAY = timedelta(days=1)
 def show(view: View, at: datetime | None = None) -> None:
     """With `at`, as things will stand then."""
     moment = at or view.now
-    with view.workspace.store.read() as tx:
-        stats = kept(view, tx, "size", None, tx.sizes(view.scope, moment).stats, moment)
-        within_a_day = Lifetimes(tx.connection, view.scope, moment).count_ending(moment, moment + _DAY)
+    stats = view.services.memories.stats(view.scope, moment)
+    within_a_day = view.services.lifecycle.count_expiring_within(_DAY, view.scope, moment)
     figures = markup.figures(
         (stats.live, "live", f"{stats.tokens:,} tokens"),
         (within_a_day, "expiring", "in the next 24 h"),
@@ -36,13 +31,11 @@ def show(view: View, at: datetime | None = None) -> None:
         summarize = st.button("Summarize", icon=":material/compress:")
         gc = st.button("Run GC", icon=":material/delete_sweep:")
     if summarize or gc:
-        preview.show(view, plan_gc if gc else plan_summarize, at)
+        preview.show_job(view, Job.GC if gc else Job.SUMMARIZE, at)
 
 
 def warn_of_mass_expiry(view: View, at: datetime) -> None:
-    with view.workspace.store.read() as tx:
-        due = mass_expiry(tx, view.scope, at)
-    if due:
+    if due := view.services.lifecycle.mass_expiry(view.scope, at):
         count, within = due
         text = f"{count:,} long memories expire within {words.duration(within)}. See the timeline."
         markup.show(markup.callout(text, palette.UNSURE))

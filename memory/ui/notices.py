@@ -7,7 +7,7 @@ import streamlit as st
 
 from memory.core.errors import MemloupeError
 from memory.core.plan import Receipt
-from memory.lifecycle.jobs import Planner
+from memory.services.plans import MakePlan
 from memory.ui import markup, palette, words
 from memory.ui.markup import div
 from memory.ui.session import Notice, View
@@ -61,19 +61,19 @@ def undo(view: View, receipt_id: str | None) -> None:
     others = [notice for notice in view.desk.notices if notice.receipt_id not in (None, receipt_id)]
     with reporting(view):
         view.desk.notices += others
-        receipt = view.workspace.applier.undo(receipt_id, view.scope)
+        receipt = view.services.plans.undo(receipt_id, view.scope)
         restored = receipt.created + receipt.changed
         effects = [f"{words.memories(restored)} put back"] if restored else []
         effects += [f"{words.memories(receipt.removed)} removed"] if receipt.removed else []
         announce(view, f"Undone: {', '.join(effects)}.", receipt, undoable=False)
 
 
-def action(view: View, planner: Planner, verb: str) -> Callable[[], None]:
+def action(view: View, make_plan: MakePlan, verb: str) -> Callable[[], None]:
     """A button's callback that plans and applies at once, for a change that is small and can be undone."""
 
     def run() -> None:
         with reporting(view):
-            receipt = view.workspace.run(planner, view.scope)
+            receipt = view.services.plans.apply(make_plan(view.scope), view.scope)
             announce(view, f"{verb} {words.memories(receipt.changed)}.", receipt)
 
     return run

@@ -8,7 +8,7 @@ from datetime import datetime
 import streamlit as st
 
 from memory.core.plan import Job, Plan
-from memory.lifecycle.jobs import Planner
+from memory.services.plans import MakePlan
 from memory.services.values import Impact, amended
 from memory.ui import dialogs, markup, notices, plan_words, tables, words
 from memory.ui.markup import div, span
@@ -36,12 +36,16 @@ class Preview:
     checked: tuple[Plan, Impact] | None = None  # So that ticking a row does not run the checks again.
 
 
-def show(view: View, planner: Planner, at: datetime | None = None, *, name: str | None = None) -> None:
-    """Plan once, and open the dialog on it. A plan made for a future `at` can only be looked at."""
+def show(view: View, make_plan: MakePlan, *, name: str | None = None, looking_ahead: bool = False) -> None:
+    """Plan once, and open the dialog on that plan. When looking ahead, it cannot be applied."""
     with st.spinner("Planning…"):
-        plan = view.workspace.plan(planner, view.scope, at)
+        plan = make_plan(view.scope)
     dialog = dialogs.dialog(f"Preview: {name or plan_words.JOB_NAMES[plan.job]}", width="large")(_dialog)
-    dialog(view, Preview(plan), looking_ahead=at is not None)
+    dialog(view, Preview(plan), looking_ahead=looking_ahead)
+
+
+def show_job(view: View, job: Job, at: datetime | None = None) -> None:
+    show(view, lambda scope: view.services.plans.job(job, scope, at), looking_ahead=at is not None)
 
 
 def _dialog(view: View, preview: Preview, *, looking_ahead: bool) -> None:
@@ -163,7 +167,7 @@ def _questions(plan: Plan, impact: Impact, preview: Preview) -> None:
 def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:
     def apply() -> None:
         with notices.reporting(view):
-            receipt = view.workspace.applier.apply(plan, view.scope)
+            receipt = view.services.plans.apply(plan, view.scope)
             undoable = any(effect is not Effect.PURGE for effect in effects)
             notices.announce(view, f"{plan_words.sentence(plan, done=True)}.", receipt, undoable=undoable)
         st.rerun()

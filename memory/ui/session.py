@@ -11,7 +11,6 @@ from memory.core.scope import Scope
 from memory.core.turn import Turn
 from memory.services import Services
 from memory.services.runtime import Place
-from memory.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +68,6 @@ class View:
     scope: Scope
     now: datetime
     desk: Desk
-
-    @property
-    def workspace(self) -> Workspace:
-        return self.services._workspace
 
 
 def view() -> View:

@@ -7,10 +7,9 @@ import streamlit as st
 
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError, MemloupeError
+from memory.core.plan import Job
 from memory.core.record import Tier
 from memory.core.turn import Turn
-from memory.lifecycle.gc import plan_gc
-from memory.lifecycle.summarize import plan_summarize
 from memory.services.values import Story
 from memory.ui import markup, notices, preview, sidebar
 from memory.ui.chat import composer
@@ -56,11 +55,11 @@ class _Guide:
         self.ask()
 
     def summarize(self) -> None:
-        preview.show(self.view, plan_summarize)
+        preview.show_job(self.view, Job.SUMMARIZE)
 
     def collect(self) -> None:
         self.view.desk.notices.clear()  # So that the next step can only undo this one.
-        preview.show(self.view, plan_gc)
+        preview.show_job(self.view, Job.GC)
 
     def undo(self) -> None:
         receipts = [notice.receipt_id for notice in self.view.desk.notices if notice.receipt_id]

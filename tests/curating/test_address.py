@@ -5,13 +5,12 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-import streamlit as st
 from hypothesis import given
 from hypothesis import strategies as some
 
 from memory import MemloupeError
 from memory.services import Services
-from memory.ui.memories import address, listing, table
+from memory.ui.memories import address, table
 from memory.ui.session import Desk, View
 from tests.conftest import START
 from tests.store.records import MINA, put, record, texts
@@ -28,12 +27,11 @@ def view(tmp_path_factory):
             record("brief", expires_at=START + timedelta(1)),
         )
         yield View("own", Services(workspace), MINA, START, Desk("chat"))
-    st.session_state.clear()
 
 
 def listed(view, zone=UTC, **params):
     query = address.read({name: [value] for name, value in params.items()}, zone)
-    return texts(listing.fetch(view, query).memories)
+    return texts(view.services.browsing.listing(query, view.scope, view.now, page_size=table.PAGE).memories)
 
 
 def test_a_day_is_the_viewers_day(view):
@@ -72,7 +70,8 @@ def test_a_memory_leaves_the_list_when_it_expires_though_nothing_was_written(vie
 
 
 def test_with_no_embedder_a_search_by_meaning_goes_by_words_and_says_so(view):
-    shown = listing.fetch(view, address.read({"q": ["late"], "by": ["meaning"]}, UTC))
+    query = address.read({"q": ["late"], "by": ["meaning"]}, UTC)
+    shown = view.services.browsing.listing(query, view.scope, view.now, page_size=table.PAGE)
 
     assert texts(shown.memories) == ["late"]
     assert shown.caveat.startswith("Searching by words")

@@ -119,12 +119,11 @@ def test_the_turns_that_stated_retrieved_and_cited_a_memory_are_found(engine, sc
     assert provenance(lambda p: p.stated_in(memory)).turn_id == stating.id
 
 
-def test_an_expiry_is_put_down_to_the_rule_or_the_hand_that_set_it(
-    engine, workspace, scope, clock, provenance
-):
+def test_an_expiry_is_put_down_to_the_rule_or_the_hand_that_set_it(engine, workspace, scope, clock):
     def why(id_):
         memory, policy = engine.get(id_, scope=scope), workspace.store.policy()
-        return " ".join(provenance(lambda p: fate(memory, p.revisions(memory), policy, clock.now())))
+        set_by = partial(Services(workspace).browsing.expiry_set_by, memory, scope)
+        return " ".join(fate(memory, set_by, policy, clock.now()))
 
     def remember(text, **options):
         return engine.remember(text, scope=scope, **options).memory_id

@@ -6,12 +6,11 @@ import json
 from datetime import UTC, timedelta
 
 import pytest
-import streamlit as st
 
 from memory.core.record import Source
 from memory.exporting.exporter import ExportFormat
 from memory.services import Services
-from memory.ui.memories import address, heading, listing
+from memory.ui.memories import address, heading
 from memory.ui.session import Desk, View
 from tests.conftest import START
 from tests.store.records import MINA, put, record
@@ -33,19 +32,17 @@ def view(tmp_path_factory):
         )
         put(workspace.store, *crates)
         yield View("own", Services(workspace), MINA, START, Desk("chat"))
-    st.session_state.clear()
 
 
-def at(view, **params):
-    return listing.fetch(view, address.read({name: [str(value)] for name, value in params.items()}, UTC))
+def at(view, page_size=100, **params):
+    query = address.read({name: [str(value)] for name, value in params.items()}, UTC)
+    return view.services.browsing.listing(query, view.scope, view.now, page_size=page_size)
 
 
 def test_every_memory_is_listed_filtered_and_exported_and_a_rerun_stays_cheap(view):
     crates = [f"Crate {n}." for n in range(SIZE)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(listing, "PAGE", 1000)  # Fewer, longer pages, for the test's own speed.
-        pages = (at(view, page=page) for page in range(1, 26))
-        assert sorted(memory.text for page in pages for memory in page.memories) == sorted(crates)
+    pages = (at(view, page_size=1000, page=page) for page in range(1, 26))
+    assert sorted(memory.text for page in pages for memory in page.memories) == sorted(crates)
 
     some = at(view, q="crate -9", speaker="Ann", sort="text", page=10**6)
     wanted = sorted(text for text in crates[::5] if "9" not in text)

@@ -26,7 +26,7 @@ def unembedded(workspace):
 def test_a_recall_and_an_undo_leave_a_long_reembedding_to_the_background(endpoint, folder, clock):
     Workspace.open(folder, preset="openai").close()
     with closing(Runtime(folder, clock)) as runtime:
-        workspace = runtime.workspace("own")
+        workspace = runtime.services("own")._workspace
         workspace.models.waits = True  # Loads the embedder alone, and in this thread.
         engine = Engine(workspace)
         engine.remember(HALL, ttl=MINUTE, importance=0.1)
@@ -55,8 +55,8 @@ def test_a_dashboard_takes_up_an_embedder_that_another_process_chose(
 
         runtime.tend()
 
-        assert runtime.workspace("own").models.choice.preset == "openai"
-        assert Engine(runtime.workspace("own")).recall("hall").evidence[0].text == HALL
+        assert runtime.services("own")._workspace.models.choice.preset == "openai"
+        assert Engine(runtime.services("own")._workspace).recall("hall").evidence[0].text == HALL
 
 
 @pytest.fixture

@@ -140,8 +140,8 @@ def test_sandboxes_stay_in_the_folder(engine, workspace, folder, clock, on_qdran
     with closing(Runtime(folder, clock)) as runtime:
         runtime.copy_to_sandbox("own", at=clock.now())
         for place in ("copy", "en"):
-            Engine(runtime.workspace(place)).remember(CAT)
-            runtime.workspace(place).index.catch_up()
+            Engine(runtime.services(place)._workspace).remember(CAT)
+            runtime.services(place)._workspace.index.catch_up()
 
     with Engine.open(folder / "sandboxes" / "copy", clock=clock) as copy:
         assert set(texts(copy.recall("pet").evidence)) == {DOG, CAT}

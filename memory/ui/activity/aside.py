@@ -12,7 +12,7 @@ from memory.core.scope import Scope
 from memory.core.text import counted, noun
 from memory.services.values import Act, Tally
 from memory.ui import markup, words
-from memory.ui.activity.reading import who
+from memory.ui.activity.stream import who
 from memory.ui.markup import div, span, tag
 from memory.ui.session import View
 

@@ -8,15 +8,22 @@ from markupsafe import Markup
 
 from memory.core.plan import Job
 from memory.core.text import counted, shorten
-from memory.core.trace import Verdict
+from memory.core.trace import Origin, Verdict
 from memory.services.values import MOST_COUNTED, Act, Event
 from memory.ui import markup, palette, sidebar, words
-from memory.ui.activity.reading import who
 from memory.ui.markup import div, span, tag
 from memory.ui.plan_words import JOB_NAMES
 from memory.ui.retrieval import fates
 
 _TEXT_SHOWN = 300
+_WAYS = {
+    Origin.PYTHON: "Python",
+    Origin.CLI: "Command line",
+    Origin.CHAT: "Chat",
+    Origin.HOOK: "Hooks",
+    Origin.REST: "REST",
+    Origin.MCP: "MCP",
+}
 _MISSING = {
     Act.RECALL: "A query that was kept only as a hash",
     Act.WRITE: "No longer stored",
@@ -29,6 +36,11 @@ def show(events: Sequence[Event], now: datetime) -> None:
         with st.container(key=f"event-{event.id}", horizontal=True, wrap=False, vertical_alignment="center"):
             markup.show(_line(event, now))
             _link(event)
+
+
+def who(agent: str | None, origin: Origin | None) -> str:
+    """Jobs, the dashboard's buttons and plain calls to the engine do not say how they came."""
+    return " · ".join(filter(None, (agent, origin and _WAYS[origin]))) or "Engine or dashboard"
 
 
 def _line(event: Event, now: datetime) -> Markup:

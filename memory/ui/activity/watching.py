@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from memory.services.activity import Feed
 from memory.services.values import Act
 from memory.ui import markup, palette
 from memory.ui.activity import aside, stream
-from memory.ui.activity.reading import Reading, read
 from memory.ui.markup import div
 from memory.ui.session import View
 
@@ -20,6 +20,7 @@ _EMPTY = (
 def show(view: View) -> None:
     if st.session_state.get("activity-of") != (view.place, view.scope):
         st.session_state["activity-of"] = view.place, view.scope
+        st.session_state["activity-feed"] = None
         _turn_to(0)
     paused = st.session_state.get("activity-paused", False)
     st.fragment(_draw, run_every=None if paused else _EVERY_SECONDS)(view, paused)
@@ -28,18 +29,21 @@ def show(view: View) -> None:
 def _draw(view: View, paused: bool) -> None:
     if st.session_state.get("activity-paused", False) != paused:
         st.rerun()  # Only a run of the whole page changes a fragment's timer.
-    now, page = view.workspace.clock.now(), st.session_state["activity-page"]
+    now, page = view.services.now(), st.session_state["activity-page"]
     acts = _SHOWN[st.session_state.get("activity-shown") or "All"]
-    reading = read(view, acts, page, now)
+    last = st.session_state["activity-feed"]
+    feed = st.session_state["activity-feed"] = view.services.activity.feed(
+        acts, view.scope, page=page, last=last
+    )
     with st.container(key="headline", horizontal=True, vertical_alignment="center"):
-        markup.show(aside.figures(reading.tallies))
+        markup.show(aside.figures(feed.tallies))
         st.toggle("Pause", key="activity-paused", help="Hold the list still. Nothing is missed.")
     events, side = st.columns([72, 28])
     with events, st.container(key="activity", gap="xsmall"):
-        _toolbar(reading, page)
+        _toolbar(feed, page)
         with st.container(key="events", gap=None):
-            stream.show(reading.events, now)
-            if not reading.events:
+            stream.show(feed.events, now)
+            if not feed.events:
                 markup.show(div("empty", div("heading", "Nothing has happened yet"), _EMPTY))
     with side, st.container(key="aside", gap="xsmall"):
         if view.place != "own":
@@ -52,12 +56,12 @@ def _draw(view: View, paused: bool) -> None:
                 icon=":material/visibility:",
                 query_params={"workspace": "own"},
             )
-        aside.callers(reading.tallies, now)
-        aside.other_users(view, reading.others)
+        aside.callers(feed.tallies, now)
+        aside.other_users(view, feed.others)
         aside.connecting(view)
 
 
-def _toolbar(reading: Reading, page: int) -> None:
+def _toolbar(feed: Feed, page: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.segmented_control(
             "Show",
@@ -76,7 +80,7 @@ def _toolbar(reading: Reading, page: int) -> None:
         st.button(
             "Older",
             icon=":material/chevron_right:",
-            disabled=not reading.has_older,
+            disabled=not feed.has_older,
             on_click=_turn_to,
             args=(page + 1,),
         )

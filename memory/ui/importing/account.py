@@ -40,7 +40,7 @@ def sample(view: View, report: ImportReport) -> None:
     if report.format is Format.MEMLOUPE:
         lifetime = "Each keeps its id, state, expiry and history."
     else:
-        long = words.duration(view.workspace.store.policy().long_lifetime)
+        long = words.duration(view.services.settings.policy().long_lifetime)
         lifetime = f"The long tier lives {long} from today. What goes stale quickly is capped sooner."
     rows = (_memory(memory, view) for memory in report.sample)
     markup.show(div("stack sample", markup.title("The first memories", lifetime), rows))

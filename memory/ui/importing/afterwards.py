@@ -7,7 +7,6 @@ from functools import partial
 import streamlit as st
 
 from memory.core.reading import ImportReport, Record
-from memory.lifecycle.distil import plan_distil
 from memory.services.values import Reading
 from memory.ui import markup, notices, preview, words
 from memory.ui.importing.work import Pending
@@ -18,7 +17,7 @@ _OFFERS_AT_ONCE = 40
 
 
 def distil(view: View, receipt_id: str) -> None:
-    preview.show(view, partial(plan_distil, receipt_id=receipt_id))
+    preview.show(view, partial(view.services.plans.distil, receipt_id=receipt_id))
 
 
 def show(view: View, source: Pending, report: ImportReport) -> None:
@@ -58,7 +57,7 @@ def _accept(view: View, source: Pending, shown: Sequence[Record]) -> None:
     ticked = [offer for offer in shown if st.session_state[_key(offer)]]
     with notices.reporting(view):
         if ticked:
-            stored = view.workspace.importer.write(Reading(f"Saved in {source.name}", ticked), view.scope)
+            stored = view.services.importer.write(Reading(f"Saved in {source.name}", ticked), view.scope)
             why = tuple(f"{left.where}: {left.reason}" for left in stored.refusals + stored.skips)
             text = f"Stored {words.memories(stored.stored)} of the {len(ticked):,} ticked."
             view.desk.notices.append(Notice(text, receipt_id=stored.receipt_id, details=why))

@@ -1,11 +1,8 @@
 """Choosing what to import: files, or another tool's Qdrant collection."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from memory.core.errors import InvalidInputError
-from memory.importing import qdrant
+from memory.services.imports import qdrant_collections
 from memory.services.values import Choices
 from memory.ui import markup, notices, uploads
 from memory.ui.importing import work
@@ -54,13 +51,7 @@ def _collection(view: View) -> None:
 def _connect(view: View) -> None:
     location, key = st.session_state["qdrant-at"].strip(), st.session_state["qdrant-key"].strip() or None
     with notices.reporting(view):
-        if not qdrant.is_url(location):
-            location = str(Path.home() / location[2:]) if location.startswith("~/") else location
-        if not location:
-            raise InvalidInputError("Give the server's URL, or the folder's path.")
-        names = qdrant.collections_at(location, key)
-        if not names:
-            raise InvalidInputError(f"{location} has no collections. Check the address.")
+        location, names = qdrant_collections(location, key)
         source = Pending(
             location, names[0], Choices(collection=names[0], api_key=key), collections=tuple(names)
         )

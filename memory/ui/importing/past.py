@@ -1,12 +1,9 @@
 """The imports that are still in the journal, to undo, to distil or to finish."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from memory.core.text import noun
 from memory.services.values import PastImport
-from memory.store.imports import Imports
 from memory.ui import markup, notices, palette, words
 from memory.ui.importing import afterwards, work
 from memory.ui.markup import div, span
@@ -15,15 +12,9 @@ from memory.ui.session import View
 _MOST_LISTED = 12
 
 
-def fetch(view: View) -> list[PastImport]:
-    with view.workspace.store.read() as tx:
-        return Imports(tx.connection, view.scope, view.now).latest(_MOST_LISTED)
-
-
 def headline(view: View) -> None:
-    with view.workspace.store.read() as tx:
-        imports, memories, unfinished = Imports(tx.connection, view.scope, view.now).totals()
-        kept = words.duration(tx.policy.journal_kept)
+    imports, memories, unfinished = view.services.imports.totals(view.scope)
+    kept = words.duration(view.services.settings.policy().journal_kept)
     markup.show(
         markup.figures(
             (imports, noun(imports, "import"), f"in the last {kept}"),
@@ -33,7 +24,8 @@ def headline(view: View) -> None:
     )
 
 
-def show(view: View, imports: Sequence[PastImport]) -> None:
+def show(view: View) -> None:
+    imports = view.services.imports.latest(view.scope, limit=_MOST_LISTED)
     markup.show(div("heading", "Imports"))
     if not imports:
         markup.show(div("muted", "None yet. Each is listed here, and can be undone as a whole."))

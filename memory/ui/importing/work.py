@@ -69,7 +69,7 @@ def store(view: View, sources: Sequence[Pending], *, announce: bool = False) -> 
 
     def step(source: Pending, progress: Progress) -> Iterable[Notice]:
         reading = _read(view, source, progress) if source.reading is None else source.reading
-        source.report = view.workspace.importer.write(reading, view.scope, progress)
+        source.report = view.services.importer.write(reading, view.scope, progress)
         source.location, source.choices = None, replace(source.choices, api_key=None)
         return [_notice(source.name, source.report)] if announce else []
 
@@ -91,7 +91,7 @@ def show_progress(view: View, *, key: str) -> None:
 def _read(view: View, source: Pending, progress: Progress) -> Reading:
     assert source.location is not None
     try:
-        whole = view.workspace.importer.read(source.location, source.choices, progress)
+        whole = view.services.importer.read(source.location, source.choices, progress)
     except MappingError as error:
         source.columns = error.columns
         raise
@@ -103,7 +103,7 @@ def _read(view: View, source: Pending, progress: Progress) -> Reading:
 def _look(view: View, source: Pending, progress: Progress) -> Iterable[Notice]:
     source.report = None
     reading = _read(view, source, progress)
-    source.report = view.workspace.importer.write(reading, view.scope, progress, dry_run=True)
+    source.report = view.services.importer.write(reading, view.scope, progress, dry_run=True)
     return ()
 
 

@@ -8,32 +8,23 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.card import Card, CardItem, Section
-from memory.core.record import Kind, MemoryRecord, Status
-from memory.core.trace import Filters
+from memory.core.record import MemoryRecord
 from memory.ui import markup, tables, words
-from memory.ui.keeping import kept
 from memory.ui.lifecycle import empty, erasing
 from memory.ui.markup import div, span
 from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _PER_PAGE = 5
-_LIVE = (Status.LIVE,)
-_CARDS = Filters(kinds=(Kind.SUMMARY,))
 
 
 def show(view: View, at: datetime) -> None:
-    with view.workspace.store.read() as tx:
-        total = kept(view, tx, "cards", None, lambda: tx.memories(view.scope, at).count(_LIVE, _CARDS), at)
+    total = view.services.lifecycle.count_cards(view.scope, at)
     if not total:
         empty.show("There are no summary cards", "Press Summarize once there is a conversation to shorten.")
         return
     offset = tables.page_start(total, key="cards", size=_PER_PAGE)
-    with view.workspace.store.read() as tx:
-        memories = tx.memories(view.scope, at)
-        page = partial(memories.find, _LIVE, _CARDS, limit=_PER_PAGE, offset=offset)
-        cards = kept(view, tx, "cards-page", offset, page, at)
-        sources = memories.by_id(source for card in cards for source in card.derived_from)
+    cards, sources = view.services.lifecycle.cards(view.scope, at, limit=_PER_PAGE, offset=offset)
     for memory in cards:
         assert memory.card is not None
         key = f"focus-{memory.id}"
@@ -46,7 +37,7 @@ def show(view: View, at: datetime) -> None:
                     go_to(memory)
                 note = "Erase this card. Its sources stay."
                 if st.button("Erase", key=f"erase-{memory.id}", size="small", help=note):
-                    erasing.memories(view, [memory])
+                    erasing.memories(view, [memory.id])
 
 
 def _card(memory: MemoryRecord, card: Card) -> Markup:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memory.core.record import MemoryRecord
 from memory.ui import dialogs, markup, notices, words
 from memory.ui.markup import div
 from memory.ui.session import Notice, View
@@ -13,14 +12,9 @@ _MOST_LISTED = 50
 _REACH = "their history, the journal, traces, chat quotes, cards and the index. It cannot be undone."
 
 
-def memories(view: View, chosen: Sequence[MemoryRecord]) -> None:
-    by_id(view, [memory.id for memory in chosen])
-
-
 @dialogs.dialog("Erase for good", width="medium")
-def by_id(view: View, ids: Sequence[str]) -> None:
-    with view.workspace.store.read() as tx:
-        listed = tx.memories(view.scope, view.now).by_id(ids[:_MOST_LISTED]).values()
+def memories(view: View, ids: Sequence[str]) -> None:
+    listed = view.services.memories.by_id(ids[:_MOST_LISTED], view.scope).values()
     many, unlisted = words.memories(len(ids)), len(ids) - _MOST_LISTED
     st.write(f"This removes {many} from the store, and from {_REACH}")
     if unlisted > 0 or any(memory.source.chunk for memory in listed):
@@ -43,7 +37,7 @@ def user(view: View) -> None:
 
 def _erase(view: View, ids: tuple[str, ...] | None, outcome: str) -> None:
     with notices.reporting(view), st.spinner("Erasing…"):
-        pending = view.workspace.erase(ids, view.scope).pending
+        pending = view.services.memories.erase(ids, view.scope).pending
         view.desk.select(None)
         view.desk.notices.append(
             Notice(f"{outcome} Some of it is still pending." if pending else outcome, details=pending)

@@ -4,10 +4,9 @@ from datetime import datetime, timedelta
 
 import streamlit as st
 
-from memory.analysis.forecast import forecast
+from memory.services.cache import coarse
 from memory.services.values import SizeSample
 from memory.ui import charts, headline, markup, words
-from memory.ui.keeping import coarse, kept
 from memory.ui.lifecycle import empty
 from memory.ui.markup import div
 from memory.ui.session import View
@@ -20,11 +19,11 @@ _CAPTION = (
 
 
 def show(view: View, at: datetime) -> None:
-    with view.workspace.store.read() as tx:
-        sizes = tx.sizes(view.scope.owner, view.now)
-        history, size, policy = sizes.history(), kept(view, tx, "owner-size", None, sizes.stats), tx.policy
-        until = coarse(max(view.now + policy.long_lifetime, at) + timedelta(days=5))
-        ahead = kept(view, tx, "forecast", until, lambda: forecast(tx, view.scope.owner, view.now, until))
+    services, policy = view.services, view.services.settings.policy()
+    history = services.lifecycle.size_history(view.scope, view.now)
+    size = services.memories.stats(view.scope.owner, view.now)
+    until = coarse(max(view.now + policy.long_lifetime, at) + timedelta(days=5))
+    ahead = services.lifecycle.size_forecast(view.scope, view.now, until)
     if not history:
         empty.show("Nothing has been stored yet", "The size of each tier is drawn here, with a forecast.")
         return

@@ -19,10 +19,10 @@ def show(view: View) -> None:
     everything = bar.toggle("Also show single writes and citations", on_change=_turn_to, args=(0,))
     jobs = None if everything else [job for job in Job if job not in _EVERYDAY]
     page = st.session_state.get("journal-page", 0)
-    with view.workspace.store.read() as tx:
-        entries = tx.journal(view.scope).entries(limit=_PER_PAGE + 1, offset=page * _PER_PAGE, jobs=jobs)
-        refusals = tx.journal(view.scope).refusals(_REFUSALS_SHOWN)
-        kept = words.duration(tx.policy.journal_kept)
+    entries = view.services.plans.journal(view.scope, jobs=jobs, limit=_PER_PAGE + 1, offset=page * _PER_PAGE)
+    refusals = view.services.plans.refusals(view.scope, limit=_REFUSALS_SHOWN)
+    kept = words.duration(view.services.settings.policy().journal_kept)
+
     bar.html(div("muted", f"Entries are kept for {kept}."))
     bar.button("Newer", disabled=page == 0, on_click=_turn_to, args=(page - 1,))
     bar.button("Older", disabled=len(entries) <= _PER_PAGE, on_click=_turn_to, args=(page + 1,))

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from memory.lifecycle.end_task import plan_end_task
-from memory.scheduler import Scheduler
+from memory.core.plan import Job
 from memory.services.values import JobStatus
 from memory.ui import markup, palette, preview, sidebar, words
 from memory.ui.lifecycle import erasing
@@ -13,7 +12,7 @@ from memory.ui.session import View
 
 def show(view: View) -> None:
     with st.container(border=True):
-        jobs = Scheduler(view.workspace).status()
+        jobs = view.services.lifecycle.scheduled_jobs()
         heads = (span("muted", name) for name in ("Job", "Last run", "Outcome", "Next run"))
         markup.show(
             div(
@@ -29,7 +28,7 @@ def show(view: View) -> None:
         )
         no_task = None if view.scope.task else "Choose a task in the sidebar first."
         if st.button("End this task", disabled=bool(no_task), help=no_task, icon=":material/task_alt:"):
-            preview.show(view, plan_end_task)
+            preview.show_job(view, Job.END_TASK)
         if st.button("Erase this user", icon=":material/person_remove:"):
             erasing.user(view)
 

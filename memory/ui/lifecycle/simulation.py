@@ -13,7 +13,7 @@ from memory.core.errors import MemloupeError
 from memory.core.policy import Policy
 from memory.core.record import Tier
 from memory.core.text import counted
-from memory.sandbox.simulation import Script, demo_script, imported_files, imported_script, simulate
+from memory.services.sandbox import OnProgress
 from memory.services.values import DEMOS, MOST_MESSAGES, Simulation, story
 from memory.ui import charts, markup, palette, words
 from memory.ui.markup import div, span
@@ -48,13 +48,13 @@ def show(view: View) -> None:
         # A select box shows its options as plain text, so a file's name is safe in one.
         name = st.selectbox("Conversation", list(scripts), label_visibility="collapsed", width=420)
         run = st.button("Run", type="primary", icon=":material/play_arrow:", key="simulate")
-    key, policy = (view.place, view.scope, name), view.workspace.store.policy()
+    key, policy = (view.place, view.scope, name), view.services.settings.policy()
     results = cast(dict[object, _Result], st.session_state.setdefault("simulations", {}))
     outcome = st.empty()
     if run:
         bar = outcome.progress(0.0, "Replaying…")
         try:
-            simulation = simulate(scripts[name](), view.workspace, partial(bar.progress, text="Replaying…"))
+            simulation = scripts[name](partial(bar.progress, text="Replaying…"))
         except MemloupeError as error:
             outcome.html(markup.callout(str(error), palette.BAD))
             return
@@ -68,14 +68,15 @@ def show(view: View) -> None:
         _results(results[key].simulation)
 
 
-def _scripts(view: View) -> dict[str, Callable[[], Script]]:
+def _scripts(view: View) -> dict[str, Callable[[OnProgress], Simulation]]:
     """This workspace's own conversations come first."""
-    scripts: dict[str, Callable[[], Script]] = {
-        f"{file} ({counted(count, 'message')})": partial(imported_script, view.workspace, view.scope, file)
-        for file, count in imported_files(view.workspace, view.scope).items()
+    sandbox = view.services.sandbox
+    scripts: dict[str, Callable[[OnProgress], Simulation]] = {
+        f"{file} ({counted(count, 'message')})": partial(sandbox.simulate_import, file, view.scope)
+        for file, count in sandbox.imported_chats(view.scope).items()
     }
     for language in sorted(DEMOS, key=lambda language: language != view.place):
-        scripts[f"Demo: {story(language).title}"] = partial(demo_script, language, view.now)
+        scripts[f"Demo: {story(language).title}"] = partial(sandbox.simulate_demo, language)
     return scripts
 
 

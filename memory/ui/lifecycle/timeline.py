@@ -6,10 +6,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from memory.lifecycle.extending import plan_extend, plan_pin
-from memory.store.lifetimes import Lifetimes
+from memory.services.cache import coarse
+from memory.services.lifecycle import Period
 from memory.ui import headline, markup, notices, tables, words
-from memory.ui.keeping import coarse, kept
 from memory.ui.lifecycle import empty, figures
 from memory.ui.markup import div
 from memory.ui.memories.opening import go_to
@@ -26,16 +25,11 @@ _MOST_BARS = 250
 _BINS = 60
 _WORTH_A_CLOSE_LOOK = 0.1  # Of the live memories, expiring within two weeks.
 
-Range = tuple[datetime | None, datetime]
-
 
 def show(view: View, at: datetime) -> None:
-    with view.workspace.store.read() as tx:
-        lifetimes = Lifetimes(tx.connection, view.scope, at)
-        fortnight = coarse(at) + timedelta(days=14)
-        size = kept(view, tx, "size", None, tx.sizes(view.scope, at).stats, at)
-        last = kept(view, tx, "last-expiry", None, lifetimes.last_expiry)
-        soon = kept(view, tx, "soon", fortnight, lambda: lifetimes.count_ending(None, fortnight))
+    lifecycle = view.services.lifecycle
+    size, last = view.services.memories.stats(view.scope, at), lifecycle.last_expiry(view.scope, at)
+    soon = lifecycle.count_expiring((None, coarse(at) + timedelta(days=14)), view.scope, at)
     if last is None:
         empty.show("Nothing is due to expire", "Every memory that is not pinned gets a bar here.")
         return
@@ -57,22 +51,22 @@ def show(view: View, at: datetime) -> None:
     _list(view, at, chosen or (None, end), is_selection=chosen is not None)
 
 
-def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None:
+def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Period | None:
     zone = words.viewer_zone()
     # Rounded, since a figure that changed on every run would drop its selection.
     now, ahead = coarse(view.now), coarse(at)
     start = now - (end - now) * 0.35
-    with view.workspace.store.read() as tx:
-        lifetimes = Lifetimes(tx.connection, view.scope, at)
-        memories = kept(view, tx, "bars", end, lambda: lifetimes.ending(None, end, limit=_MOST_BARS + 1), at)
-        if len(memories) <= _MOST_BARS:
-            figure = figures.lifetime_bars(memories, lifetimes.renewals([m.id for m in memories]), at, zone)
-            caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
-        else:
-            edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
-            sizes = kept(view, tx, "histogram", edges, lambda: tx.sizes(view.scope, at).expiring(edges))
-            figure = figures.expiry_histogram(sizes, edges, at, zone)
-            caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
+    lifecycle = view.services.lifecycle
+    memories = lifecycle.expiring((None, end), view.scope, at, limit=_MOST_BARS + 1)
+    if len(memories) <= _MOST_BARS:
+        renewals = lifecycle.renewals([memory.id for memory in memories], view.scope, at)
+        figure = figures.lifetime_bars(memories, renewals, at, zone)
+        caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
+    else:
+        edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
+        figure = figures.expiry_histogram(lifecycle.expiry_histogram(edges, view.scope, at), edges, at, zone)
+        caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
+
     marks = {"now": now} | ({"looking ahead": ahead} if ahead != now else {})
     event = st.plotly_chart(
         figures.framed(figure, start, end, marks, zone),
@@ -92,11 +86,10 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Range | None
     return first, last
 
 
-def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> None:
+def _list(view: View, at: datetime, period: Period, *, is_selection: bool) -> None:
     start, end = period
-    with view.workspace.store.read() as tx:
-        lifetimes = Lifetimes(tx.connection, view.scope, at)
-        total = kept(view, tx, "ending", period, lambda: lifetimes.count_ending(start, end))
+    lifecycle, plans = view.services.lifecycle, view.services.plans
+    total = lifecycle.count_expiring(period, view.scope, at)
     when = (
         f"from {words.day_and_time(start)} to {words.day_and_time(end)}" if start else f"by {words.day(end)}"
     )
@@ -107,12 +100,8 @@ def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> Non
 
     table = st.container()
     offset = tables.page_start(total, key="expiring")
-    with view.workspace.store.read() as tx:
-        lifetimes = Lifetimes(tx.connection, view.scope, at)
-        page = partial(lifetimes.ending, start, end, limit=tables.PAGE, offset=offset)
-        memories = kept(view, tx, "ending-page", (period, offset), page, at)
-        every_id = partial(lifetimes.ids_ending, start, end)
-        everything = kept(view, tx, "ending-ids", period, every_id) if is_selection else []
+    memories = lifecycle.expiring(period, view.scope, at, limit=tables.PAGE, offset=offset)
+    everything = lifecycle.ids_expiring(period, view.scope, at) if is_selection else []
     columns = {
         "Expires": lambda m: words.day_and_time(m.expires_at) + (" (expired)" if m.expires_at <= at else ""),
         "Cited": lambda m: str(m.references),
@@ -127,7 +116,7 @@ def _list(view: View, at: datetime, period: Range, *, is_selection: bool) -> Non
     by = _EXTENSIONS[
         bar.selectbox("Extension", list(_EXTENSIONS), index=1, label_visibility="collapsed", width=120)
     ]
-    extend, pin = partial(plan_extend, memory_ids=ids, by=by), partial(plan_pin, memory_ids=ids)
+    extend, pin = partial(plans.extend, memory_ids=ids, by=by), partial(plans.pin, memory_ids=ids)
     bar.button(
         f"Extend{which}", key="extend", disabled=idle, on_click=notices.action(view, extend, "Extended")
     )

@@ -1,7 +1,6 @@
 """Adding a memory: the store gate decides, and a person may overrule it."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
@@ -9,9 +8,8 @@ from memory.core.draft import Draft, Outcome
 from memory.core.errors import MemloupeError
 from memory.core.record import Kind, Source, SourceType, Tier
 from memory.ui import dialogs, markup, notices, palette
-from memory.ui.memories import address, listing
+from memory.ui.memories import address
 from memory.ui.session import Notice, View
-from memory.writing.writer import plan_store_anyway
 
 KINDS = [kind for kind in Kind if kind is not Kind.SUMMARY]
 
@@ -51,7 +49,7 @@ def _draft(view: View) -> Draft:
     with st.grid(3, min_column_width=150, gap="xsmall"):
         kind = st.selectbox("Kind", KINDS, None, spaced, placeholder="From the text")
         tier = st.selectbox("Tier", list(Tier), None, placeholder="From the text")
-        known = listing.values_of(view, "tags")
+        known = view.services.browsing.common_values("tags", view.scope)
         tags = st.multiselect("Tags", known, accept_new_options=True, select_all=False, placeholder="None")
         source_type = st.selectbox("Source", [*SourceType])
         source = Source(type=source_type, uri=st.text_input("Uri") or None)
@@ -62,7 +60,7 @@ def _draft(view: View) -> Draft:
 
 def _remember(view: View, draft: Draft) -> str:
     """Returns only if the gate refuses, with its reason."""
-    written = view.workspace.writer.remember(draft, view.scope)
+    written = view.services.memories.remember(draft, view.scope)
     if written.outcome is not Outcome.REFUSED:
         view.desk.notices[:] = [Notice(written.reason)]
         _open(written.memory_id)
@@ -70,8 +68,8 @@ def _remember(view: View, draft: Draft) -> str:
 
 
 def _store_anyway(view: View, draft: Draft) -> None:
-    plan = view.workspace.plan(partial(plan_store_anyway, draft=draft), view.scope)
-    receipt = view.workspace.applier.apply(plan, view.scope)
+    plan = view.services.plans.store_anyway(view.scope, draft=draft)
+    receipt = view.services.plans.apply(plan, view.scope)
     with notices.reporting(view):
         notices.announce(view, plan.groups[0].reason, receipt)
     _open(next(plan.changes()).memory.id)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +11,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted
 from memory.core.record import Choice, Factuality, Kind, Sensitivity, SourceType, Status, Tier
 from memory.core.text import clean, shorten
+from memory.services.browsing import Query
 from memory.services.values import Bound, Criteria, Order, Trait
 
 LONGEST_SEARCH = 500
@@ -64,15 +64,6 @@ SORTS = {
     **{name: NAMES[name] for name in ("speaker", "title")},
 }
 FILTERS = (*CHOICES, *NAMES, "tag", "conversation", "is", *NUMBERS, *DATES, "similarity")
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    criteria: Criteria
-    by_meaning: bool  # The criteria's text is then what to be close to.
-    least_similarity: float | None
-    order: Order | None  # None puts the closest first, or else the newest.
-    page: int
 
 
 def params() -> Params:

@@ -9,10 +9,6 @@ from markupsafe import Markup
 from memory.core.errors import NotFoundError
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.text import counted
-from memory.lifecycle.by_hand import plan_trash_chosen, plan_unpin
-from memory.lifecycle.extending import plan_pin
-from memory.lifecycle.restore import plan_restore
-from memory.store.provenance import Provenance
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.lifecycle import erasing
 from memory.ui.markup import div, span
@@ -36,7 +32,7 @@ def show(view: View, memory_id: str) -> None:
         _buttons(view, memory)
     panels: dict[str, Callable[[View, MemoryRecord], None]] = {
         "About": _about,
-        "Versions": _versions,
+        "Versions": history.show,
         "Links": links.lineage,
         "Use": links.uses,
         "Similar": links.neighbours,
@@ -67,23 +63,23 @@ def _buttons(view: View, memory: MemoryRecord) -> None:
     if st.button("Edit", key="edit-one", size="small", type="primary"):
         editing.show(view, memory)
     in_use, replaced = memory.retired_at is None, memory.status is Status.SUPERSEDED
+    plans = view.services.plans
     offered = {
-        ("Restore", "Restored", plan_restore): memory.status is not Status.LIVE and not replaced,
-        ("Pin", "Pinned", plan_pin): in_use and not memory.pinned,
-        ("Unpin", "Unpinned", plan_unpin): in_use and memory.pinned,
-        ("Trash", "Trashed", plan_trash_chosen): memory.status is not Status.TRASHED and not replaced,
+        ("Restore", "Restored", plans.restore): memory.status is not Status.LIVE and not replaced,
+        ("Pin", "Pinned", plans.pin): in_use and not memory.pinned,
+        ("Unpin", "Unpinned", plans.unpin): in_use and memory.pinned,
+        ("Trash", "Trashed", plans.trash): memory.status is not Status.TRASHED and not replaced,
     }
-    for label, verb, planner in (action for action, applies in offered.items() if applies):
-        run = notices.action(view, partial(planner, memory_ids=[memory.id]), verb)
+    for label, verb, make_plan in (action for action, applies in offered.items() if applies):
+        run = notices.action(view, partial(make_plan, memory_ids=[memory.id]), verb)
         st.button(label, key=f"{label}-{memory.id}", size="small", on_click=run)
     if st.button("Erase", key="erase-one", size="small"):
-        erasing.by_id(view, [memory.id])
+        erasing.memories(view, [memory.id])
 
 
 def _about(view: View, memory: MemoryRecord) -> None:
-    with view.workspace.store.read() as tx:
-        revisions = Provenance(tx.connection, view.scope, view.now).revisions(memory)
-        when, why = fate(memory, revisions, tx.policy, view.now)
+    set_by = partial(view.services.browsing.expiry_set_by, memory, view.scope)
+    when, why = fate(memory, set_by, view.services.settings.policy(), view.now)
     source, last = memory.source, memory.last_cited_at
     facts = {
         "Rationale": memory.rationale,
@@ -109,8 +105,3 @@ def _about(view: View, memory: MemoryRecord) -> None:
     bars = (div("", span("", name), f" {value:.2f}", markup.bar(value)) for name, value in signals.items())
     lifetime = div("callout", div("heading", when), why, colour=palette.TIERS[memory.tier])
     markup.show(div("stack", lifetime, div("factors", bars), tables.facts(facts)))
-
-
-def _versions(view: View, memory: MemoryRecord) -> None:
-    with view.workspace.store.read() as tx:
-        markup.show(history.versions(memory, Provenance(tx.connection, view.scope, view.now)))

@@ -12,7 +12,6 @@ from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Tier
 from memory.services.values import ConflictError, Edit
 from memory.ui import dialogs, markup, notices, palette, words
 from memory.ui.markup import div
-from memory.ui.memories import listing
 from memory.ui.memories.adding import KINDS, spaced
 from memory.ui.memories.history import differences
 from memory.ui.session import View
@@ -79,7 +78,7 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
     with st.grid(3, min_column_width=150, gap="xsmall"):
         choose("kind", "Kind", list(Kind) if is_card else KINDS, disabled=is_card)
         choose("factuality", "Factuality", list(Factuality), disabled=is_card)
-        known = dict.fromkeys((*memory.tags, *listing.values_of(view, "tags")))
+        known = dict.fromkeys((*memory.tags, *view.services.browsing.common_values("tags", view.scope)))
         options: dict[str, Any] = {"accept_new_options": True, "select_all": False, "placeholder": "None"}
         now["tags"] = tuple(st.multiselect("Tags", list(known), memory.tags, **options))
         choose("tier", "Tier", list(Tier), disabled=put_away)

@@ -1,6 +1,6 @@
 """When a memory will go, and why then."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from memory.core.policy import Policy
@@ -12,16 +12,16 @@ from memory.ui.words import day_and_time, duration
 
 
 def fate(
-    memory: MemoryRecord, revisions: Iterable[Revision], policy: Policy, now: datetime
+    memory: MemoryRecord, set_by: Callable[[], Revision | None], policy: Policy, now: datetime
 ) -> tuple[str, str]:
-    """A headline, and the reason for it."""
+    """A headline, and the reason for it. `set_by` reads the history, so it is asked last."""
     if since := memory.retired_at:
         kept = {Status.TRASHED: policy.trash_kept, Status.SUPERSEDED: policy.history_kept}.get(memory.status)
         then = f"GC purges it after {words.day(since + kept)}." if kept else "It stays until you restore it."
         return f"{memory.status.capitalize()} on {words.day(since)}", f"It is not recalled. {then}"
     if (end := memory.expires_at) is None:
         return "Never expires", "It is pinned."
-    why = next((why for due, why in _rules(memory, policy) if due == end), None) or _set_by(memory, revisions)
+    why = next((why for due, why in _rules(memory, policy) if due == end), None) or _set_by(set_by())
     if memory.status is Status.EXPIRED:
         return f"Expired on {day_and_time(end)}", f"{why} The next GC moves it to the trash."
     if memory.scope.task and memory.tier is not Tier.LONG:
@@ -47,9 +47,7 @@ def _rules(memory: MemoryRecord, policy: Policy) -> Iterator[tuple[datetime, str
         yield memory.queued_at + policy.promotion_hold, why
 
 
-def _set_by(memory: MemoryRecord, revisions: Iterable[Revision]) -> str:
-    for revision in revisions:
-        old, new = revision.before, revision.after
-        if old and not revision.is_undo and old.expires_at != new.expires_at == memory.expires_at:
-            return f"That was set by “{cause(revision)}” on {day_and_time(revision.at)}."
+def _set_by(revision: Revision | None) -> str:
+    if revision:
+        return f"That was set by “{cause(revision)}” on {day_and_time(revision.at)}."
     return "That was set by hand, or under an earlier policy."

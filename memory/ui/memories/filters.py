@@ -9,11 +9,11 @@ import streamlit as st
 
 from memory.core.record import Status
 from memory.core.text import shorten, written_date
+from memory.services.browsing import Listing, Query
 from memory.services.values import Trait
 from memory.ui import markup
-from memory.ui.memories import address, listing
-from memory.ui.memories.address import ALL, CHOICES, DATES, NAMES, NUMBERS, SORTS, Query, go
-from memory.ui.memories.listing import Listing
+from memory.ui.memories import address
+from memory.ui.memories.address import ALL, CHOICES, DATES, NAMES, NUMBERS, SORTS, go
 from memory.ui.session import View
 
 _SLIDER_ENDS = {"cited": 20, "tokens": 800}  # A handle at an end sets no limit.
@@ -142,9 +142,9 @@ def _panel(view: View, query: Query) -> None:
         _several("is", "State", _STATES, _STATES.__getitem__)
         for name, (field, choice) in CHOICES.items():
             _several(name, field.label, map(str, choice), lambda value: value.replace("_", " "))
-        _several("tag", "All of these tags", listing.values_of(view, "tags"))
+        _several("tag", "All of these tags", view.services.browsing.common_values("tags", view.scope))
         for name, field in NAMES.items():
-            _several(name, field.label, listing.values_of(view, field.column))
+            _several(name, field.label, view.services.browsing.common_values(field.column, view.scope))
     with st.grid(4, min_column_width=170, gap="xsmall"):
         for name, field in DATES.items():
             with st.container(gap="xxsmall"):

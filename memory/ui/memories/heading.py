@@ -5,11 +5,11 @@ from io import BytesIO
 
 import streamlit as st
 
+from memory.services.browsing import Listing
 from memory.services.values import ExportFormat
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div
 from memory.ui.memories import adding, address
-from memory.ui.memories.listing import Listing
 from memory.ui.session import View
 
 _FORMS = {
@@ -58,7 +58,8 @@ def empty(view: View, shown: Listing) -> None:
 def exported(view: View, shown: Listing | None, form: ExportFormat) -> bytes:
     """What is listed, on all of its pages, or with None everything."""
     out = BytesIO()
-    view.workspace.exporter.write(out, view.scope, form, memory_ids=shown.all_ids() if shown else None)
+    ids = view.services.browsing.all_ids(shown, view.scope, view.now) if shown else None
+    view.services.exporter.write(out, view.scope, form, memory_ids=ids)
     return out.getvalue()
 
 

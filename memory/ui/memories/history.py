@@ -3,16 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from itertools import islice
 
 from markupsafe import Markup
 
-from memory.core.plan import Job
 from memory.core.record import MemoryRecord, Status
 from memory.services.values import Revision
-from memory.store.provenance import Provenance
 from memory.ui import markup, plan_words, words
 from memory.ui.markup import div, span
+from memory.ui.session import View
 
 _MOST_SHOWN = 50
 _PIECE = re.compile(r"\w+|\s+|.")
@@ -36,13 +34,11 @@ _FIELDS: dict[str, Callable[[MemoryRecord], object]] = {
 }
 
 
-def versions(memory: MemoryRecord, provenance: Provenance) -> Markup:
-    # Citations are under Use, and would bury the rest here.
-    edits = (revision for revision in provenance.revisions(memory) if revision.job is not Job.RENEW)
-    revisions = list(islice(edits, _MOST_SHOWN))
+def show(view: View, memory: MemoryRecord) -> None:
+    revisions = view.services.browsing.edits(memory, view.scope, limit=_MOST_SHOWN)
     is_whole = bool(revisions) and revisions[-1].before is None
     earlier = None if is_whole else div("muted", "Earlier changes, if it had any, are not shown.")
-    return div("stack", map(_revision, revisions), earlier)
+    markup.show(div("stack", map(_revision, revisions), earlier))
 
 
 def cause(revision: Revision) -> str:

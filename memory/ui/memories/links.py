@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from memory.analysis.nearness import closest
 from memory.core.record import MemoryRecord, Status
-from memory.services.values import Criteria, Use
-from memory.store.provenance import Provenance
+from memory.services.values import Use
 from memory.ui import markup, palette, sidebar, words
 from memory.ui.markup import div, span
 from memory.ui.memories import address
@@ -16,37 +14,26 @@ from memory.ui.session import View
 _MOST_LINKED = 50
 _MOST_USES = 20
 _NEIGHBOURS = 10
-_MESSAGES_AROUND = 2
 
 
 def lineage(view: View, memory: MemoryRecord) -> None:
-    with view.workspace.store.read() as tx:
-        provenance, by_id = (
-            Provenance(tx.connection, view.scope, view.now),
-            tx.memories(view.scope, view.now).by_id,
-        )
-        stated, around = provenance.stated_in(memory), provenance.around(memory, _MESSAGES_AROUND)
-        earlier = by_id((*memory.derived_from, *memory.supersedes, *memory.conflicts_with))
-
-        def among(ids: Sequence[str]) -> list[MemoryRecord]:
-            return [earlier[id_] for id_ in ids if id_ in earlier]
-
-        sections = {
-            "It summarises": among(memory.derived_from),
-            "It replaced": among(memory.supersedes),
-            "It may update": among(memory.conflicts_with),
-            "It was replaced by": provenance.successors(memory),
-            "It may be updated by": provenance.naming(memory, "conflicts_with"),
-            "It is on these cards": provenance.naming(memory, "derived_from"),
-            "In its conversation": around if len(around) > 1 else [],
-        }
-    if stated:
+    found = view.services.browsing.lineage(memory, view.scope)
+    sections = {
+        "It summarises": found.summarises,
+        "It replaced": found.replaced,
+        "It may update": found.may_update,
+        "It was replaced by": found.replaced_by,
+        "It may be updated by": found.may_be_updated_by,
+        "It is on these cards": found.cards,
+        "In its conversation": found.conversation if len(found.conversation) > 1 else [],
+    }
+    if found.stated_in:
         markup.show(div("heading", "It was said in chat"))
-        _use(stated)
+        _use(found.stated_in)
     _lines(sections, memory, key="lineage")
-    if purged := len({*memory.derived_from, *memory.supersedes} - earlier.keys()):
-        markup.show(div("muted", f"It also came from {words.memories(purged)}, since purged."))
-    elif not (stated or any(sections.values())):
+    if found.purged:
+        markup.show(div("muted", f"It also came from {words.memories(found.purged)}, since purged."))
+    elif not (found.stated_in or any(sections.values())):
         markup.show(div("muted", "It came from no other memory, and none has come of it."))
     if memory.conversation:
         whole = {"conversation": memory.conversation, "status": address.ALL, "sort": "said"}
@@ -54,8 +41,7 @@ def lineage(view: View, memory: MemoryRecord) -> None:
 
 
 def uses(view: View, memory: MemoryRecord) -> None:
-    with view.workspace.store.read() as tx:
-        found = Provenance(tx.connection, view.scope, view.now).uses(memory, _MOST_USES)
+    found = view.services.browsing.uses(memory, view.scope, limit=_MOST_USES)
     for use in found:
         _use(use)
     if not found:
@@ -65,19 +51,12 @@ def uses(view: View, memory: MemoryRecord) -> None:
 
 
 def neighbours(view: View, memory: MemoryRecord) -> None:
-    workspace = view.workspace
-    with workspace.store.read() as tx:
-        vector = next((vector for _, vector in tx.feed.entries([memory.id])), None)
-    if vector is None:
+    nearest = view.services.browsing.neighbours(memory, view.scope, limit=_NEIGHBOURS)
+    if nearest is None:
         markup.show(div("muted", "It has not been embedded yet. That happens once the embedder has loaded."))
-        return
-    parts = workspace.store, workspace.index, view.scope, view.now
-    cosines = closest(vector, Criteria(), *parts, limit=_NEIGHBOURS + 1)
-    cosines.pop(memory.id, None)
-    with workspace.store.read() as tx:
-        found = tx.memories(view.scope, view.now).by_id(cosines)
-    if nearest := [found[id_] for id_ in cosines if id_ in found]:
-        _lines({"The closest live memories": nearest}, memory, key="neighbours", cosines=cosines)
+    elif nearest:
+        others, cosines = [other for other, _ in nearest], {other.id: cosine for other, cosine in nearest}
+        _lines({"The closest live memories": others}, memory, key="neighbours", cosines=cosines)
     else:
         markup.show(div("muted", "There is no other live memory to compare it with."))
 

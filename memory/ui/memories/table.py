@@ -9,12 +9,14 @@ import streamlit as st
 
 from memory.core.record import MemoryRecord
 from memory.core.text import shorten
+from memory.services.browsing import MOST_BY_MEANING, Listing
 from memory.ui import markup, tables, words
 from memory.ui.markup import div
 from memory.ui.memories import address
 from memory.ui.memories.address import SORTS, TALL, go
-from memory.ui.memories.listing import MOST_BY_MEANING, PAGE, Listing
+from memory.ui.session import View
 
+PAGE = 100
 _TALL_ROW = 92
 _IN_SIGHT, _LEAD_IN = 55, 25  # In characters.
 _OPEN_CELL = "memories-cell"
@@ -28,7 +30,7 @@ _FIGURES: dict[str, Callable[[MemoryRecord], str]] = {
 }
 
 
-def show(shown: Listing) -> list[str]:
+def show(view: View, shown: Listing) -> list[str]:
     """Returns the ids that are ticked."""
     memories, key = shown.memories, key_of(shown)
 
@@ -43,7 +45,7 @@ def show(shown: Listing) -> list[str]:
 
     look = tables.look(text_width=400 if "memory" in st.query_params else 520)
     look["column_config"]["Kind"] = st.column_config.TextColumn(width=85)
-    data = tables.frame(memories, _columns(shown))
+    data = tables.frame(memories, _columns(shown, view.now))
     if st.query_params.get("rows") == TALL:
         look["row_height"] = _TALL_ROW
     elif sought := [words for words, wanted in shown.criteria.terms() if wanted]:
@@ -99,7 +101,7 @@ def pager(shown: Listing) -> None:
             )
 
 
-def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
+def _columns(shown: Listing, now: datetime) -> dict[str, Callable[[MemoryRecord], Any]]:
     similarity = shown.similarity
     columns: dict[str, Callable[[MemoryRecord], Any]] = {
         "Similarity": lambda m: similarity and f"{similarity[m.id]:.2f}",
@@ -107,7 +109,7 @@ def _columns(shown: Listing) -> dict[str, Callable[[MemoryRecord], Any]]:
         **{name: cell for name, cell in _FIGURES.items() if _sort_named(name) == shown.order.column},
         "Speaker": lambda m: m.source.speaker or "",
         "Said": lambda m: words.day(m.occurred_at),
-        "Expires": lambda m: _expires(m, shown.view.now),
+        "Expires": lambda m: _expires(m, now),
         "Kind": lambda m: m.kind.replace("_", " "),
         "Tags": lambda m: list(m.tags),
         "Task": lambda m: m.scope.task or "",

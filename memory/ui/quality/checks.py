@@ -8,14 +8,11 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.check_file import checks_as_json
-from memory.analysis.checks import checks_to_export, run_check
 from memory.core.check import Check
 from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
 from memory.core.trace import Filters
 from memory.services.values import MOST_BYTES, Result, read_checks
-from memory.store.checks import Checks
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import saving
@@ -39,15 +36,14 @@ class _Run:
 
 
 def show(view: View) -> None:
-    with view.workspace.store.read() as tx:
-        checks = Checks(tx.connection, view.scope).of_the_user()
-        state = view.place, view.scope.owner, tx.feed.end(), tx.policy
+    checks = view.services.checks.saved(view.scope)
+    state = view.place, view.scope.owner, view.services.revision()
     _new_check(view)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         pressed = st.button(
             "Run the checks", type="primary", icon=":material/play_arrow:", disabled=not checks
         )
-        exported = partial(_exported, view)
+        exported = partial(view.services.checks.export, view.scope)
         st.download_button(
             "Export",
             exported,
@@ -67,7 +63,7 @@ def show(view: View) -> None:
         results = {}
         for number, check in enumerate(checks.values()):
             summary.progress(number / len(checks), f"Check {number + 1} of {len(checks)}")
-            results[check] = run_check(check, view.workspace.retriever.recall)
+            results[check] = view.services.checks.run(check)
         st.session_state[_RUN] = _Run(state, view.now, results)
 
     run: _Run | None = st.session_state.get(_RUN)
@@ -102,11 +98,6 @@ def _new_check(view: View) -> None:
         saving.edit(view, question, view.scope, Filters())
 
 
-def _exported(view: View) -> str:
-    with view.workspace.store.read() as tx:
-        return checks_as_json(checks_to_export(tx, view.scope, view.now))
-
-
 def _importer(view: View) -> None:
     key = f"checks-file-{view.place}-{view.scope}"
 
@@ -114,8 +105,7 @@ def _importer(view: View) -> None:
         if file := st.session_state[key]:
             with notices.reporting(view):
                 checks = read_checks(file.getvalue(), file.name, view.scope.owner)
-                with view.workspace.store.write() as tx:
-                    Checks(tx.connection, view.scope).save(checks, view.now)
+                view.services.checks.save(checks, view.scope)
                 view.desk.notices.append(Notice(f"Imported {counted(len(checks), 'check')}."))
 
     label = "A file of checks. Each replaces any saved check of the same question."
@@ -181,6 +171,6 @@ def _demands(check: Check) -> Iterator[Markup]:
 
 
 def _delete(view: View, check_id: str) -> None:
-    with notices.reporting(view), view.workspace.store.write() as tx:
-        Checks(tx.connection, view.scope).delete([check_id])
+    with notices.reporting(view):
+        view.services.checks.delete(check_id, view.scope)
         view.desk.notices.append(Notice("The check is deleted."))

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from memory.analysis.judge import judge_turn
 from memory.core.errors import UnusableReplyError
 from memory.core.text import counted
 from memory.core.turn import CheckedSentence, Ruling, Turn
-from memory.models.interfaces import ChatModel
 from memory.services.values import can_be_judged
-from memory.store.totals import DailyTotals
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span
 from memory.ui.quality.period import Period
@@ -28,9 +25,8 @@ _ABOUT = (
 
 
 def show(view: View, period: Period) -> None:
-    chat = view.workspace.models.chat
-    with view.workspace.store.read() as tx:
-        measured = DailyTotals(tx.connection, view.scope).turns(period.start, period.end, latest=_LOOKED_BACK)
+    chat = view.services.models.chat_name
+    measured = view.services.metrics.by_turn(view.scope, period.start, period.end, latest=_LOOKED_BACK)
     worded = [turn for turn in reversed(measured) if turn.totals.answers and not turn.totals.quoted]
     if not worded:
         need = "Ask a question in Chat." if chat else "To use one, set OPENAI_API_KEY or OPENAI_BASE_URL."
@@ -43,8 +39,7 @@ def show(view: View, period: Period) -> None:
         st.container(gap="xsmall"),
     )
     offset = tables.page_start(len(worded), key="judged", size=_PAGE)
-    with view.workspace.store.read() as tx:
-        turns = [tx.turns(turn.scope).get(turn.id) for turn in worded[offset : offset + _PAGE]]
+    turns = [view.services.chat.turn(turn.id, turn.scope) for turn in worded[offset : offset + _PAGE]]
     waiting = [t for t in turns if can_be_judged(t) and not any(s.judgement for s in t.sentences)]
     with bar:
         hint = "One call to the model for each." if chat else "It needs OPENAI_API_KEY or OPENAI_BASE_URL."
@@ -55,7 +50,7 @@ def show(view: View, period: Period) -> None:
         markup.show(div("muted", _ABOUT))
     with listing:
         if pressed and chat:
-            _judge(view, waiting, chat)
+            _judge(view, waiting)
             st.rerun()
         for turn in turns:
             with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="top"):
@@ -70,14 +65,14 @@ def show(view: View, period: Period) -> None:
                 links.to_turn(turn.id)
 
 
-def _judge(view: View, turns: Sequence[Turn], chat: ChatModel) -> None:
+def _judge(view: View, turns: Sequence[Turn]) -> None:
     """An unusable reply loses one answer. Any other failure would only repeat, so it ends the run."""
     progress, unusable = st.progress(0.0), []
     with notices.reporting(view):
         for number, turn in enumerate(turns):
             progress.progress(number / len(turns), f"Answer {number + 1} of {len(turns)}")
             try:
-                judge_turn(turn.id, turn.scope, view.workspace.store, chat)
+                view.services.metrics.judge(turn.id, turn.scope)
             except UnusableReplyError as error:
                 unusable.append(str(error))
         text = f"Judged {len(turns) - len(unusable)} of {counted(len(turns), 'answer')}."

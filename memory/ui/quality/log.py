@@ -7,7 +7,6 @@ from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
 from memory.core.trace import Origin, Verdict
 from memory.services.values import LoggedRecall, LogSearch
-from memory.store.trace_log import TraceLog
 from memory.ui import markup, notices, palette, tables, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.policy_guard import confirm_policy
@@ -21,9 +20,8 @@ _STORED_VERDICTS = (Verdict.ANSWER, Verdict.SEARCH_MORE, Verdict.ASK_USER)
 
 def show(view: View) -> None:
     search = _search()
-    with view.workspace.store.read() as tx:
-        total = TraceLog(tx.connection, view.scope).count(search)
-    _keeping(view, total)
+    total = view.services.traces.count(search, view.scope)
+    _retention(view, total)
     if not total:
         if search == LogSearch():
             heading, hint = (
@@ -38,8 +36,7 @@ def show(view: View) -> None:
         markup.show(div("empty", div("heading", heading), hint))
         return
     listing, offset = st.container(), tables.page_start(total, key=f"log-{hash(search)}", size=_PAGE)
-    with view.workspace.store.read() as tx:
-        page = TraceLog(tx.connection, view.scope).page(search, limit=_PAGE, offset=offset)
+    page = view.services.traces.find(search, view.scope, limit=_PAGE, offset=offset)
     # The log moves on under the page, so a click means the row that was drawn, not the one there now.
     drawn, st.session_state["logged-ids"] = st.session_state.get("logged-ids", []), [row.id for row in page]
     with listing:
@@ -78,8 +75,8 @@ def _search() -> LogSearch:
     return LogSearch(admitted(typed, what="search"), verdict, origin)
 
 
-def _keeping(view: View, total: int) -> None:
-    policy = view.workspace.store.policy()
+def _retention(view: View, total: int) -> None:
+    policy = view.services.settings.policy()
     kept = "with only a hash of each query" if policy.hash_queries else "with their queries"
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         markup.show(
@@ -98,8 +95,8 @@ def _keeping(view: View, total: int) -> None:
 
 
 def _hash_earlier(view: View) -> None:
-    with notices.reporting(view), view.workspace.store.write() as tx:
-        hashed = tx.traces(view.scope).hash_queries()
+    with notices.reporting(view):
+        hashed = view.services.traces.hash_queries(view.scope)
         view.desk.notices.append(Notice(f"Hashed {counted(hashed, 'query', 'queries')}."))
 
 

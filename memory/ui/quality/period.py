@@ -8,7 +8,6 @@ import streamlit as st
 from memory.core.metrics import Totals
 from memory.core.text import written_date
 from memory.services.values import DAY, HOUR, day_of
-from memory.store.totals import DailyTotals
 from memory.ui import words
 from memory.ui.session import View
 
@@ -36,19 +35,18 @@ def chosen(view: View) -> Period:
     name = st.segmented_control(
         "Period", names, default=_USUAL, required=True, key=_KEY, label_visibility="collapsed", size="small"
     )
-    with view.workspace.store.read() as tx:
-        stored = DailyTotals(tx.connection, view.scope)
-        if name == _HOURLY:
-            step, end = HOUR, view.now.replace(minute=0, second=0, microsecond=0) + HOUR
-            start, points = end - DAY, stored.by_hour(end - DAY, end)
-        elif name == _ALL:
-            step, points = DAY, stored.by_day()
-            # A sandbox whose clock was put back has days that are still to come.
-            days = [day_of(view.now), *points]
-            start, end = min(days), max(days) + DAY
-        else:
-            step, end = DAY, day_of(view.now) + DAY
-            start = end - _DAYS[name] * DAY
-            points = {day: totals for day, totals in stored.by_day(start).items() if day < end}
+    metrics = view.services.metrics
+    if name == _HOURLY:
+        step, end = HOUR, view.now.replace(minute=0, second=0, microsecond=0) + HOUR
+        start, points = end - DAY, metrics.by_hour(view.scope, end - DAY, end)
+    elif name == _ALL:
+        step, points = DAY, metrics.by_day(view.scope)
+        # A sandbox whose clock was put back has days that are still to come.
+        days = [day_of(view.now), *points]
+        start, end = min(days), max(days) + DAY
+    else:
+        step, end = DAY, day_of(view.now) + DAY
+        start = end - _DAYS[name] * DAY
+        points = {day: totals for day, totals in metrics.by_day(view.scope, start).items() if day < end}
     phrase = "in all" if name == _ALL else f"in {name}"
     return Period(phrase, start, end, step, points, Totals.sum(points.values()))

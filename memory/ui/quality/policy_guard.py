@@ -5,12 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from memory.analysis.checks import saved_and_recent_checks, saved_checks
-from memory.analysis.impact import impact_of_policy
 from memory.core.policy import Policy, Topic
 from memory.core.text import counted
 from memory.services.values import Impact
-from memory.store.checks import owners_of_checks
 from memory.ui import dialogs, markup, notices, palette, policy_controls, session
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import losses
@@ -37,7 +34,7 @@ class _Proposal:
 def confirm_policy(policy: Policy) -> None:
     """Open the dialog that saves it. Call this from a page's script, and not from a callback."""
     view = session.view()
-    _dialog(view, _Proposal(view.workspace.store.policy(), policy))
+    _dialog(view, _Proposal(view.services.settings.policy(), policy))
 
 
 @dialogs.dialog("Save the policy", width="medium")
@@ -68,8 +65,7 @@ def _dialog(view: View, proposal: _Proposal) -> None:
         if st.button("Save anyway" if harmful else "Save", type="primary", key="confirm-policy"):
             with notices.reporting(view):
                 # Only what was shown, so that a rule which another tab has just changed stays changed.
-                with view.workspace.store.write() as tx:
-                    tx.settings.set_policy(tx.policy.changed(**changes))
+                view.services.settings.change_policy(**changes)
                 view.desk.notices.append(Notice("The policy is saved."))
             st.rerun()
         if st.button("Cancel", key="cancel-policy"):
@@ -79,16 +75,8 @@ def _dialog(view: View, proposal: _Proposal) -> None:
 def _show_checks(view: View, proposal: _Proposal) -> bool:
     """Returns whether any would suffer."""
     if proposal.impacts is None:
-        with view.workspace.store.read() as tx:
-            own = saved_and_recent_checks(tx, view.scope.owner)
-            owners = (owner for owner in owners_of_checks(tx.connection) if owner != view.scope.owner)
-            rest = [check for owner in owners for check in saved_checks(tx, owner)]
-        recall = view.workspace.retriever.recall
-        with st.spinner(f"Running {counted(len(own) + len(rest), 'check')} under the new policy…"):
-            proposal.impacts = (
-                impact_of_policy(proposal.after, own, recall),
-                impact_of_policy(proposal.after, rest, recall),
-            )
+        with st.spinner("Running the checks under the new policy…"):
+            proposal.impacts = view.services.checks.impact_of_policy(proposal.after, view.scope)
     mine, others = proposal.impacts
     listed = div("preview stack", map(losses.described, mine.losses)) if mine.losses else None
     markup.show(div("stack", div("heading", "Checks"), losses.verdict(mine, "this policy"), listed))

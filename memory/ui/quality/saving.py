@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from memory.analysis.checks import run_check, saved_checks
 from memory.core.check import Check, Expected, identity_of
 from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted
@@ -13,7 +12,6 @@ from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.core.trace import Filters, Trace, Verdict
 from memory.services.values import Request
-from memory.store.checks import Checks
 from memory.ui import dialogs, markup, notices, palette, session
 from memory.ui.markup import div, tag
 from memory.ui.session import Notice, View
@@ -42,11 +40,10 @@ def save_check_button(
 
 def edit(view: View, question: str, scope: Scope, filters: Filters, must: Sequence[str] = ()) -> None:
     with st.spinner("Asking…"):
-        trace = view.workspace.retriever.recall(Request(query=question, filters=filters), scope)
+        trace = view.services.retrieval.recall(Request(query=question, filters=filters), scope, log=False)
     asked = identity_of(trace.query, scope, filters)
-    with view.workspace.store.read() as tx:
-        saved = next((check for check in saved_checks(tx, scope) if check.identity == asked), None)
-        needed = [Expected.of(memory) for memory in tx.memories(scope, view.now).by_id(must).values()]
+    saved = next((c for c in view.services.checks.saved(scope).values() if c.identity == asked), None)
+    needed = [Expected.of(memory) for memory in view.services.memories.by_id(must, scope).values()]
 
     answered = trace.verdict is Verdict.ANSWER
     if answered and not (saved or needed):
@@ -90,13 +87,12 @@ def _dialog(view: View, draft: _Draft) -> None:
                 must_not=_with(_MUST_NOT, chosen.items()),
                 must_decline=must_decline,
             )
-            with view.workspace.store.write() as tx:
-                Checks(tx.connection, check.scope).save([check], view.workspace.clock.now())
+            view.services.checks.save([check], check.scope)
         except InvalidInputError as error:
             markup.show(markup.callout(str(error), palette.BAD))
             return
         with notices.reporting(view):
-            failures = tuple(run_check(check, view.workspace.retriever.recall).failures)
+            failures = tuple(view.services.checks.run(check).failures)
             outcome = "it fails under the saved policy" if failures else "it passes"
             text = f"The check is saved, and {outcome}."
             view.desk.notices.append(Notice(text, failed=bool(failures), details=failures))

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from memory.core.metrics import Metric, Timing, Totals
 from memory.core.text import counted
 from memory.core.turn import Turn
-from memory.store.totals import DailyTotals
 from memory.ui import dialogs, markup, palette, tables, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.definitions import METRICS, definition
@@ -30,8 +29,7 @@ def show(view: View, measure: Metric | Timing, start: datetime, end: datetime, w
 
 
 def _dialog(view: View, measure: Metric | Timing, start: datetime, end: datetime) -> None:
-    with view.workspace.store.read() as tx:
-        measured = DailyTotals(tx.connection, view.scope).turns(start, end, latest=_MOST_RANKED)
+    measured = view.services.metrics.by_turn(view.scope, start, end, latest=_MOST_RANKED)
     badness = {turn.id: value for turn in measured if (value := _badness(measure, turn.totals)) is not None}
     ranked = sorted((t for t in reversed(measured) if t.id in badness), key=lambda t: -badness[t.id])
     if not ranked:
@@ -51,8 +49,8 @@ def _dialog(view: View, measure: Metric | Timing, start: datetime, end: datetime
         tables.page_start(len(ranked), key=f"turns-{measure}-{start}", size=_PAGE),
     )
     page = ranked[offset : offset + _PAGE]
-    with view.workspace.store.read() as tx:
-        rows = [_row(n, tx.turns(t.scope).get(t.id), _value(measure, t.totals)) for n, t in enumerate(page)]
+    turn = view.services.chat.turn
+    rows = [_row(n, turn(t.id, t.scope), _value(measure, t.totals)) for n, t in enumerate(page)]
     with listing:
         if (clicked := links.clicked(div("logged", rows), key="measured-turns")) is not None:
             links.open_turn(page[clicked].id)

@@ -6,9 +6,6 @@ from memory.core.intake import admitted_query
 from memory.core.text import shorten
 from memory.core.trace import Trace
 from memory.services.values import LoggedRecall, LogSearch, demo_at
-from memory.store.hindsight import Hindsight
-from memory.store.rows import could_be_id
-from memory.store.trace_log import TraceLog
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.saving import save_check_button
@@ -31,18 +28,14 @@ def follow_link(view: View, bench: Bench) -> None:
     first_visit, bench.link = bench.link is None, link
     if "turn" in link:
         with notices.reporting(view):
-            with view.workspace.store.read() as tx:
-                place = Hindsight(tx.connection, view.scope, view.now).place_of_turn(link["turn"])
-            _open(view, bench, place.trace_id)
+            _open(view, bench, view.services.chat.locate(link["turn"], view.scope).trace_id)
     elif "trace" in link:
         _open(view, bench, link["trace"])
     elif "q" in link:
         _ask(view, bench, link["q"])
     elif "memory" in link:
         with notices.reporting(view):
-            _ask(
-                view, bench, shorten(view.workspace.inquiry.get(link["memory"], view.scope).text, _OWN_WORDS)
-            )
+            _ask(view, bench, shorten(view.services.why_not.get(link["memory"], view.scope).text, _OWN_WORDS))
     elif first_visit and (latest := _latest(view)):
         _open(view, bench, latest[0].id)
     if "memory" in link:
@@ -51,7 +44,7 @@ def follow_link(view: View, bench: Bench) -> None:
 
 def stored_trace(view: View, bench: Bench) -> Trace | None:
     """Read each time, so that what has been erased meanwhile is not shown."""
-    trace = _load(view, bench.trace_id) if bench.trace_id else None
+    trace = view.services.traces.get(bench.trace_id, view.scope) if bench.trace_id else None
     if bench.trace_id and trace is None:
         bench.question, bench.trace_id, bench.live = None, None, True
     return trace
@@ -112,8 +105,7 @@ def _ask(view: View, bench: Bench, typed: str) -> None:
 
 def _latest(view: View) -> list[LoggedRecall]:
     """Chat also logs its statements and its overviews, which are no searches."""
-    with view.workspace.store.read() as tx:
-        logged = TraceLog(tx.connection, view.scope).page(LogSearch(), limit=_LOOKED_THROUGH, offset=0)
+    logged = view.services.traces.find(LogSearch(), view.scope, limit=_LOOKED_THROUGH)
     return [recall for recall in logged if "dense" in recall.stage_ms][:_RECENT]
 
 
@@ -143,13 +135,8 @@ def _recent(view: View, bench: Bench) -> None:
 
 
 def _open(view: View, bench: Bench, trace_id: str | None) -> None:
-    if trace_id and (trace := _load(view, trace_id)):
-        bench.open(trace, view.workspace.store.policy())
+    if trace_id and (trace := view.services.traces.get(trace_id, view.scope)):
+        bench.open(trace, view.services.settings.policy())
     else:
         view.desk.notices[:] = [Notice(_GONE, failed=True)]
         bench.question = bench.trace_id = None
-
-
-def _load(view: View, trace_id: str) -> Trace | None:
-    with view.workspace.store.read() as tx:
-        return tx.traces(view.scope).by_id([trace_id]).get(trace_id) if could_be_id(trace_id) else None

@@ -96,19 +96,18 @@ class Bench:
             self.question,
             filters=setup.filters,
             rerank=setup.rerank,
-            policy=setup.policy(view.workspace.store.policy()),
+            policy=setup.policy(view.services.settings.policy()),
             at=view.now + setup.ahead if setup.ahead else None,
         )
 
     def run(self, view: View, setup: Setup) -> Trace:
         request = self.request(view, setup)
         key = ("recall", replace(request, at=None), setup.ahead)
-        return self.kept(view, key, lambda: view.workspace.retriever.recall(request, self.scope))
+        return self.cached(view, key, lambda: view.services.retrieval.recall(request, self.scope, log=False))
 
-    def kept(self, view: View, key: object, compute: Callable[[], T]) -> T:
+    def cached(self, view: View, key: object, compute: Callable[[], T]) -> T:
         """A result that holds until the store, the policy, the models or the minute changes."""
-        with view.workspace.store.read() as tx:
-            state = tx.feed.end(), tx.policy, view.workspace.models.status(), f"{view.now:%F %R}"
+        state = view.services.revision(), view.services.models.status(), f"{view.now:%F %R}"
         name = repr((key, self.scope, state))
         if name not in self.results:
             self.results[name] = compute()

@@ -11,7 +11,7 @@ from memory.ui.session import View
 
 
 def show(view: View, bench: Bench) -> None:
-    saved, a, b = view.workspace.store.policy(), bench.baseline, bench.setup
+    saved, a, b = view.services.settings.policy(), bench.baseline, bench.setup
     first, second = bench.run(view, a), bench.run(view, b)
     others = {Shift.LEFT: (second, "B"), Shift.ENTERED: (first, "A")}
     notes = {

@@ -28,7 +28,7 @@ RULES = [
 
 
 def show(view: View, bench: Bench) -> None:
-    saved = view.workspace.store.policy()
+    saved = view.services.settings.policy()
     key = f"try-{bench.round}-{hash(saved)}"
     head = st.container(gap="xxsmall", key="trying")
     try:
@@ -79,7 +79,7 @@ def _in_words(setup: Setup, saved: Policy) -> dict[str, str]:
 
 
 def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
-    policy, models = setup.policy(saved), view.workspace.models
+    policy, models = setup.policy(saved), view.services.models
     values: dict[str, Any] = {}
 
     def draw(names: Sequence[str]) -> None:
@@ -96,7 +96,11 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
         filters = _filters(setup.filters, key)
     with st.expander("Ageing and models", type="compact"):
         draw(
-            [name for name in RULES if name not in values and (models.chat or name not in _CHAT_MODEL_RULES)]
+            [
+                name
+                for name in RULES
+                if name not in values and (models.chat_name or name not in _CHAT_MODEL_RULES)
+            ]
         )
         rerank = st.toggle("Reranker", setup.rerank, key=f"{key}-rerank", disabled=not models.choice.reranker)
     changes = {name: value for name, value in values.items() if value != getattr(saved, name)}

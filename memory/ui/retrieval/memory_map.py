@@ -26,7 +26,7 @@ _FAINT = "rgba(152, 160, 179, 0.35)"
 
 def show(view: View, bench: Bench, trace: Trace) -> None:
     try:
-        found = bench.kept(view, ("map", trace.id), lambda: view.services.retrieval.map_around(trace))
+        found = bench.cached(view, ("map", trace.id), lambda: view.services.retrieval.map_around(trace))
     except ModelError as error:
         markup.show(markup.caution(f"The map needs the embedder. {error}"))
         return

@@ -58,7 +58,7 @@ def picked(view: View, bench: Bench, trace: Trace) -> str | None:
 
 def _with_words(view: View, bench: Bench, typed: str) -> Sequence[Sought]:
     try:
-        return view.workspace.inquiry.find(typed, bench.scope)
+        return view.services.why_not.find(typed, bench.scope)
     except InvalidInputError:  # Nothing is left of them once they have been cleaned.
         return []
 

@@ -4,7 +4,6 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.trace import Trace
-from memory.store.survey import Survey
 from memory.ui import markup, words
 from memory.ui.markup import div, span
 from memory.ui.retrieval import detail, flow, funnel
@@ -68,12 +67,8 @@ def stage_times(trace: Trace) -> Markup:
 
 def _removals(view: View, bench: Bench, trace: Trace) -> dict[str | None, int]:
     """It reads every memory of the user, so moving a weight must not repeat it."""
-
-    def count() -> dict[str | None, int]:
-        with view.workspace.store.read() as tx:
-            return Survey(tx.connection, trace.scope, trace.at).removals(trace.filters)
-
-    return bench.kept(view, ("funnel", trace.filters, bench.setup.ahead), count)
+    key = "funnel", trace.filters, bench.setup.ahead
+    return bench.cached(view, key, lambda: view.services.retrieval.filtered_out(trace))
 
 
 def _toggle(bench: Bench) -> None:

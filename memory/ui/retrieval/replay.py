@@ -33,7 +33,7 @@ def show(view: View, bench: Bench, stored: Trace | None) -> None:
         markup.show(div("empty", div("heading", "A replay needs a stored trace"), hint))
         return
     try:
-        result = bench.kept(view, ("replay", stored.id), lambda: view.services.retrieval.replay(stored))
+        result = bench.cached(view, ("replay", stored.id), lambda: view.services.retrieval.replay(stored))
     except InvalidInputError as error:
         markup.show(markup.callout(str(error), palette.UNSURE))
         return

@@ -5,7 +5,6 @@ import streamlit as st
 from memory.core.text import count_tokens
 from memory.core.trace import Trace
 from memory.core.turn import Turn
-from memory.store.hindsight import Hindsight
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, tag
 from memory.ui.retrieval import fates, links
@@ -23,13 +22,12 @@ def show(view: View, bench: Bench, trace: Trace, stored: Trace | None) -> None:
     verdict = div("callout", heading, gate.reason, colour=palette.VERDICTS[gate.verdict])
     markup.show(div("stack", div("verdict", figures, verdict), map(markup.caution, trace.degraded)))
 
-    with view.workspace.store.read() as tx:
-        turn = Hindsight(tx.connection, view.scope, view.now).turn_of(stored) if stored else None
+    turn = view.services.chat.turn_of(stored, view.scope) if stored else None
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
         source = _asked(bench, trace) if bench.live else _stored(trace, turn)
         markup.show(tag("div", "muted one-line", source, title=source))
         if stored and bench.live:
-            as_stored = (stored, view.workspace.store.policy())
+            as_stored = (stored, view.services.settings.policy())
             st.button(
                 "As it was", type="tertiary", icon=":material/history:", on_click=bench.open, args=as_stored
             )

@@ -67,7 +67,7 @@ def _answer(view: View, bench: Bench, trace: Trace, memory_id: str) -> WhyNot:
         recall, scope = (bench.request(view, bench.setup), bench.scope) if bench.live else (trace, view.scope)
         return view.services.why_not.explain(recall, scope, memory_id=memory_id, zone=words.viewer_zone())
 
-    return bench.kept(view, ("why not", trace.id, memory_id), ask)
+    return bench.cached(view, ("why not", trace.id, memory_id), ask)
 
 
 def _diagnosis(answer: WhyNot) -> Markup:
@@ -120,7 +120,7 @@ def _offer(view: View, bench: Bench, answer: WhyNot, fix: Fix) -> None:
 def _keep_it_fixed(view: View, bench: Bench, answer: WhyNot) -> None:
     if bench.question is None:
         return
-    saved = view.workspace.store.policy()
+    saved = view.services.settings.policy()
     unsaved = bench.live and bench.setup.policy(saved) != saved
     if unsaved:
         markup.show(markup.callout(_UNSAVED, palette.UNSURE))
@@ -140,7 +140,7 @@ def _keep_it_fixed(view: View, bench: Bench, answer: WhyNot) -> None:
 def _apply(view: View, bench: Bench, fix: Fix) -> None:
     with notices.reporting(view):
         if fix.plan:
-            receipt = view.workspace.applier.apply(fix.plan, view.scope)
+            receipt = view.services.plans.apply(fix.plan, view.scope)
             notices.announce(view, f"Applied. {fix.description}", receipt)
             if receipt.id is None:
                 return

@@ -52,7 +52,7 @@ def show(view: View, inbox: Inbox, *, follow_scan: bool) -> None:
             )
         )
     with st.container(border=True, key="criteria"):
-        _criteria(view.workspace.store.policy())
+        _criteria(view.services.settings.policy())
 
 
 def _criteria(policy: Policy) -> None:
@@ -76,8 +76,7 @@ def _scan(view: View, inbox: Inbox, *, follow: bool) -> None:
     def draw() -> bool:
         scanned, total = inbox.scanned, inbox.memories
         if follow:
-            with view.workspace.store.read() as tx:
-                scanned, total = tx.review(view.scope, view.now).scan_progress()
+            scanned, total = view.services.review.scan_progress(view.scope)
         if scanned < total:
             state, detail = f"{scanned:,} of {total:,}", "More duplicates and updates may turn up."
         else:
@@ -96,5 +95,5 @@ def _model_failure(view: View, inbox: Inbox) -> None:
     else:
         markup.show(markup.callout(effect, palette.UNSURE))
     st.button(
-        "Ask it again", size="small", on_click=view.workspace.review.ask_the_model_again, args=(view.scope,)
+        "Ask it again", size="small", on_click=view.services.review.ask_the_model_again, args=(view.scope,)
     )

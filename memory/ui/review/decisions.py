@@ -16,13 +16,13 @@ from memory.ui.session import View
 
 def accept(view: View, shown: Sequence[Proposal]) -> None:
     with notices.reporting(view):
-        for receipt, accepted in view.workspace.review.accept(shown, view.scope):
+        for receipt, accepted in view.services.review.accept(shown, view.scope):
             notices.announce(view, _outcome(receipt.job, accepted), receipt)
 
 
 def reject(view: View, shown: Sequence[Proposal]) -> None:
     with notices.reporting(view):
-        receipt = view.workspace.review.reject(shown, view.scope)
+        receipt = view.services.review.reject(shown, view.scope)
         rejected = counted(len(shown) - len(receipt.skipped), "proposal")
         notices.announce(view, f"Rejected {rejected}, until the wording changes.", receipt)
 
@@ -35,7 +35,7 @@ def edit(view: View, shown: Proposal) -> None:
         if not st.form_submit_button("Save and accept", type="primary", help=LOOKS[shown.job].effect):
             return
     try:
-        receipt = view.workspace.review.accept_edited(shown, text, view.scope)
+        receipt = view.services.review.accept_edited(shown, text, view.scope)
     except MemloupeError as error:  # The dialog stays open, with what was typed.
         markup.show(markup.callout(str(error), palette.BAD))
         return

@@ -7,7 +7,6 @@ from typing import cast
 import streamlit as st
 from markupsafe import Markup
 
-from memory.health import examine_storage, rebuild_index
 from memory.services.values import Finding, Storage
 from memory.ui import markup, notices, tables, words
 from memory.ui.markup import div, span
@@ -31,7 +30,7 @@ def show(view: View, facts: Storage) -> None:
             _rebuild(view)
         if check or rebuild:
             with st.spinner("Reading the database and the index…"):
-                st.session_state[slot] = {found.part: found for found in examine_storage(view.workspace)}
+                st.session_state[slot] = {found.part: found for found in view.services.storage.examine()}
         if rebuild:
             st.rerun()  # For its notice, which is above.
         found = cast(dict[str, Finding], st.session_state.get(slot, {}))
@@ -56,7 +55,7 @@ def in_bytes(size: int) -> str:
 def _rebuild(view: View) -> None:
     with notices.reporting(view), st.spinner("Rebuilding the index…"):
         start = perf_counter()
-        rebuild_index(view.workspace)
+        view.services.storage.rebuild_index()
         took = words.milliseconds((perf_counter() - start) * 1000)
         view.desk.notices.append(Notice(f"The index was rebuilt, in {took}."))
 
