@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from memory.server.service import Service
+from memory.server.endpoints import Endpoints
 from memory.services.runtime import runtime
 from memory.ui import frame
 
-service = Service(lambda: runtime().services("own"))
+endpoints = Endpoints(lambda: runtime().services("own"))
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    async with service.running(st.get_option("server.address")):
+    async with endpoints.running(st.get_option("server.address")):
         runtime().start()
         try:
             yield
@@ -38,4 +38,4 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
             runtime().close()
 
 
-app = st.App(main, routes=service.routes, middleware=service.middleware, lifespan=lifespan)
+app = st.App(main, routes=endpoints.routes, middleware=endpoints.middleware, lifespan=lifespan)

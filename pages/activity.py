@@ -1,6 +1,6 @@
 """Watch what agents recall and write, as they do it."""
 
 from memory.ui import session
-from memory.ui.activity import watching
+from memory.ui.activity import live_feed
 
-watching.show(session.view())
+live_feed.show(session.view())

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from memory.ui import headline, session
-from memory.ui.chat import composer, health, inspector, linking, transcript
+from memory.ui.chat import composer, deep_link, inspector, overview, transcript
 
 view = session.view()
-linked = linking.followed(view)
+linked = deep_link.followed(view)
 
 headline.show(view)
 talk, this_turn, memory = st.columns([36, 35, 29])
@@ -17,7 +17,7 @@ with talk, st.container(key="talk", gap="xsmall"):
 with this_turn, st.container(key="inspector", border=True, gap="xsmall"):
     inspector.show(view)
 with memory, st.container(key="health", gap="xsmall"):
-    health.show(view)
+    overview.show(view)
 
 # Last, so that the whole page is there while an answer streams.
 composer.follow(answer_slot)

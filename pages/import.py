@@ -3,26 +3,26 @@
 import streamlit as st
 
 from memory.ui import notices, session
-from memory.ui.importing import choosing, current, past, work
+from memory.ui.importing import background, history, pending, source_picker
 
 view = session.view()
-bench = work.bench_of(view)
-is_busy = view.desk.importing is not None
+batch = background.batch_of(view)
+is_busy = view.state.importing is not None
 
 with st.container(key="headline"):
-    if any(source.report for source in bench.sources) and not is_busy:
-        current.headline(bench.sources)
+    if any(source.report for source in batch.sources) and not is_busy:
+        pending.headline(batch.sources)
     else:
-        past.headline(view)
+        history.headline(view)
 
 main, side = st.columns([72, 28], gap="medium")
 with main, st.container(key="importing"):
     notices.show(view)
     if is_busy:
-        work.show_progress(view, key="page")
-    elif bench.sources:
-        current.show(view, bench)
+        background.show_progress(view, key="page")
+    elif batch.sources:
+        pending.show(view, batch)
     else:
-        choosing.show(view)
+        source_picker.show(view)
 with side, st.container(key="imports", gap="xsmall"):
-    past.show(view)
+    history.show(view)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from memory.ui import headline, notices, session
-from memory.ui.lifecycle import cards, growth, journal, look_ahead, rules, simulation, timeline, trash
+from memory.ui.lifecycle import cards, growth, jobs, journal, look_ahead, simulation, timeline, trash
 
 view = session.view()
 ahead = look_ahead.chosen(view)
@@ -23,7 +23,7 @@ panels: dict[str, Callable[[], None]] = {
     "Journal": lambda: journal.show(view),
     "Trash": lambda: trash.show(view),
     "Simulation": lambda: simulation.show(view),
-    "Jobs": lambda: rules.show(view),
+    "Jobs": lambda: jobs.show(view),
 }
 for tab, draw in zip(st.tabs(list(panels), key="tab", bind="query-params"), panels.values(), strict=True):
     if tab.open:

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from memory.ui import markup, notices, session, words
-from memory.ui.memories import actions, address, detail, filters, heading, table
+from memory.ui.memories import address, bulk_actions, detail, filters, header, table
 
 view = session.view()
 query = address.read(address.params(), words.viewer_zone())
 shown = view.services.browsing.listing(query, view.scope, view.now, page_size=table.PAGE)
 
-heading.show(view, shown)
+header.show(view, shown)
 with st.container(key="curating", gap="xsmall"):
     filters.search(view, query)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -28,12 +28,12 @@ with st.container(key="curating", gap="xsmall"):
                 ticked = table.show(view, shown)
                 table.pager(shown)
             else:
-                heading.empty(view, shown)
+                header.empty(view, shown)
         if memory_id := st.query_params.get("memory"):
             with st.container(key="detail", border=True, gap="xsmall", width=420):
                 detail.show(view, memory_id)
     if shown.memories:
         with toolbar:
-            actions.toolbar(view, shown, ticked)
+            bulk_actions.toolbar(view, shown, ticked)
 
-actions.open_awaited_preview(view)
+bulk_actions.open_awaited_preview(view)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from memory.ui import markup, notices, session
-from memory.ui.quality import checks, judging, log, metrics, period
+from memory.ui.quality import checks, judge, metrics, period, trace_log
 
 view = session.view()
 
@@ -20,8 +20,8 @@ with st.container(gap="xsmall"):
 panels: dict[str, Callable[[], None]] = {
     "Metrics": lambda: metrics.show(view, shown),
     "Checks": lambda: checks.show(view),
-    "Judge": lambda: judging.show(view, shown),
-    "Trace log": lambda: log.show(view),
+    "Judge": lambda: judge.show(view, shown),
+    "Trace log": lambda: trace_log.show(view),
 }
 for tab, draw in zip(st.tabs(list(panels), key="tab", bind="query-params"), panels.values(), strict=True):
     if tab.open:

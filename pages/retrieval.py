@@ -6,13 +6,13 @@ import streamlit as st
 
 from memory.core.trace import Trace
 from memory.ui import notices, session
-from memory.ui.retrieval import asking, compare, controls, memory_map, ranking, replay, summary, why_not
-from memory.ui.retrieval.bench import COMPARE, MAP, RANKING, REPLAY, TAB_KEY, WHY_NOT, bench_of
+from memory.ui.retrieval import compare, controls, memory_map, query_source, ranking, replay, summary, why_not
+from memory.ui.retrieval.workbench import COMPARE, MAP, RANKING, REPLAY, TAB_KEY, WHY_NOT, bench_of
 
 view = session.view()
 bench = bench_of(view)
-asking.follow_link(view, bench)
-stored = asking.stored_trace(view, bench)
+query_source.follow_link(view, bench)
+stored = query_source.stored_trace(view, bench)
 
 with st.container(horizontal=True, wrap=False, key="bench"):
     results = st.container(key="results", gap="xsmall")
@@ -34,11 +34,11 @@ def show(trace: Trace) -> None:
     for tab, (name, draw) in zip(tabs, panels.items(), strict=True):
         if tab.open:
             with tab, st.container(gap="xsmall"):
-                (draw if bench.question or name in (RANKING, WHY_NOT) else asking.needs_the_query)()
+                (draw if bench.question or name in (RANKING, WHY_NOT) else query_source.needs_the_query)()
 
 
 with results:
-    asking.query_bar(view, bench)
+    query_source.query_bar(view, bench)
     with st.container(gap="xsmall", key="notices"):
         notices.show(view)
     if stored and not bench.live:
@@ -46,4 +46,4 @@ with results:
     elif bench.question:
         show(bench.run(view, bench.setup))
     else:
-        asking.welcome(view, bench)
+        query_source.welcome(view, bench)

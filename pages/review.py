@@ -3,12 +3,12 @@
 import streamlit as st
 
 from memory.ui import notices, session
-from memory.ui.review import aside, queue
+from memory.ui.review import queue, summary
 
 view = session.view()
 inbox = view.services.review.inbox(view.scope, view.now)
 
-aside.headline(inbox)
+summary.headline(inbox)
 rows, side = st.columns([72, 28])
 
 with rows, st.container(key="inbox", gap="xsmall"):
@@ -16,4 +16,4 @@ with rows, st.container(key="inbox", gap="xsmall"):
     editing = queue.show(view, inbox)
 with side, st.container(key="aside", gap="xsmall"):
     # Refreshing the page when the scan ends would close the dialog on what was being typed.
-    aside.show(view, inbox, follow_scan=not editing)
+    summary.show(view, inbox, follow_scan=not editing)

@@ -1,4 +1,4 @@
-"""Says what a command is waiting for while a model is fetched, which can take minutes."""
+"""Reports a model's download, which can keep a command waiting for minutes."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator

@@ -7,43 +7,31 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option, Typer
 
-from memory.cli import (
-    asking,
-    checking,
-    dashboard,
-    erasing,
-    exporting,
-    importing,
-    operating,
-    serving,
-    storing,
-    upkeep,
-    why_not,
-)
+from memory.cli import admin, check, dashboard, export, imports, jobs, keys, mcp, memories, recall, why_not
 from memory.cli.options import DataDir, with_common_options
 from memory.cli.output import warn
 from memory.core.errors import MemloupeError
 from memory.services import data_folder
 
 COMMANDS: dict[str, Callable[..., None]] = {
-    "remember": storing.remember,
-    "recall": asking.recall,
-    "ask": asking.ask,
+    "remember": memories.remember,
+    "recall": recall.recall,
+    "ask": recall.ask,
     "why-not": why_not.why_not,
-    "check": checking.check,
-    "import": importing.import_sources,
-    "export": exporting.export,
-    "gc": upkeep.gc,
-    "summarize": upkeep.summarize,
-    "undo": upkeep.undo,
-    "erase": erasing.erase,
-    "stats": upkeep.stats,
-    "reembed": upkeep.reembed,
-    "doctor": operating.doctor,
-    "backup": operating.backup,
-    "restore": operating.restore,
-    "keys": serving.keys,
-    "mcp": serving.mcp,
+    "check": check.check,
+    "import": imports.import_sources,
+    "export": export.export,
+    "gc": jobs.gc,
+    "summarize": jobs.summarize,
+    "undo": jobs.undo,
+    "erase": memories.erase,
+    "stats": memories.stats,
+    "reembed": admin.reembed,
+    "doctor": admin.doctor,
+    "backup": admin.backup,
+    "restore": admin.restore,
+    "keys": keys.keys,
+    "mcp": mcp.mcp,
 }
 
 app = Typer(

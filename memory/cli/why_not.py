@@ -1,4 +1,4 @@
-"""The command that explains a miss."""
+"""The why-not command."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memory.cli import documents
+from memory.cli import json_output
 from memory.cli.options import ScopeOptions
 from memory.cli.output import show, warn
 from memory.core.plan import Receipt
@@ -45,7 +45,7 @@ def why_not(
                 receipt = services.plans.apply(fix.plan, options.scope)
     for reason in answer.trace.degraded:
         warn(f"Degraded: {reason}")
-    document = {**as_document(answer), "applied": receipt and documents.applied(receipt)}
+    document = {**as_document(answer), "applied": receipt and json_output.applied(receipt)}
     show(document, _lines(answer, receipt), as_json=options.as_json)
 
 

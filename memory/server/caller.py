@@ -1,4 +1,4 @@
-"""Who is calling, and so whose memory they may name."""
+"""Who is calling, and which scopes they may use."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Stands before the dashboard, the API and MCP, and decides who gets in."""
+"""Access control for the dashboard, the API and MCP."""
 
 import hmac
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The secret that any address but loopback needs. The command line imports this, so it stays light."""
+"""The secret that is required on any address but loopback. The command imports this, so keep it light."""
 
 import os
 from ipaddress import ip_address

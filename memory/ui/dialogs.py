@@ -30,5 +30,5 @@ def note_closed() -> None:
 
 
 def is_open() -> bool:
-    """While one is, nothing in the background may rerun the page. Closing it will."""
+    """While a dialog is open, background work must not rerun the page. Closing the dialog reruns it."""
     return bool(st.session_state.get(_OPEN))

@@ -1,4 +1,4 @@
-"""What surrounds every page: the style sheet, the sidebar, and a sentence in place of a traceback."""
+"""What surrounds every page: the style sheets, the sidebar and the error message."""
 
 from collections.abc import Sequence
 

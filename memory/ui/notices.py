@@ -18,22 +18,22 @@ _MOST_DETAILS = 100
 @contextmanager
 def reporting(view: View) -> Iterator[None]:
     """Run an action in place of the last one's notices, and turn an expected failure into one."""
-    view.desk.notices.clear()
+    view.state.notices.clear()
     try:
         yield
     except MemloupeError as error:
-        view.desk.notices.append(Notice(str(error), failed=True))
+        view.state.notices.append(Notice(str(error), failed=True))
 
 
 def announce(view: View, text: str, receipt: Receipt, *, undoable: bool = True) -> None:
     if receipt.skipped:
         text = f"{text} Some of it was left alone." if receipt.id else "Nothing was changed."
     details = tuple(skipped.reason for skipped in receipt.skipped)
-    view.desk.notices.append(Notice(text, receipt_id=receipt.id if undoable else None, details=details))
+    view.state.notices.append(Notice(text, receipt_id=receipt.id if undoable else None, details=details))
 
 
 def show(view: View) -> None:
-    for number, notice in enumerate(view.desk.notices):
+    for number, notice in enumerate(view.state.notices):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
             markup.show(div("callout", *_body(notice), colour=palette.BAD if notice.failed else palette.GOOD))
             if notice.receipt_id:
@@ -54,13 +54,13 @@ def _body(notice: Notice) -> Iterator[str]:
 
 
 def _dismiss(view: View, notice: Notice) -> None:
-    view.desk.notices[:] = [other for other in view.desk.notices if other is not notice]
+    view.state.notices[:] = [other for other in view.state.notices if other is not notice]
 
 
 def undo(view: View, receipt_id: str | None) -> None:
-    others = [notice for notice in view.desk.notices if notice.receipt_id not in (None, receipt_id)]
+    others = [notice for notice in view.state.notices if notice.receipt_id not in (None, receipt_id)]
     with reporting(view):
-        view.desk.notices += others
+        view.state.notices += others
         receipt = view.services.plans.undo(receipt_id, view.scope)
         restored = receipt.created + receipt.changed
         effects = [f"{words.memories(restored)} put back"] if restored else []

@@ -5,7 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from memory.core.policy import LONGEST_LIFETIME, Policy
+from memory.core.policy import LONGEST_LIFETIME, Policy, Topic
+
+CHAT_MODEL_RULES = ("model_rerank", "query_expansions")
+RECALL_RULES = [
+    *(name for topic in (Topic.RETRIEVAL, Topic.SCORE, Topic.GATE) for name in Policy.rules(topic)),
+    *CHAT_MODEL_RULES,
+]
 
 _UNITS = {"minutes": timedelta(minutes=1), "hours": timedelta(hours=1), "days": timedelta(days=1)}
 _SCHEMA = Policy.model_json_schema()["properties"]

@@ -1,4 +1,4 @@
-"""Shows what a plan would cost, lets the viewer amend it, and applies the very plan that was shown."""
+"""The dialog that previews a plan. The user may amend it, and exactly what is shown is applied."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from memory.services.values import Impact, amended
 from memory.ui import dialogs, markup, notices, plan_words, tables, words
 from memory.ui.markup import div, span
 from memory.ui.plan_words import Effect, effect_of
-from memory.ui.quality import losses
+from memory.ui.quality import impact_report
 from memory.ui.session import View
 
 _CARDS_SHOWN = 30
@@ -154,12 +154,12 @@ def _sizes(view: View, plan: Plan) -> None:
 
 
 def _questions(plan: Plan, impact: Impact, preview: Preview) -> None:
-    markup.show(div("stack", div("heading", "Questions"), losses.verdict(impact, "this plan")))
+    markup.show(div("stack", div("heading", "Questions"), impact_report.verdict(impact, "this plan")))
     pinnable = {memory.id for memory in plan.changed if memory.retired_at is None}
     with st.container(height=260 if len(impact.losses) > 2 else "content", border=False, gap="xsmall"):
         for number, loss in enumerate(impact.losses):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                markup.show(losses.described(loss))
+                markup.show(impact_report.described(loss))
                 if ids := pinnable.intersection(expected.memory_id for expected in loss.result.missing):
                     st.button("Pin it", key=f"pin-{number}", size="small", on_click=_pin, args=(preview, ids))
 

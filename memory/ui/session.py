@@ -1,4 +1,4 @@
-"""What one browser tab is looking at, and has in hand."""
+"""The workspace and scope selected in this browser tab, and the tab's state."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -44,8 +44,8 @@ class Touring:
 
 
 @dataclass(slots=True)
-class Desk:
-    """Kept for each workspace and scope, so that nothing of one is shown in, or applied to, another."""
+class TabState:
+    """A browser tab has one for each workspace and scope, so that nothing leaks from one to another."""
 
     conversation: str
     turn_id: str | None = None  # None follows the latest turn.
@@ -67,7 +67,7 @@ class View:
     services: Services
     scope: Scope
     now: datetime
-    desk: Desk
+    state: TabState
 
 
 def view() -> View:
@@ -78,10 +78,10 @@ def set_view(current: View) -> None:
     st.session_state["view"] = current
 
 
-def desks() -> dict[tuple[Place, Scope], Desk]:
-    return cast(dict[tuple[Place, Scope], Desk], st.session_state.setdefault("desks", {}))
+def states() -> dict[tuple[Place, Scope], TabState]:
+    return cast(dict[tuple[Place, Scope], TabState], st.session_state.setdefault("tab-states", {}))
 
 
 def forget(place: Place) -> None:
-    """Drop what this tab has in hand for a sandbox that is gone."""
-    st.session_state["desks"] = {key: desk for key, desk in desks().items() if key[0] != place}
+    """Drop this browser tab's state for a sandbox that is gone."""
+    st.session_state["tab-states"] = {key: state for key, state in states().items() if key[0] != place}

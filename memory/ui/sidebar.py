@@ -15,7 +15,7 @@ from memory.services.runtime import Place, runtime
 from memory.services.values import demo_at
 from memory.ui import markup, model_status, session, uploads, words
 from memory.ui.markup import div, span
-from memory.ui.session import Desk, View
+from memory.ui.session import TabState, View
 
 _PLACES: dict[Place, str] = {
     "own": "My workspace",
@@ -48,7 +48,7 @@ def show() -> View:
     with st.spinner("Replaying the demo's story…" if demo_at(place) else "Opening…"):
         services = runtime().services(place)
     scope = _choose_scope(services, place)
-    view = View(place, services, scope, services.now(), _desk(services, place, scope))
+    view = View(place, services, scope, services.now(), _tab_state(services, place, scope))
     if (offset := services.sandbox.clock_offset()) is not None:
         _clock(view, offset)
     model_status.show(services.models)
@@ -113,12 +113,12 @@ def _choose_name(
     return current
 
 
-def _desk(services: Services, place: Place, scope: Scope) -> Desk:
-    if (place, scope) not in session.desks():
+def _tab_state(services: Services, place: Place, scope: Scope) -> TabState:
+    if (place, scope) not in session.states():
         # A demo opens on its suggested questions, and anything else where it was left.
         latest = [] if demo_at(place) else services.chat.conversations(scope)
-        session.desks()[place, scope] = Desk(latest[0].id if latest else new_id())
-    return session.desks()[place, scope]
+        session.states()[place, scope] = TabState(latest[0].id if latest else new_id())
+    return session.states()[place, scope]
 
 
 def _clock(view: View, offset: timedelta) -> None:

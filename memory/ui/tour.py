@@ -11,10 +11,9 @@ from memory.core.plan import Job
 from memory.core.record import Tier
 from memory.core.turn import Turn
 from memory.services.values import Story
-from memory.ui import markup, notices, preview, sidebar
+from memory.ui import links, markup, notices, preview, sidebar
 from memory.ui.chat import composer
 from memory.ui.markup import div
-from memory.ui.retrieval import links
 from memory.ui.session import Notice, Touring, View
 
 _CHAT = "pages/chat.py"
@@ -24,16 +23,16 @@ _CHAT = "pages/chat.py"
 class _Guide:
     view: View
     story: Story
-    state: Touring
+    tour: Touring
 
     def tell_and_ask(self) -> None:
         draft = Draft(text=self.story.tour.note, tier=Tier.SHORT)
-        self.state.memory_id = self.view.services.memories.remember(draft, self.view.scope).memory_id or ""
+        self.tour.memory_id = self.view.services.memories.remember(draft, self.view.scope).memory_id or ""
         self.ask()
 
     def ask(self) -> None:
         composer.send(self.view, self.story.tour.question)
-        self.state.asked = self.view.desk.answering
+        self.tour.asked = self.view.state.answering
         self._open_chat()
 
     def show_evidence(self) -> None:
@@ -45,11 +44,11 @@ class _Guide:
         self._open_chat()
 
     def ask_why_not(self) -> None:
-        links.open_why_not(self._turn.id, self.state.memory_id)
+        links.open_why_not(self._turn.id, self.tour.memory_id)
 
     def restore(self) -> None:
         services, scope, trace = self.view.services, self.view.scope, self._turn.trace
-        fix = trace and services.why_not.explain(trace, scope, memory_id=self.state.memory_id).fix
+        fix = trace and services.why_not.explain(trace, scope, memory_id=self.tour.memory_id).fix
         if fix and fix.plan:
             services.plans.apply(fix.plan, scope)
         self.ask()
@@ -58,11 +57,11 @@ class _Guide:
         preview.show_job(self.view, Job.SUMMARIZE)
 
     def collect(self) -> None:
-        self.view.desk.notices.clear()  # So that the next step can only undo this one.
+        self.view.state.notices.clear()  # So that the next step can only undo this one.
         preview.show_job(self.view, Job.GC)
 
     def undo(self) -> None:
-        receipts = [notice.receipt_id for notice in self.view.desk.notices if notice.receipt_id]
+        receipts = [notice.receipt_id for notice in self.view.state.notices if notice.receipt_id]
         if not receipts:
             raise InvalidInputError("There is no GC here to undo. Press Run GC, apply it, then press Undo.")
         notices.undo(self.view, receipts[-1])
@@ -70,8 +69,8 @@ class _Guide:
 
     @property
     def _turn(self) -> Turn:
-        assert self.state.asked is not None
-        return self.state.asked.turn.result()
+        assert self.tour.asked is not None
+        return self.tour.asked.turn.result()
 
     def _open_chat(self) -> None:
         st.switch_page(_CHAT, query_params=sidebar.address())
@@ -110,13 +109,13 @@ _STEPS = (
 
 
 def show(view: View, story: Story) -> None:
-    desk = view.desk
-    if desk.tour is None:
+    state = view.state
+    if state.tour is None:
         st.button(
             "Take the tour", icon=":material/tour:", width="stretch", on_click=_set, args=(view, Touring())
         )
         return
-    step = _STEPS[desk.tour.step] if desk.tour.step < len(_STEPS) else None
+    step = _STEPS[state.tour.step] if state.tour.step < len(_STEPS) else None
     with st.container(border=True, gap="xsmall", key="tour"):
         if step is None:
             markup.show(
@@ -124,26 +123,26 @@ def show(view: View, story: Story) -> None:
             )
             st.button("Close", width="stretch", on_click=_set, args=(view, None))
             return
-        heading = markup.title("Tour", f"{desk.tour.step + 1} of {len(_STEPS)}")
+        heading = markup.title("Tour", f"{state.tour.step + 1} of {len(_STEPS)}")
         markup.show(div("stack", heading, step.text.format(note=story.tour.note)))
         with st.container(horizontal=True, wrap=False, gap="xsmall"):
-            st.button(step.button, type="primary", width="stretch", on_click=_take, args=(desk.tour,))
+            st.button(step.button, type="primary", width="stretch", on_click=_take, args=(state.tour,))
             st.button("End", type="tertiary", on_click=_set, args=(view, None))
 
 
 def carry_out(view: View, story: Story) -> None:
     """Run the step that was pressed. A callback may neither change the page nor open a dialog."""
-    if (state := view.desk.tour) and state.pressed:
-        state.pressed = False
+    if (tour := view.state.tour) and tour.pressed:
+        tour.pressed = False
         try:
-            _STEPS[state.step - 1].act(_Guide(view, story, state))
+            _STEPS[tour.step - 1].act(_Guide(view, story, tour))
         except MemloupeError as error:
-            view.desk.notices.append(Notice(str(error), failed=True))
+            view.state.notices.append(Notice(str(error), failed=True))
 
 
-def _take(state: Touring) -> None:
-    state.step, state.pressed = state.step + 1, True
+def _take(tour: Touring) -> None:
+    tour.step, tour.pressed = tour.step + 1, True
 
 
-def _set(view: View, state: Touring | None) -> None:
-    view.desk.tour = state
+def _set(view: View, tour: Touring | None) -> None:
+    view.state.tour = tour

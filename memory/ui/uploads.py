@@ -1,4 +1,4 @@
-"""Taking files from the browser, and the sidebar's way of importing them with no preview."""
+"""File uploads, and the sidebar's quick import, which has no preview."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,19 +6,22 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from memory.ui import markup
-from memory.ui.importing import work
-from memory.ui.importing.work import Pending
+from memory.ui.importing import background
+from memory.ui.importing.background import Pending
 from memory.ui.session import View
 
 
 def show(view: View) -> None:
-    work.collect_outcome(view)
+    background.collect_outcome(view)
     with st.container(key="quick-import", gap="xsmall"):
         markup.show(markup.div("section heading", "Import"))
         uploader(
-            view, "A chat, a document or a table", "upload", lambda new: work.store(view, new, announce=True)
+            view,
+            "A chat, a document or a table",
+            "upload",
+            lambda new: background.store(view, new, announce=True),
         )
-        work.show_progress(view, key="sidebar")
+        background.show_progress(view, key="sidebar")
 
 
 def uploader(view: View, label: str, name: str, start: Callable[[list[Pending]], None]) -> None:
@@ -28,10 +31,10 @@ def uploader(view: View, label: str, name: str, start: Callable[[list[Pending]],
     def take() -> None:
         if sources := not_yet_taken(st.session_state[key], st.session_state.setdefault("uploaded", set())):
             st.session_state["uploads"] += 1
-            work.bench_of(view).sources = sources
+            background.batch_of(view).sources = sources
             start(sources)
 
-    busy = view.desk.importing is not None
+    busy = view.state.importing is not None
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, disabled=busy)
 
 

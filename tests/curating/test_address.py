@@ -11,7 +11,7 @@ from hypothesis import strategies as some
 from memory import MemloupeError
 from memory.services import Services
 from memory.ui.memories import address, table
-from memory.ui.session import Desk, View
+from memory.ui.session import TabState, View
 from tests.conftest import START
 from tests.store.records import MINA, put, record, texts
 from tests.store.test_cost import without_models
@@ -26,7 +26,7 @@ def view(tmp_path_factory):
             record("late", occurred_at=late),
             record("brief", expires_at=START + timedelta(1)),
         )
-        yield View("own", Services(workspace), MINA, START, Desk("chat"))
+        yield View("own", Services(workspace), MINA, START, TabState("chat"))
 
 
 def listed(view, zone=UTC, **params):

@@ -17,7 +17,7 @@ from memory.lifecycle.summarize import plan_summarize
 from memory.services import Services
 from memory.store.browsing import Criteria
 from memory.store.provenance import Provenance
-from memory.ui.memories.fate import fate
+from memory.ui.memories import expiry
 from memory.ui.memories.history import text_diff
 from memory.writing.editing import ConflictError, Edit, plan_edit, plan_trash
 from tests.conftest import START
@@ -123,7 +123,7 @@ def test_an_expiry_is_put_down_to_the_rule_or_the_hand_that_set_it(engine, works
     def why(id_):
         memory, policy = engine.get(id_, scope=scope), workspace.store.policy()
         set_by = partial(Services(workspace).browsing.expiry_set_by, memory, scope)
-        return " ".join(fate(memory, set_by, policy, clock.now()))
+        return " ".join(expiry.explain(memory, set_by, policy, clock.now()))
 
     def remember(text, **options):
         return engine.remember(text, scope=scope, **options).memory_id

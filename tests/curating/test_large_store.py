@@ -10,8 +10,8 @@ import pytest
 from memory.core.record import Source
 from memory.exporting.exporter import ExportFormat
 from memory.services import Services
-from memory.ui.memories import address, heading
-from memory.ui.session import Desk, View
+from memory.ui.memories import address, header
+from memory.ui.session import TabState, View
 from tests.conftest import START
 from tests.store.records import MINA, put, record
 from tests.store.test_cost import watching, without_models
@@ -31,7 +31,7 @@ def view(tmp_path_factory):
             for n in range(SIZE)
         )
         put(workspace.store, *crates)
-        yield View("own", Services(workspace), MINA, START, Desk("chat"))
+        yield View("own", Services(workspace), MINA, START, TabState("chat"))
 
 
 def at(view, page_size=100, **params):
@@ -51,7 +51,7 @@ def test_every_memory_is_listed_filtered_and_exported_and_a_rerun_stays_cheap(vi
         assert at(view, q="crate -9", speaker="Ann", sort="text", page=10**6) == some
     assert 0 < 10 * len(tens_of_steps) < SIZE / 2
 
-    sheet = heading.exported(view, some, ExportFormat.CSV).decode("utf-8-sig")
+    sheet = header.exported(view, some, ExportFormat.CSV).decode("utf-8-sig")
     assert sorted(row["text"] for row in csv.DictReader(io.StringIO(sheet))) == wanted
-    header, *lines = heading.exported(view, at(view), ExportFormat.JSONL).splitlines()
-    assert json.loads(header)["count"] == len(set(lines)) == SIZE
+    first, *lines = header.exported(view, at(view), ExportFormat.JSONL).splitlines()
+    assert json.loads(first)["count"] == len(set(lines)) == SIZE

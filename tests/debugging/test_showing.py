@@ -13,7 +13,7 @@ from memory.core.record import Kind
 from memory.core.trace import Filters
 from memory.retrieval.request import Request
 from memory.store.survey import Survey
-from memory.ui.retrieval import flow, funnel, highlighting
+from memory.ui.retrieval import funnel, highlighting, rank_flow
 from memory.workspace import Workspace
 
 QUERY = "When does the ferry to Jeju leave?"
@@ -69,9 +69,9 @@ def test_the_flow_keeps_a_row_for_a_removed_leader_and_for_the_selected_one(engi
     cello = keep("My sister plays the cello.")
     clock.advance(timedelta(minutes=2))
 
-    rows = [row.memory_id for row in flow.rows_of(engine.recall(QUERY, scope=scope), cello)]
+    rows = [row.memory_id for row in rank_flow.rows_of(engine.recall(QUERY, scope=scope), cello)]
 
-    assert (len(rows), rows[-2:]) == (flow.ROWS, [cello, expired])
+    assert (len(rows), rows[-2:]) == (rank_flow.ROWS, [cello, expired])
 
 
 def test_moving_a_weight_calls_no_model(endpoint, monkeypatch, tmp_path, scope):

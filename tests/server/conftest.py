@@ -11,17 +11,17 @@ from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
 from starlette.routing import Mount
 
-from memory.server.service import Service
+from memory.server.endpoints import Endpoints
 from memory.services import Services
 from memory.store.keys import Keys
 
 
 @contextmanager
-def _serving(service):
+def _serving(endpoints):
     app = Starlette(
-        routes=[*service.routes, Mount("/", PlainTextResponse("The dashboard"))],
-        middleware=service.middleware,
-        lifespan=lambda _: service.running("127.0.0.1"),
+        routes=[*endpoints.routes, Mount("/", PlainTextResponse("The dashboard"))],
+        middleware=endpoints.middleware,
+        lifespan=lambda _: endpoints.running("127.0.0.1"),
     )
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
     # It listens already, so a request simply waits until the server has started.
@@ -43,7 +43,7 @@ def serve(workspace, monkeypatch):
         def start(secret=""):
             monkeypatch.setenv("MEMLOUPE_SECRET", secret)
             services = Services(workspace)
-            url = stack.enter_context(_serving(Service(lambda: services)))
+            url = stack.enter_context(_serving(Endpoints(lambda: services)))
             return stack.enter_context(httpx2.Client(base_url=url, timeout=120, trust_env=False))
 
         yield start

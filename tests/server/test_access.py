@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from memory.core.errors import InvalidInputError
-from memory.server.service import Service
+from memory.server.endpoints import Endpoints
 from memory.store.keys import Keys
 from memory.store.schema import metadata
 from tests.server.mcp_client import over_http
@@ -77,7 +77,7 @@ def test_signing_in_leads_back_to_the_page_and_lasts_a_week(serve, monkeypatch):
 @pytest.mark.parametrize("address", ["0.0.0.0", None])
 async def test_streamlit_run_by_hand_needs_the_secret_too(anyio_backend, address):
     with pytest.raises(InvalidInputError, match="MEMLOUPE_SECRET"):
-        async with Service(lambda: None).running(address):
+        async with Endpoints(lambda: None).running(address):
             pass
 
 

@@ -14,7 +14,7 @@ from memory.core.errors import MemloupeError
 from memory.core.text import shorten
 from memory.server.errors import Error, failure, failure_for
 from memory.server.guard import API_PATH
-from memory.server.rest import asking, hooks, memories, plans, status
+from memory.server.rest import hooks, memories, plans, recall, status
 from memory.services import Services
 
 LARGEST_BODY = 4 * 2**20
@@ -44,7 +44,7 @@ def rest_api(services: Callable[[], Services], ready: Callable[[], Services]) ->
         },
     )
     api.state.services, api.state.ready, api.state.plans = services, ready, plans.KeptPlans()
-    for routes in (memories, asking, hooks, plans, status):
+    for routes in (memories, recall, hooks, plans, status):
         api.include_router(routes.router)
     return api
 

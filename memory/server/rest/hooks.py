@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import Field, JsonValue
 
-from memory.server.rest.asking import Citation
-from memory.server.rest.shared import Body, Count, Opened, Scoped
-from memory.server.results import Evidence, Recalled, Receipt, Result, Written
+from memory.server.responses import Evidence, Recalled, Receipt, Result, Written
+from memory.server.rest.dependencies import Body, Count, Opened, Scoped
+from memory.server.rest.recall import Citation
 from memory.services.values import UNNAMED_MODEL, SentMessage, Statement
 
 router = APIRouter(prefix="/hooks", tags=["Hooks"])

@@ -10,8 +10,8 @@ from memory.core import record
 from memory.core.draft import Draft
 from memory.core.record import Factuality, Kind, Sensitivity, SourceType, Status, Tier
 from memory.core.trace import Origin
-from memory.server.rest.shared import Body, Calling, Opened, Page, Paged, Scoped, Seconds, Share, period
-from memory.server.results import Receipt, Result, Source, Written
+from memory.server.responses import Receipt, Result, Source, Written
+from memory.server.rest.dependencies import Body, Calling, Opened, Page, Paged, Scoped, Seconds, Share, period
 from memory.services.memories import listing_filters
 from memory.services.values import Edit
 

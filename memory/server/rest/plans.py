@@ -12,8 +12,8 @@ from memory.core.plan import Group, Job, Plan
 from memory.core.record import Status, Tier, new_id
 from memory.core.scope import Scope
 from memory.core.trace import Origin
-from memory.server.rest.shared import Body, Calling, Opened, Page, Paged, Scoped
-from memory.server.results import Receipt, Result, Skipped
+from memory.server.responses import Receipt, Result, Skipped
+from memory.server.rest.dependencies import Body, Calling, Opened, Page, Paged, Scoped
 from memory.services.values import JOBS
 
 _KEPT_MINUTES = 15

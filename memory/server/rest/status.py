@@ -8,8 +8,8 @@ from pydantic import Field
 from memory.core.errors import MemloupeError
 from memory.core.record import Tier
 from memory.server.caller import CALLER, Caller
-from memory.server.rest.shared import Opened, Scoped
-from memory.server.results import Result
+from memory.server.responses import Result
+from memory.server.rest.dependencies import Opened, Scoped
 from memory.services.values import Finding, Part, State
 
 router = APIRouter(tags=["Status"])

@@ -17,12 +17,12 @@ _PATIENCE_SECONDS = 15
 
 
 def show(view: View) -> None:
-    desk = view.desk
+    state = view.state
     notices.show(view)
     if warning := model_status.warning(view.services.models):
         markup.show(markup.caution(warning))
-    if desk.unsent:
-        st.session_state["message"], desk.unsent = desk.unsent, None
+    if state.unsent:
+        st.session_state["message"], state.unsent = state.unsent, None
     st.chat_input(
         "Tell me something, or ask what I know",
         key="message",
@@ -32,7 +32,7 @@ def show(view: View) -> None:
 
 
 def send(view: View, message: str) -> None:
-    services, conversation, earlier = view.services, view.desk.conversation, view.desk.answering
+    services, conversation, earlier = view.services, view.state.conversation, view.state.answering
     pieces: list[str] = []
 
     def take_turn() -> Turn:
@@ -44,20 +44,20 @@ def send(view: View, message: str) -> None:
             time.sleep(_POLL_SECONDS)
         return services.chat.ask(message, view.scope, conversation=conversation, on_text=pieces.append)
 
-    view.desk.answering = Answering(message, runtime().workers.submit(take_turn), pieces)
+    view.state.answering = Answering(message, runtime().workers.submit(take_turn), pieces)
 
 
 def follow(slot: DeltaGenerator) -> None:
     """Stream the answer that is under way into `slot`, then draw the page again."""
     view = session.view()
-    if (answering := view.desk.answering) is None:
+    if (answering := view.state.answering) is None:
         return
     while not wait([answering.turn], timeout=_POLL_SECONDS).done:
         so_far = "".join(answering.pieces)
         slot.html(div("typed", so_far) if so_far else div("muted", "Searching memory…"))
-    view.desk.answering, view.desk.unsent = None, answering.message
+    view.state.answering, view.state.unsent = None, answering.message
     with notices.reporting(view):
         answering.turn.result()
-        view.desk.unsent = None
-        view.desk.select(None)
+        view.state.unsent = None
+        view.state.select(None)
     refresh.redraw()

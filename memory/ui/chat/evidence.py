@@ -1,4 +1,4 @@
-"""A trace as HTML. Every number is read from the trace; none is worked out again."""
+"""The Evidence tab. Every number is read from the trace, and none is worked out again."""
 
 from collections import Counter
 
@@ -6,9 +6,9 @@ from markupsafe import Markup
 
 from memory.core.trace import Evidence, Fate, Trace, Verdict
 from memory.core.turn import Turn
-from memory.ui import markup, palette
+from memory.ui import links, markup, palette
 from memory.ui.markup import div, span, tag
-from memory.ui.retrieval import detail, factors, fates, links
+from memory.ui.retrieval import detail, fates, score_bars
 
 
 def show(turn: Turn, trace: Trace, focused: int | None) -> None:
@@ -70,5 +70,5 @@ def _card(item: Evidence, position: int, *, focused: bool, cited: bool) -> Marku
             tag("span", "meta one-line", detail.origin(memory), title=detail.origin(memory)),
             tag("button", "end link", "Open", data_cites=str(position), title="Open it in Memories"),
         ),
-        factors.bars(candidate.score) if candidate.score else None,
+        score_bars.bars(candidate.score) if candidate.score else None,
     )

@@ -44,7 +44,7 @@ def show(view: View) -> None:
     # A citation that is clicked must find its evidence in front.
     is_question = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
     panels = {
-        "Evidence": partial(_evidence, turn, view.desk.evidence),
+        "Evidence": partial(_evidence, turn, view.state.evidence),
         "Written": partial(_written, view, turn),
         "Prompt": partial(_prompt, turn),
         "Details": partial(_details, turn),
@@ -54,7 +54,7 @@ def show(view: View) -> None:
     tabs = st.tabs(
         list(panels),
         default="Evidence" if is_question else "Written",
-        key=f"tabs-{turn.id}-{view.desk.evidence}",
+        key=f"tabs-{turn.id}-{view.state.evidence}",
     )
     for tab, draw in zip(tabs, panels.values(), strict=True):
         with tab:
@@ -63,9 +63,9 @@ def show(view: View) -> None:
 
 def _selected(view: View) -> Turn | None:
     chat = view.services.chat
-    latest = chat.latest_turns(view.desk.conversation, view.scope, limit=2)
+    latest = chat.latest_turns(view.state.conversation, view.scope, limit=2)
     finished = [turn.id for turn in latest if turn.verdict]
-    turn_id = view.desk.turn_id or (finished[-1] if finished else None)
+    turn_id = view.state.turn_id or (finished[-1] if finished else None)
     return chat.turn(turn_id, view.scope) if turn_id else None
 
 

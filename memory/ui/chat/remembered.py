@@ -1,4 +1,4 @@
-"""Under a reply: what the message left in memory, and the user's say over it."""
+"""Under a reply: what the message stored, with buttons to keep, forget or replace it."""
 
 from collections.abc import Callable
 from functools import partial

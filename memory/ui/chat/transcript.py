@@ -10,10 +10,9 @@ from memory.core.record import new_id
 from memory.core.text import shorten
 from memory.core.turn import Intent, Turn
 from memory.services.values import MARKER, Conversation, demo_at
-from memory.ui import markup, notices, palette, words
+from memory.ui import links, markup, notices, palette, words
 from memory.ui.chat import agreement, composer, remembered
 from memory.ui.markup import div, span
-from memory.ui.retrieval import links
 from memory.ui.session import View
 
 _NEW = "New conversation"
@@ -25,48 +24,48 @@ _WELCOME = (
 
 def show(view: View, linked: str | None) -> DeltaGenerator:
     """Scrolls to the `linked` turn. Returns the place where an answer that is under way goes."""
-    desk = view.desk
-    turns = view.services.chat.latest_turns(desk.conversation, view.scope, limit=desk.turns_shown + 1)
+    state = view.state
+    turns = view.services.chat.latest_turns(state.conversation, view.scope, limit=state.turns_shown + 1)
     _picker(view, view.services.chat.conversations(view.scope))
-    if desk.answering and turns and turns[-1].message == desk.answering.message and not turns[-1].verdict:
+    if state.answering and turns and turns[-1].message == state.answering.message and not turns[-1].verdict:
         turns.pop()
 
-    follows_the_end = bool(turns or desk.answering) and not linked
+    follows_the_end = bool(turns or state.answering) and not linked
     with st.container(key="transcript", height=500, autoscroll=follows_the_end, gap="xsmall"):
-        if len(turns) > desk.turns_shown:
+        if len(turns) > state.turns_shown:
             turns.pop(0)
             st.button("Show earlier messages", type="tertiary", on_click=_show_more, args=(view,))
-        if not turns and not desk.answering:
+        if not turns and not state.answering:
             _welcome(view)
         for turn in turns:
             _exchange(
-                view, turn, selected=turn.id == (desk.turn_id or turns[-1].id), linked=turn.id == linked
+                view, turn, selected=turn.id == (state.turn_id or turns[-1].id), linked=turn.id == linked
             )
-        if not desk.answering:
+        if not state.answering:
             _suggestions(view, asked={turn.message for turn in turns})
             return st.empty()
-        markup.show(div("said typed", shorten(desk.answering.message, 2000)))
+        markup.show(div("said typed", shorten(state.answering.message, 2000)))
         return st.container(key="reply-coming").empty()
 
 
 def _picker(view: View, conversations: list[Conversation]) -> None:
-    desk = view.desk
+    state = view.state
     names = {c.id: f"{shorten(c.opening, 30)} · {words.day(c.last_at)}" for c in conversations}
-    is_new = desk.conversation not in names
-    names = {desk.conversation: _NEW} | names if is_new else names
+    is_new = state.conversation not in names
+    names = {state.conversation: _NEW} | names if is_new else names
 
     def reopen(conversation: str) -> None:
-        desk.conversation = conversation
-        desk.select(None)
+        state.conversation = conversation
+        state.select(None)
         st.query_params.pop("turn", None)
 
     # Keyed by what it lists, since the browser would keep showing an old name.
-    key = f"conversation-{hash((desk.conversation, *names.values()))}"
+    key = f"conversation-{hash((state.conversation, *names.values()))}"
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.selectbox(
             "Conversation",
             list(names),
-            index=list(names).index(desk.conversation),
+            index=list(names).index(state.conversation),
             format_func=names.__getitem__,
             key=key,
             on_change=lambda: reopen(st.session_state[key]),
@@ -76,7 +75,7 @@ def _picker(view: View, conversations: list[Conversation]) -> None:
 
 
 def _show_more(view: View) -> None:
-    view.desk.turns_shown *= 2
+    view.state.turns_shown *= 2
 
 
 def _welcome(view: View) -> None:
@@ -95,7 +94,7 @@ def _suggestions(view: View, asked: set[str]) -> None:
 
 
 def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool) -> None:
-    select = partial(view.desk.select, turn.id)
+    select = partial(view.state.select, turn.id)
     classes = f"said typed{' focused' * linked}"
     message = markup.tag("button", classes, turn.message, data_cites="0", title="Inspect this turn")
     markup.linked(message, key=f"said-{turn.id}", on_cite=select)
@@ -157,6 +156,6 @@ def _footer(view: View, turn: Turn, *, selected: bool) -> None:
                 key=f"inspect-{turn.id}",
                 type="tertiary",
                 size="small",
-                on_click=view.desk.select,
+                on_click=view.state.select,
                 args=(turn.id,),
             )

@@ -1,4 +1,4 @@
-"""Each summary card beside its sources, with every item linked to its quote."""
+"""The Cards tab: each summary card beside its sources."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -9,10 +9,9 @@ from markupsafe import Markup
 
 from memory.core.card import Card, CardItem, Section
 from memory.core.record import MemoryRecord
-from memory.ui import markup, tables, words
-from memory.ui.lifecycle import empty, erasing
+from memory.ui import erase_dialogs, links, markup, tables, words
+from memory.ui.lifecycle import empty_state
 from memory.ui.markup import div, span
-from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _PER_PAGE = 5
@@ -21,7 +20,9 @@ _PER_PAGE = 5
 def show(view: View, at: datetime) -> None:
     total = view.services.lifecycle.count_cards(view.scope, at)
     if not total:
-        empty.show("There are no summary cards", "Press Summarize once there is a conversation to shorten.")
+        empty_state.show(
+            "There are no summary cards", "Press Summarize once there is a conversation to shorten."
+        )
         return
     offset = tables.page_start(total, key="cards", size=_PER_PAGE)
     cards, sources = view.services.lifecycle.cards(view.scope, at, limit=_PER_PAGE, offset=offset)
@@ -34,10 +35,10 @@ def show(view: View, at: datetime) -> None:
             markup.linked(sides, key=f"card-{memory.id}", on_cite=partial(st.session_state.__setitem__, key))
             with st.container(horizontal=True, gap="xxsmall"):
                 if st.button("Open", key=f"open-{memory.id}", size="small"):
-                    go_to(memory)
+                    links.open_among_its_status(memory)
                 note = "Erase this card. Its sources stay."
                 if st.button("Erase", key=f"erase-{memory.id}", size="small", help=note):
-                    erasing.memories(view, [memory.id])
+                    erase_dialogs.memories(view, [memory.id])
 
 
 def _card(memory: MemoryRecord, card: Card) -> Markup:

@@ -1,4 +1,4 @@
-"""The collection's size so far, and from here on."""
+"""The Size tab: the collection's size so far, and a forecast."""
 
 from datetime import datetime, timedelta
 
@@ -7,7 +7,7 @@ import streamlit as st
 from memory.services.cache import coarse
 from memory.services.values import SizeSample
 from memory.ui import charts, headline, markup, words
-from memory.ui.lifecycle import empty
+from memory.ui.lifecycle import empty_state
 from memory.ui.markup import div
 from memory.ui.session import View
 
@@ -25,7 +25,9 @@ def show(view: View, at: datetime) -> None:
     until = coarse(max(view.now + policy.long_lifetime, at) + timedelta(days=5))
     ahead = services.lifecycle.size_forecast(view.scope, view.now, until)
     if not history:
-        empty.show("Nothing has been stored yet", "The size of each tier is drawn here, with a forecast.")
+        empty_state.show(
+            "Nothing has been stored yet", "The size of each tier is drawn here, with a forecast."
+        )
         return
 
     with st.container(key="growth", border=True, gap="xsmall"):

@@ -1,4 +1,4 @@
-"""Everything that was applied, with Undo."""
+"""The Journal tab: everything that was applied, with Undo."""
 
 import streamlit as st
 from markupsafe import Markup

@@ -1,13 +1,18 @@
-"""Shows the workspace as it will be, or copies it to where time can really pass."""
+"""The slider that shows a future date, and the button that copies the workspace to a sandbox."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import streamlit as st
 
 from memory.services.runtime import runtime
 from memory.ui import headline, markup, notices, palette, session, words
-from memory.ui.horizons import STEPS
 from memory.ui.session import View
+
+STEPS = {
+    "now": timedelta(0),
+    **{f"+{hours} h": timedelta(hours=hours) for hours in (1, 6)},
+    **{f"+{days} d": timedelta(days=days) for days in (1, 3, 7, 14, 30, 60, 90, 180, 365)},
+}
 
 
 def chosen(view: View) -> datetime | None:

@@ -1,4 +1,4 @@
-"""A conversation replayed under the current policy and with forgetting off, side by side."""
+"""The Simulation tab: a conversation replayed under the policy, and with forgetting off."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""When each memory expires. Dragging out a range lists its memories, to extend or pin."""
+"""The Timeline tab. Dragging across a period lists what expires in it, to extend or pin."""
 
 from datetime import datetime, timedelta
 from functools import partial
@@ -8,10 +8,9 @@ import streamlit as st
 
 from memory.services.cache import coarse
 from memory.services.lifecycle import Period
-from memory.ui import headline, markup, notices, tables, words
-from memory.ui.lifecycle import empty, figures
+from memory.ui import headline, links, markup, notices, tables, words
+from memory.ui.lifecycle import empty_state, timeline_charts
 from memory.ui.markup import div
-from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _WINDOWS = {
@@ -31,7 +30,7 @@ def show(view: View, at: datetime) -> None:
     size, last = view.services.memories.stats(view.scope, at), lifecycle.last_expiry(view.scope, at)
     soon = lifecycle.count_expiring((None, coarse(at) + timedelta(days=14)), view.scope, at)
     if last is None:
-        empty.show("Nothing is due to expire", "Every memory that is not pinned gets a bar here.")
+        empty_state.show("Nothing is due to expire", "Every memory that is not pinned gets a bar here.")
         return
 
     with st.container(key="timeline", border=True, gap="xsmall"):
@@ -60,16 +59,18 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Period | Non
     memories = lifecycle.expiring((None, end), view.scope, at, limit=_MOST_BARS + 1)
     if len(memories) <= _MOST_BARS:
         renewals = lifecycle.renewals([memory.id for memory in memories], view.scope, at)
-        figure = figures.lifetime_bars(memories, renewals, at, zone)
+        figure = timeline_charts.lifetime_bars(memories, renewals, at, zone)
         caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
     else:
         edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
-        figure = figures.expiry_histogram(lifecycle.expiry_histogram(edges, view.scope, at), edges, at, zone)
+        figure = timeline_charts.expiry_histogram(
+            lifecycle.expiry_histogram(edges, view.scope, at), edges, at, zone
+        )
         caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
 
     marks = {"now": now} | ({"looking ahead": ahead} if ahead != now else {})
     event = st.plotly_chart(
-        figures.framed(figure, start, end, marks, zone),
+        timeline_charts.framed(figure, start, end, marks, zone),
         height=290,
         key=key,
         on_select="rerun",
@@ -108,7 +109,10 @@ def _list(view: View, at: datetime, period: Period, *, is_selection: bool) -> No
     }
     with table:
         ids = (
-            tables.pick(memories, columns, key="expiring", rows=7, text_width=350, opens=go_to) or everything
+            tables.pick(
+                memories, columns, key="expiring", rows=7, text_width=350, opens=links.open_among_its_status
+            )
+            or everything
         )
 
     which = f" {len(ids):,}" if ids else ""

@@ -1,4 +1,4 @@
-"""What has been put away: restore it, or erase it for good."""
+"""The Trash tab: trashed, archived and superseded memories, to restore or erase."""
 
 from functools import partial
 
@@ -6,10 +6,8 @@ import streamlit as st
 
 from memory.core.record import Status
 from memory.services.memories import listing_filters
-from memory.ui import notices, preview, tables, words
-from memory.ui.lifecycle import erasing
+from memory.ui import erase_dialogs, links, notices, preview, tables, words
 from memory.ui.markup import div
-from memory.ui.memories.opening import go_to
 from memory.ui.session import View
 
 _SHELVES = {Status.TRASHED: "Trash", Status.ARCHIVED: "Archive", Status.SUPERSEDED: "Superseded"}
@@ -53,13 +51,15 @@ def show(view: View) -> None:
             "Kind": lambda m: m.kind.replace("_", " "),
             "Since": lambda m: words.day_and_time(m.retired_at),
         }
-        ids = tables.pick(memories, columns, key=status, rows=17, text_width=310, opens=go_to)
+        ids = tables.pick(
+            memories, columns, key=status, rows=17, text_width=310, opens=links.open_among_its_status
+        )
 
     which = f" {len(ids):,}" if ids else ""
     if status is not Status.SUPERSEDED:
         restore = notices.action(view, partial(services.plans.restore, memory_ids=ids), "Restored")
         bar.button(f"Restore{which}", key="restore", type="primary", disabled=not ids, on_click=restore)
     if bar.button(f"Erase{which}", key="erase", disabled=not ids):
-        erasing.memories(view, ids)
+        erase_dialogs.memories(view, ids)
     if status is Status.TRASHED and bar.button("Empty the trash"):
         preview.show(view, partial(services.plans.purge, everything=True))

@@ -1,4 +1,4 @@
-"""What the page shows lives in its address, so that a reload, a link and the Back button keep it."""
+"""Keeps the search, filters and order in the URL, so that reloads, links and Back all work."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence

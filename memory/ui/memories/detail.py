@@ -9,11 +9,9 @@ from markupsafe import Markup
 from memory.core.errors import NotFoundError
 from memory.core.record import Kind, MemoryRecord, Status
 from memory.core.text import counted
-from memory.ui import markup, notices, palette, tables, words
-from memory.ui.lifecycle import erasing
+from memory.ui import erase_dialogs, markup, notices, palette, tables, words
 from memory.ui.markup import div, span
-from memory.ui.memories import address, editing, history, links, table
-from memory.ui.memories.fate import fate
+from memory.ui.memories import address, edit_dialog, expiry, history, related, table
 from memory.ui.session import View
 
 
@@ -33,9 +31,9 @@ def show(view: View, memory_id: str) -> None:
     panels: dict[str, Callable[[View, MemoryRecord], None]] = {
         "About": _about,
         "Versions": history.show,
-        "Links": links.lineage,
-        "Use": links.uses,
-        "Similar": links.neighbours,
+        "Links": related.lineage,
+        "Use": related.uses,
+        "Similar": related.neighbours,
     }
     for tab, draw in zip(st.tabs(list(panels), key="facet", on_change="rerun"), panels.values(), strict=True):
         if tab.open:
@@ -50,7 +48,7 @@ def _what(memory: MemoryRecord) -> str:
 
 def _close() -> None:
     address.go(memory=None)
-    table.let_go_of_cell()
+    table.deselect_cell()
 
 
 def _top(heading: Markup) -> None:
@@ -61,7 +59,7 @@ def _top(heading: Markup) -> None:
 
 def _buttons(view: View, memory: MemoryRecord) -> None:
     if st.button("Edit", key="edit-one", size="small", type="primary"):
-        editing.show(view, memory)
+        edit_dialog.show(view, memory)
     in_use, replaced = memory.retired_at is None, memory.status is Status.SUPERSEDED
     plans = view.services.plans
     offered = {
@@ -74,12 +72,12 @@ def _buttons(view: View, memory: MemoryRecord) -> None:
         run = notices.action(view, partial(make_plan, memory_ids=[memory.id]), verb)
         st.button(label, key=f"{label}-{memory.id}", size="small", on_click=run)
     if st.button("Erase", key="erase-one", size="small"):
-        erasing.memories(view, [memory.id])
+        erase_dialogs.memories(view, [memory.id])
 
 
 def _about(view: View, memory: MemoryRecord) -> None:
     set_by = partial(view.services.browsing.expiry_set_by, memory, view.scope)
-    when, why = fate(memory, set_by, view.services.settings.policy(), view.now)
+    when, why = expiry.explain(memory, set_by, view.services.settings.policy(), view.now)
     source, last = memory.source, memory.last_cited_at
     facts = {
         "Rationale": memory.rationale,

@@ -56,7 +56,7 @@ def search(view: View, query: Query) -> None:
 
 
 def _search_box(query: Query) -> None:
-    """Setting its value would overwrite what is being typed, so another address gets another box."""
+    """Setting its value would overwrite what is being typed, so a new search in the URL gets a new box."""
     text, boxes = query.criteria.text, st.session_state.setdefault("memories-boxes", 0)
     if st.session_state.get(f"memories-q{boxes}", text).strip() != text:
         boxes = st.session_state["memories-boxes"] = boxes + 1

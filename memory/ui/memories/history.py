@@ -1,4 +1,4 @@
-"""A memory's versions, each as what it changed."""
+"""The Versions tab: what each revision of a memory changed."""
 
 import re
 from collections.abc import Callable, Iterator

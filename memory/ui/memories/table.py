@@ -75,7 +75,7 @@ def key_of(shown: Listing) -> str:
     return tables.key_of("memories", shown.memories)
 
 
-def let_go_of_cell() -> None:
+def deselect_cell() -> None:
     """So that a click on the same cell opens its memory again."""
     key, _ = st.session_state.pop(_OPEN_CELL, (None, None))
     if key in st.session_state:

@@ -13,10 +13,9 @@ from memory.core.intake import MAX_QUERY_LENGTH, admitted
 from memory.core.text import counted
 from memory.core.trace import Filters
 from memory.services.values import MOST_BYTES, Result, read_checks
-from memory.ui import markup, notices, palette, tables, words
+from memory.ui import links, markup, notices, palette, tables, words
 from memory.ui.markup import div, span, tag
-from memory.ui.quality import saving
-from memory.ui.retrieval import links
+from memory.ui.quality import check_dialog
 from memory.ui.session import Notice, View
 
 _PAGE = 20
@@ -95,7 +94,7 @@ def _new_check(view: View) -> None:
         )
         submitted = st.form_submit_button("New check", icon=":material/add:")
     if submitted and (question := admitted(typed, what="question")):
-        saving.edit(view, question, view.scope, Filters())
+        check_dialog.edit(view, question, view.scope, Filters())
 
 
 def _importer(view: View) -> None:
@@ -106,7 +105,7 @@ def _importer(view: View) -> None:
             with notices.reporting(view):
                 checks = read_checks(file.getvalue(), file.name, view.scope.owner)
                 view.services.checks.save(checks, view.scope)
-                view.desk.notices.append(Notice(f"Imported {counted(len(checks), 'check')}."))
+                view.state.notices.append(Notice(f"Imported {counted(len(checks), 'check')}."))
 
     label = "A file of checks. Each replaces any saved check of the same question."
     st.file_uploader(label, "json", key=key, on_change=load, max_upload_size=MOST_BYTES // 10**6)
@@ -142,7 +141,7 @@ def _row(view: View, check_id: str, check: Check, result: Result | None) -> None
         if st.button("Why not?" if memory_id else "Inspect", key=f"inspect-{check_id}", size="small"):
             links.open_question(view, check.question, check.scope, check.filters, memory_id)
         if st.button("Edit", key=f"edit-{check_id}", size="small"):
-            saving.edit(view, check.question, check.scope, check.filters)
+            check_dialog.edit(view, check.question, check.scope, check.filters)
         with st.popover("Delete", key=f"deleting-{check_id}", size="small"):
             st.button(
                 "Delete this check for good",
@@ -164,7 +163,7 @@ def _context(check: Check) -> str:
 def _demands(check: Check) -> Iterator[Markup]:
     for label, memories in (("must retrieve", check.must), ("must not retrieve", check.must_not)):
         for expected in memories:
-            text = saving.in_words(expected)
+            text = check_dialog.in_words(expected)
             yield span("muted", label) + tag("span", "one-line", text, title=text)
     if check.must_decline:
         yield span("muted", "must decline") + span("")
@@ -173,4 +172,4 @@ def _demands(check: Check) -> Iterator[Markup]:
 def _delete(view: View, check_id: str) -> None:
     with notices.reporting(view):
         view.services.checks.delete(check_id, view.scope)
-        view.desk.notices.append(Notice("The check is deleted."))
+        view.state.notices.append(Notice("The check is deleted."))

@@ -9,7 +9,7 @@ from memory.core.metrics import Metric, Timing, Totals
 from memory.core.text import noun
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div, span, tag
-from memory.ui.quality import figures, turns
+from memory.ui.quality import metric_charts, turns_dialog
 from memory.ui.quality.definitions import METRICS, OPTIONAL, caveat, definition, percent
 from memory.ui.quality.period import Period
 from memory.ui.session import View
@@ -50,7 +50,7 @@ def show(view: View, period: Period) -> None:
                 _card(view, measure, period)
     if clicked := st.session_state.pop(_CLICKED, None):
         measure, at = clicked
-        turns.show(view, measure, at, at + period.step, period.label(at))
+        turns_dialog.show(view, measure, at, at + period.step, period.label(at))
 
 
 def _card(view: View, measure: Metric | Timing, period: Period) -> None:
@@ -80,9 +80,9 @@ def _card(view: View, measure: Metric | Timing, period: Period) -> None:
             rounds[measure] = rounds.get(measure, 0) + 1
 
     st.plotly_chart(
-        figures.rate_over_time(measure, period)
+        metric_charts.rate_over_time(measure, period)
         if isinstance(measure, Metric)
-        else figures.time_over_time(measure, period),
+        else metric_charts.time_over_time(measure, period),
         height=_CHART_HEIGHT,
         key=key,
         on_select=select,
@@ -95,7 +95,7 @@ def _card(view: View, measure: Metric | Timing, period: Period) -> None:
     ):
         markup.show(div("muted caveat", note))
         if st.button("Turns", key=f"turns-{measure}", type="tertiary", size="small"):
-            turns.show(view, measure, period.start, period.end, period.name)
+            turns_dialog.show(view, measure, period.start, period.end, period.name)
 
 
 def _rate(metric: Metric, totals: Totals) -> Markup | None:
@@ -109,7 +109,7 @@ def _times(timing: Timing, totals: Totals) -> Markup | None:
         span(
             "time", span("dot", colour=colour), span("muted", f" p{n} "), tag("b", "", words.milliseconds(ms))
         )
-        for n, colour in figures.PERCENTILES.items()
+        for n, colour in metric_charts.PERCENTILES.items()
         if (ms := totals.percentile(timing, n))
     ]
     return span("", parts) if parts else None

@@ -1,4 +1,4 @@
-"""The stretch of time on show, and its totals."""
+"""The period that is selected, and its totals."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

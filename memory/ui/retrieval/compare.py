@@ -5,12 +5,12 @@ import streamlit as st
 from memory.services.values import Shift, compare
 from memory.ui import markup
 from memory.ui.markup import div
-from memory.ui.retrieval import controls, fates, sides
-from memory.ui.retrieval.bench import Bench, Setup
+from memory.ui.retrieval import controls, fates, side_by_side
+from memory.ui.retrieval.workbench import Setup, Workbench
 from memory.ui.session import View
 
 
-def show(view: View, bench: Bench) -> None:
+def show(view: View, bench: Workbench) -> None:
     saved, a, b = view.services.settings.policy(), bench.baseline, bench.setup
     first, second = bench.run(view, a), bench.run(view, b)
     others = {Shift.LEFT: (second, "B"), Shift.ENTERED: (first, "A")}
@@ -21,15 +21,15 @@ def show(view: View, bench: Bench) -> None:
         if difference.shift is shift
     }
     if any(controls.differences(a, b, saved)):
-        markup.show(sides.tally(first, second))
+        markup.show(side_by_side.tally(first, second))
     else:
         markup.show(div("muted", "A and B are the same so far. Move a control, and B follows it."))
     markup.linked(
-        sides.chart(
-            sides.Side(
+        side_by_side.chart(
+            side_by_side.Side(
                 "A: as saved" if a == Setup() else "A: held", first, controls.differences(a, b, saved)
             ),
-            sides.Side("B: the controls", second, controls.differences(b, a, saved)),
+            side_by_side.Side("B: the controls", second, controls.differences(b, a, saved)),
             notes,
         ),
         key="compared",

@@ -12,22 +12,18 @@ from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import Filters
 from memory.services.values import checked_tags
 from memory.ui import markup, palette, policy_controls, words
-from memory.ui.horizons import STEPS
-from memory.ui.quality.policy_guard import confirm_policy
-from memory.ui.retrieval.bench import Bench, Setup
+from memory.ui.lifecycle.look_ahead import STEPS
+from memory.ui.policy_controls import CHAT_MODEL_RULES, RECALL_RULES
+from memory.ui.policy_dialog import confirm_policy
+from memory.ui.retrieval.workbench import Setup, Workbench
 from memory.ui.session import View
 
 T = TypeVar("T", bound=str)
 
 _DAY = timedelta(days=1)
-_CHAT_MODEL_RULES = ("model_rerank", "query_expansions")
-RULES = [
-    *(name for topic in (Topic.RETRIEVAL, Topic.SCORE, Topic.GATE) for name in Policy.rules(topic)),
-    *_CHAT_MODEL_RULES,
-]
 
 
-def show(view: View, bench: Bench) -> None:
+def show(view: View, bench: Workbench) -> None:
     saved = view.services.settings.policy()
     key = f"try-{bench.round}-{hash(saved)}"
     head = st.container(gap="xxsmall", key="trying")
@@ -69,7 +65,7 @@ def _in_words(setup: Setup, saved: Policy) -> dict[str, str]:
         "Tags": filters.tags,
     }
     return {
-        **{policy_controls.title(name): policy_controls.in_words(name, policy) for name in RULES},
+        **{policy_controls.title(name): policy_controls.in_words(name, policy) for name in RECALL_RULES},
         **{name: ", ".join(sorted(values)) or "any" for name, values in lists.items()},
         "Age": f"up to {words.duration(filters.max_age)}" if filters.max_age else "any",
         "Other tasks": "too" if filters.all_tasks else "left out",
@@ -86,7 +82,7 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
         values.update({name: policy_controls.control(name, policy, key=f"{key}-{name}") for name in names})
 
     limits = [name for name in Policy.rules(Topic.RETRIEVAL) if isinstance(getattr(policy, name), int)]
-    weights = [name for name in RULES if name.endswith("_weight")]
+    weights = [name for name in RECALL_RULES if name.endswith("_weight")]
     with st.container(horizontal=True, gap="xxsmall", key="limits"):
         draw(sorted(limits, key=lambda name: name not in ("k", "token_budget")))
     draw([*weights, *Policy.rules(Topic.GATE)])
@@ -98,8 +94,8 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
         draw(
             [
                 name
-                for name in RULES
-                if name not in values and (models.chat_name or name not in _CHAT_MODEL_RULES)
+                for name in RECALL_RULES
+                if name not in values and (models.chat_name or name not in CHAT_MODEL_RULES)
             ]
         )
         rerank = st.toggle("Reranker", setup.rerank, key=f"{key}-rerank", disabled=not models.choice.reranker)

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from memory.core.record import MemoryRecord
 from memory.core.trace import Candidate, Signals, Trace, Verdict
 from memory.services.values import candidate_in, places
-from memory.ui import markup, palette, words
+from memory.ui import links, markup, palette, words
 from memory.ui.markup import div, span
-from memory.ui.retrieval import factors, fates, highlighting, links
-from memory.ui.retrieval.bench import WHY_NOT, Bench
+from memory.ui.retrieval import fates, highlighting, score_bars
+from memory.ui.retrieval.workbench import WHY_NOT, Workbench
 
 _SHORTCOMINGS = {
     "wrong_subject": "about someone or something else",
@@ -21,7 +21,7 @@ _SHORTCOMINGS = {
 }
 
 
-def show(bench: Bench, trace: Trace, memory: MemoryRecord) -> None:
+def show(bench: Workbench, trace: Trace, memory: MemoryRecord) -> None:
     markup.show(_card(trace, memory, candidate_in(trace, memory.id)))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if memory.id not in places(trace) or trace.verdict is not Verdict.ANSWER:
@@ -49,7 +49,7 @@ def _card(trace: Trace, memory: MemoryRecord, candidate: Candidate | None) -> Ma
         ),
         div("typed", highlighting.marked(memory.text, fates.searched_words(trace))),
         markup.tag("div", "meta one-line", origin(memory), title=origin(memory)),
-        factors.bars(score) if score else None,
+        score_bars.bars(score) if score else None,
         div("meta", ", ".join(_support(candidate, candidate.signals)))
         if candidate and candidate.signals
         else None,

@@ -16,7 +16,7 @@ from memory.services.values import MOST_MAPPED, Map, Spot, places
 from memory.ui import markup, palette, words
 from memory.ui.markup import div, span
 from memory.ui.retrieval import detail, fates
-from memory.ui.retrieval.bench import Bench
+from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import View
 
 _HEIGHT = 540
@@ -24,7 +24,7 @@ _RINGS = (0.8, 0.6, 0.4, 0.2, 0.0)
 _FAINT = "rgba(152, 160, 179, 0.35)"
 
 
-def show(view: View, bench: Bench, trace: Trace) -> None:
+def show(view: View, bench: Workbench, trace: Trace) -> None:
     try:
         found = bench.cached(view, ("map", trace.id), lambda: view.services.retrieval.map_around(trace))
     except ModelError as error:

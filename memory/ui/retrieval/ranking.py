@@ -6,20 +6,20 @@ from markupsafe import Markup
 from memory.core.trace import Trace
 from memory.ui import markup, words
 from memory.ui.markup import div, span
-from memory.ui.retrieval import detail, flow, funnel
-from memory.ui.retrieval.bench import WHY_NOT, Bench
+from memory.ui.retrieval import detail, funnel, rank_flow
+from memory.ui.retrieval.workbench import WHY_NOT, Workbench
 from memory.ui.session import View
 
 _MOST_ROWS = 150
 _NOTHING = "Nothing was found. Check the user in the sidebar, tell Chat something, or import a file."
 
 
-def show(view: View, bench: Bench, trace: Trace) -> None:
+def show(view: View, bench: Workbench, trace: Trace) -> None:
     selected = bench.selected if bench.selected in trace.memories else None
-    rows = trace.candidates[:_MOST_ROWS] if bench.all_rows else flow.rows_of(trace, selected)
+    rows = trace.candidates[:_MOST_ROWS] if bench.all_rows else rank_flow.rows_of(trace, selected)
     selected = selected or next((row.memory_id for row in rows if row.memory_id in trace.memories), None)
     if rows:
-        chart = flow.chart(trace, rows, selected)
+        chart = rank_flow.chart(trace, rows, selected)
         markup.linked(chart, key="flow", on_cite=lambda row: bench.select(rows[row].memory_id))
     else:
         markup.show(div("empty", div("heading", "No candidates"), _NOTHING))
@@ -65,11 +65,11 @@ def stage_times(trace: Trace) -> Markup:
     )
 
 
-def _removals(view: View, bench: Bench, trace: Trace) -> dict[str | None, int]:
+def _removals(view: View, bench: Workbench, trace: Trace) -> dict[str | None, int]:
     """It reads every memory of the user, so moving a weight must not repeat it."""
     key = "funnel", trace.filters, bench.setup.ahead
     return bench.cached(view, key, lambda: view.services.retrieval.filtered_out(trace))
 
 
-def _toggle(bench: Bench) -> None:
+def _toggle(bench: Workbench) -> None:
     bench.all_rows = not bench.all_rows

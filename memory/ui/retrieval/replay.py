@@ -7,8 +7,8 @@ from memory.core.trace import Trace
 from memory.services.values import Cause, policy_of
 from memory.ui import markup, palette, policy_controls, words
 from memory.ui.markup import div
-from memory.ui.retrieval import controls, fates, sides
-from memory.ui.retrieval.bench import Bench
+from memory.ui.retrieval import fates, side_by_side
+from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import View
 
 _CAUSES = {
@@ -27,7 +27,7 @@ _CAUSES = {
 }
 
 
-def show(view: View, bench: Bench, stored: Trace | None) -> None:
+def show(view: View, bench: Workbench, stored: Trace | None) -> None:
     if stored is None:
         hint = "Open one from Recent or from Chat, to see what today's store makes of its question."
         markup.show(div("empty", div("heading", "A replay needs a stored trace"), hint))
@@ -44,10 +44,10 @@ def show(view: View, bench: Bench, stored: Trace | None) -> None:
         markup.show(markup.callout(f"{change}{cause}. {today.gate.reason}", palette.VERDICTS[today.verdict]))
     elif not result.causes:
         markup.show(markup.callout("Today gives the same evidence, in the same order.", palette.GOOD))
-    markup.show(sides.tally(stored, today))
-    chart = sides.chart(
-        sides.Side(words.day_and_time(stored.at), stored, _rules(stored, today)),
-        sides.Side("Today", today, _rules(today, stored)),
+    markup.show(side_by_side.tally(stored, today))
+    chart = side_by_side.chart(
+        side_by_side.Side(words.day_and_time(stored.at), stored, _rules(stored, today)),
+        side_by_side.Side("Today", today, _rules(today, stored)),
         {memory_id: _CAUSES[cause] for memory_id, cause in result.causes.items()},
     )
     markup.linked(chart, key="replayed")
@@ -55,6 +55,6 @@ def show(view: View, bench: Bench, stored: Trace | None) -> None:
 
 def _rules(trace: Trace, other: Trace) -> Iterator[str]:
     own, others = policy_of(trace), policy_of(other)
-    for name in controls.RULES:
+    for name in policy_controls.RECALL_RULES:
         if getattr(own, name) != getattr(others, name):
             yield f"{policy_controls.title(name)} {policy_controls.in_words(name, own)}"

@@ -5,14 +5,14 @@ import streamlit as st
 from memory.core.text import count_tokens
 from memory.core.trace import Trace
 from memory.core.turn import Turn
-from memory.ui import markup, palette, words
+from memory.ui import links, markup, palette, words
 from memory.ui.markup import div, tag
-from memory.ui.retrieval import fates, links
-from memory.ui.retrieval.bench import Bench
+from memory.ui.retrieval import fates
+from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import View
 
 
-def show(view: View, bench: Bench, trace: Trace, stored: Trace | None) -> None:
+def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> None:
     gate, tokens = trace.gate, sum(count_tokens(item.text) for item in trace.evidence)
     figures = markup.figures(
         (len(trace.evidence), "kept", f"of {len(trace.candidates):,} candidates"),
@@ -40,7 +40,7 @@ def show(view: View, bench: Bench, trace: Trace, stored: Trace | None) -> None:
             links.to_turn(turn.id)
 
 
-def _asked(bench: Bench, trace: Trace) -> str:
+def _asked(bench: Workbench, trace: Trace) -> str:
     when = f"as it will be on {words.day_and_time(trace.at)}" if bench.setup.ahead else "as it is now"
     return f"Asked of the store {when}{_context(trace)}. Nothing is renewed or logged."
 

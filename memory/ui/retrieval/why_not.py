@@ -8,12 +8,12 @@ from markupsafe import Markup
 from memory.core.errors import NotFoundError
 from memory.core.trace import Trace
 from memory.services.values import Fix, Stage, WhyNot
-from memory.ui import markup, notices, palette, words
+from memory.ui import links, markup, notices, palette, words
 from memory.ui.markup import div, span
-from memory.ui.quality.policy_guard import confirm_policy
-from memory.ui.quality.saving import save_check_button
-from memory.ui.retrieval import fates, highlighting, links, picking, sides
-from memory.ui.retrieval.bench import Bench
+from memory.ui.policy_dialog import confirm_policy
+from memory.ui.quality.check_dialog import save_check_button
+from memory.ui.retrieval import fates, highlighting, memory_picker, side_by_side
+from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import Notice, View
 
 _JOURNEY = {
@@ -37,10 +37,10 @@ _HINT = "This shows the first stage that lost it, and the smallest change that b
 _UNSAVED = "This is with the controls as they stand. Save them to keep it so."
 
 
-def show(view: View, bench: Bench, trace: Trace) -> None:
+def show(view: View, bench: Workbench, trace: Trace) -> None:
     choosing, answering = st.columns([36, 64], gap="medium")
     with choosing, st.container(gap="xsmall"):
-        memory_id = picking.picked(view, bench, trace)
+        memory_id = memory_picker.picked(view, bench, trace)
     with answering, st.container(gap="xsmall", key="why-not"):
         if memory_id is None:
             markup.show(div("empty", div("heading", "Pick the memory that you expected"), _HINT))
@@ -62,7 +62,7 @@ def show(view: View, bench: Bench, trace: Trace) -> None:
                 links.to_memory(memory_id)
 
 
-def _answer(view: View, bench: Bench, trace: Trace, memory_id: str) -> WhyNot:
+def _answer(view: View, bench: Workbench, trace: Trace, memory_id: str) -> WhyNot:
     def ask() -> WhyNot:
         recall, scope = (bench.request(view, bench.setup), bench.scope) if bench.live else (trace, view.scope)
         return view.services.why_not.explain(recall, scope, memory_id=memory_id, zone=words.viewer_zone())
@@ -96,7 +96,7 @@ def _journey(stage: Stage) -> Markup:
     return div("journey", steps)
 
 
-def _offer(view: View, bench: Bench, answer: WhyNot, fix: Fix) -> None:
+def _offer(view: View, bench: Workbench, answer: WhyNot, fix: Fix) -> None:
     proven = ("✓ proven", palette.GOOD) if fix.answered else ("✓ retrieved, but no answer", palette.UNSURE)
     markup.show(
         div(
@@ -114,10 +114,10 @@ def _offer(view: View, bench: Bench, answer: WhyNot, fix: Fix) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.button("Apply the fix", type="primary", on_click=_apply, args=(view, bench, fix))
         markup.show(div("muted", " ".join(effect for effect, applies in effects.items() if applies)))
-    markup.show(sides.outcome("The evidence with this fix", answer.trace, fix.proof))
+    markup.show(side_by_side.outcome("The evidence with this fix", answer.trace, fix.proof))
 
 
-def _keep_it_fixed(view: View, bench: Bench, answer: WhyNot) -> None:
+def _keep_it_fixed(view: View, bench: Workbench, answer: WhyNot) -> None:
     if bench.question is None:
         return
     saved = view.services.settings.policy()
@@ -137,7 +137,7 @@ def _keep_it_fixed(view: View, bench: Bench, answer: WhyNot) -> None:
         markup.show(div("muted", "A check warns of any job or policy that would lose it again."))
 
 
-def _apply(view: View, bench: Bench, fix: Fix) -> None:
+def _apply(view: View, bench: Workbench, fix: Fix) -> None:
     with notices.reporting(view):
         if fix.plan:
             receipt = view.services.plans.apply(fix.plan, view.scope)
@@ -145,7 +145,7 @@ def _apply(view: View, bench: Bench, fix: Fix) -> None:
             if receipt.id is None:
                 return
         else:
-            view.desk.notices.append(Notice(f"Set in the controls. {fix.description}"))
+            view.state.notices.append(Notice(f"Set in the controls. {fix.description}"))
         setup = bench.setup
         changes, filters = {**setup.changes, **fix.policy}, replace(setup.filters, **fix.filters)
         bench.adopt(replace(setup, changes=changes, filters=filters))

@@ -1,4 +1,4 @@
-"""Accept, edit and reject. Each acts on the proposals that were drawn, wherever the queue has moved since."""
+"""Accept, edit and reject. Each acts on the proposals that were shown, even if the queue has changed."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What a test of one part found."""
+"""Shows the result of testing a model, the database or the index."""
 
 from markupsafe import Markup
 

@@ -1,4 +1,4 @@
-"""The models in use, a test of each, and a chat model for as long as the dashboard runs."""
+"""The Models tab: the models in use, a test of each, and a form that connects a chat model."""
 
 from typing import cast
 
@@ -97,5 +97,5 @@ def _connect(view: View, slot: str) -> None:
         markup.show(findings.callout(finding))
         return
     st.session_state[slot] = {finding.part: finding}
-    view.desk.notices[:] = [Notice(f"{models.chat_name} now writes this workspace's answers and cards.")]
+    view.state.notices[:] = [Notice(f"{models.chat_name} now writes this workspace's answers and cards.")]
     st.rerun()

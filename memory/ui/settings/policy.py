@@ -1,4 +1,4 @@
-"""Every rule of the policy, by topic. Nothing takes effect until it is saved."""
+"""The Policy tab: every rule, by topic. Nothing takes effect until it is saved."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from memory.core.text import counted
 from memory.ui import markup, palette
 from memory.ui.markup import div, span
 from memory.ui.policy_controls import control, in_words, title
-from memory.ui.quality.policy_guard import confirm_policy
+from memory.ui.policy_dialog import confirm_policy
 from memory.ui.session import View
 
 _DEFAULTS = Policy()
@@ -34,7 +34,7 @@ _IN_ORDER = (
 
 
 @dataclass(slots=True)
-class _Sitting:
+class _Unsaved:
     """What has been typed and not saved. It outlasts a visit to another tab or page."""
 
     typed: dict[str, Any] = field(default_factory=dict)
@@ -49,7 +49,7 @@ def changed_rules(policy: Policy, since: Policy = _DEFAULTS) -> list[str]:
 
 
 def show(view: View, saved: Policy) -> None:
-    sitting = cast(_Sitting, st.session_state.setdefault(f"policy-sitting-{view.place}", _Sitting()))
+    form = cast(_Unsaved, st.session_state.setdefault(f"policy-form-{view.place}", _Unsaved()))
     bar = st.container(key="policy-bar", horizontal=True, vertical_alignment="center", gap="xsmall")
     problems: list[str] = []
     with st.container(key="topics"):
@@ -59,21 +59,21 @@ def show(view: View, saved: Policy) -> None:
                 grid, switches = st.grid(2, min_column_width=130, gap="small"), st.container(gap="xsmall")
                 for name in Policy.rules(topic):
                     with switches if isinstance(getattr(saved, name), bool | tuple) else grid:
-                        problems += filter(None, [_rule(name, view, saved, sitting)])
+                        problems += filter(None, [_rule(name, view, saved, form)])
     # Only what was touched is laid over the saved policy, so another tab's changes stand.
     with bar:
-        _bar(saved, saved if problems else saved.changed(**sitting.typed), problems, sitting)
+        _bar(saved, saved if problems else saved.changed(**form.typed), problems, form)
 
 
-def _rule(name: str, view: View, saved: Policy, sitting: _Sitting) -> str | None:
+def _rule(name: str, view: View, saved: Policy, form: _Unsaved) -> str | None:
     """Draw one rule, and return what is wrong with its value."""
     stored = getattr(saved, name)
-    start = saved.model_copy(update={name: sitting.typed.get(name, stored)})
+    start = saved.model_copy(update={name: form.typed.get(name, stored)})
     with st.container(gap="xxsmall"):
-        value = control(name, start, key=f"rule-{name}-{view.place}-{sitting.round}-{hash(stored)}")
-        sitting.typed.pop(name, None)
+        value = control(name, start, key=f"rule-{name}-{view.place}-{form.round}-{hash(stored)}")
+        form.typed.pop(name, None)
         if value != stored:
-            sitting.typed[name] = value
+            form.typed[name] = value
         if problem := _problem(name, value):
             markup.show(markup.callout(problem, palette.BAD))
         elif value != getattr(_DEFAULTS, name):
@@ -92,7 +92,7 @@ def _problem(name: str, value: object) -> str | None:
     return None
 
 
-def _bar(saved: Policy, wanted: Policy, problems: list[str], sitting: _Sitting) -> None:
+def _bar(saved: Policy, wanted: Policy, problems: list[str], form: _Unsaved) -> None:
     unsaved = changed_rules(wanted, saved)
     if problems:
         markup.show(markup.callout(f"It cannot be saved yet. {' '.join(problems)}", palette.BAD))
@@ -104,12 +104,12 @@ def _bar(saved: Policy, wanted: Policy, problems: list[str], sitting: _Sitting) 
     else:
         markup.show(div("muted", "These rules hold for every user of this workspace."))
     save = st.button("Save the policy", type="primary", disabled=not unsaved)
-    st.button("Discard", disabled=not sitting.typed, on_click=sitting.start_from, args=({},))
+    st.button("Discard", disabled=not form.typed, on_click=form.start_from, args=({},))
     st.button(
         "Reset to the defaults",
         disabled=wanted == _DEFAULTS and not problems,
         help="Fills in the defaults, for you to look over and save.",
-        on_click=sitting.start_from,
+        on_click=form.start_from,
         args=({name: getattr(_DEFAULTS, name) for name in changed_rules(saved)},),
     )
     if save:

@@ -1,4 +1,4 @@
-"""Where the workspace is kept, whether it is sound, and a new index."""
+"""The Storage tab: where the workspace is kept, a check of it, and rebuilding the index."""
 
 from collections.abc import Mapping
 from time import perf_counter
@@ -57,7 +57,7 @@ def _rebuild(view: View) -> None:
         start = perf_counter()
         view.services.storage.rebuild_index()
         took = words.milliseconds((perf_counter() - start) * 1000)
-        view.desk.notices.append(Notice(f"The index was rebuilt, in {took}."))
+        view.state.notices.append(Notice(f"The index was rebuilt, in {took}."))
 
 
 def _card(heading: str, facts: Mapping[str, str], finding: Finding | None) -> Markup:

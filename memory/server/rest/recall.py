@@ -1,0 +1,110 @@
+"""Routes that recall, answer, and explain a miss."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from memory.core.record import Factuality, Kind, Tier
+from memory.core.trace import TRUSTED, Filters, Origin
+from memory.server.responses import Explanation, Recalled, Result, Written
+from memory.server.rest.dependencies import Body, Count, Opened, Scoped, Seconds, period
+from memory.server.rest.plans import Kept
+from memory.services.values import Request, checked_tags
+
+router = APIRouter(tags=["Asking"])
+
+
+class Search(Body):
+    """Null means the policy's value. An empty list allows anything."""
+
+    query: str
+    k: Count | None = None
+    token_budget: Count | None = None
+    rerank: bool | None = None
+    kinds: tuple[Kind, ...] = ()
+    tiers: tuple[Tier, ...] = ()
+    factualities: tuple[Factuality, ...] = TRUSTED
+    tags: tuple[str, ...] = Field((), description="A memory needs all of them.")
+    max_age_seconds: Seconds | None = None
+    all_tasks: bool = False
+
+    def request(self) -> Request:
+        filters = Filters(
+            kinds=self.kinds,
+            tiers=self.tiers,
+            factualities=self.factualities,
+            tags=checked_tags(self.tags),
+            max_age=period(self.max_age_seconds),
+            all_tasks=self.all_tasks,
+        )
+        return Request(
+            query=self.query,
+            filters=filters,
+            k=self.k,
+            token_budget=self.token_budget,
+            rerank=self.rerank,
+            origin=Origin.REST,
+        )
+
+
+class Miss(Search):
+    """Give either `memory_id` or `words`."""
+
+    memory_id: str | None = None
+    words: str | None = Field(None, description="Some of its words. They also find a write that was refused.")
+
+
+class ExplainedMiss(Explanation):
+    plan_id: str | None = Field(description="Applying it makes the fix's changes to memories.")
+
+
+class Question(Body):
+    message: str
+    conversation: str = "default"
+    goal: str | None = None
+    subtask: str | None = None
+    constraints: tuple[str, ...] = ()
+
+
+class Citation(Result):
+    number: int
+    memory_id: str | None = Field(description="Null when the number names no evidence.")
+    supported: bool
+
+
+class Answer(Recalled):
+    turn_id: str
+    text: str
+    model: str | None = Field(description="Null when the reply quotes memory.")
+    problem: str | None = Field(description="Why the chat model's answer is missing.")
+    citations: list[Citation]
+    written: list[Written]
+
+
+@router.post("/recall")
+def recall(services: Opened, scope: Scoped, search: Search) -> Recalled:
+    """Search without renewing anything."""
+    return Recalled.of(services.retrieval.recall(search.request(), scope))
+
+
+@router.post("/ask")
+def ask(services: Opened, scope: Scoped, question: Question) -> Answer:
+    """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
+    turn = services.chat.ask(**dict(question), scope=scope, origin=Origin.REST)
+    assert turn.trace is not None
+    return Answer.of(
+        turn.trace,
+        turn_id=turn.id,
+        text=turn.text,
+        model=turn.model,
+        problem=turn.problem,
+        citations=turn.citations,
+        written=turn.written,
+    )
+
+
+@router.post("/why-not")
+def why_not(services: Opened, scope: Scoped, kept: Kept, miss: Miss) -> ExplainedMiss:
+    """Say why a search does not return a memory, and what would fix that. It changes nothing."""
+    answer = services.why_not.explain(miss.request(), scope, memory_id=miss.memory_id, words=miss.words)
+    plan = answer.fix.plan if answer.fix else None
+    return ExplainedMiss.of(answer, plan_id=kept.add(plan) if plan else None)
