@@ -80,6 +80,7 @@ def serving(model: str, port: int, *options: str) -> Iterator[subprocess.Popen[b
             yield server
         finally:
             server.terminate()
+            server.wait()  # After Ctrl-C, leaving the block would not.
 
 
 def _is_ready(port: int) -> bool:

@@ -14,7 +14,7 @@ from memory.core.record import Kind, MemoryRecord
 from memory.core.text import clean
 from memory.core.trace import Evidence, Filters, Trace, Verdict
 from memory.core.turn import CheckedSentence, Intent, Turn
-from memory.models.interfaces import ChatModel
+from memory.models.interfaces import ChatModel, continued
 from memory.models.registry import Models
 from memory.store.store import Store
 
@@ -56,7 +56,7 @@ class Replier:
     def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, started: float) -> Iterator[Turn]:
         try:
             for piece in chat.stream(turn.prompt):
-                turn = replace(turn, reply=turn.reply + piece, model_ms=_ms_since(started))
+                turn = replace(turn, reply=continued(turn.reply, piece), model_ms=_ms_since(started))
                 yield turn
         except InputTooLongError as error:
             if turn.reply:  # A second try would be heard as the rest of this one.

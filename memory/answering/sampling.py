@@ -4,13 +4,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
+from functools import reduce
 
 from memory.answering.citations import leading_claim
 from memory.answering.entailment import give_one_answer
 from memory.core.errors import ModelError
 from memory.core.text import clean
 from memory.core.turn import OtherAnswer, Turn
-from memory.models.interfaces import ChatModel
+from memory.models.interfaces import ChatModel, continued
 
 
 def with_other_answers(turn: Turn, chat: ChatModel, count: int) -> Turn:
@@ -18,7 +19,7 @@ def with_other_answers(turn: Turn, chat: ChatModel, count: int) -> Turn:
 
     def answer_again() -> OtherAnswer:
         try:
-            text = clean("".join(chat.stream(turn.prompt)))
+            text = clean(reduce(continued, chat.stream(turn.prompt), ""))
         except ModelError as error:
             return OtherAnswer(str(error), agrees=None)
         return OtherAnswer(

@@ -2,7 +2,9 @@
 
 import errno
 import os
+import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from memory.services import DATA_DIR_VARIABLE, Services
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8501
 
+# Windows only imitates exec: it starts another process, ends this one, and does not quote the arguments.
+_CAN_EXEC = os.name != "nt"
 _BESIDE_THE_PACKAGE = Path(__file__).parents[2]
 _LOOPBACK_OF = {"": DEFAULT_HOST, "0.0.0.0": DEFAULT_HOST, "::": "::1"}  # No browser opens a wildcard.
 _WHEEL_FOLDER = "memloupe_dashboard"  # As pyproject.toml names it.
@@ -33,7 +37,13 @@ def start(folder: Path, host: str, port: int) -> None:
     flags = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
     # -P keeps a folder called "memory" in the current directory from shadowing this package.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(_script()), *flags]
-    os.execve(sys.executable, command, os.environ | {DATA_DIR_VARIABLE: str(folder)})
+    environment = os.environ | {DATA_DIR_VARIABLE: str(folder)}
+    if _CAN_EXEC:
+        os.execve(sys.executable, command, environment)
+    else:
+        with subprocess.Popen(command, env=environment) as streamlit:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches Streamlit too, which then stops.
+        sys.exit(streamlit.returncode)
 
 
 def _script() -> Path:

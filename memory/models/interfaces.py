@@ -17,6 +17,18 @@ Vectors = NDArray[np.float32]
 T = TypeVar("T", bound=BaseModel)
 
 
+class _Restart(str): ...
+
+
+RESTART = _Restart()
+"""An empty piece of a stream, which says that the pieces before it were the model's reasoning."""
+
+
+def continued(reply: str, piece: str) -> str:
+    """The reply so far, after one more piece of a stream."""
+    return "" if piece is RESTART else reply + piece
+
+
 class Embedder(Protocol):
     @property
     def name(self) -> str: ...
@@ -40,7 +52,7 @@ class ChatModel(Protocol):
     def name(self) -> str: ...
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
-        """The reply, piece by piece. If it proves incomplete, `ModelError` follows the last piece."""
+        """The reply in pieces, to be joined by `continued`. If it is incomplete, `ModelError` follows."""
         ...
 
     def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:

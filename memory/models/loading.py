@@ -46,6 +46,8 @@ class Loader(Generic[M]):
 
     def __init__(self, role: Role, name: str, build: Callable[[Report], M]) -> None:
         self.status = ModelStatus(role, name, ModelState.IDLE, "Not loaded")
+        self.identity = name
+        """Once it is loaded, the name that a preset has for the same model, if one does."""
         self._build = build
         self._model: M | None = None
         self._retry_at = 0.0

@@ -4,7 +4,7 @@ The model libraries take seconds to import, so each is imported only when its mo
 """
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,8 +12,16 @@ from cachetools import cached
 
 from memory.core.errors import InvalidInputError, ModelError
 from memory.models.caching import CachedChat, CachedEmbedder, CachedReranker
+from memory.models.identity import (
+    ENGLISH_EMBEDDER,
+    MULTILINGUAL_EMBEDDER,
+    MULTILINGUAL_RERANKER,
+    embedder_identity,
+    reranker_identity,
+)
 from memory.models.interfaces import ChatModel, Embedder, Reranker
 from memory.models.loading import Loader, ModelState, ModelStatus, Report, load_in_background
+from memory.models.outage import Outage
 from memory.models.settings import ModelSettings
 
 __all__ = ["PRESETS", "ModelChoice", "ModelState", "ModelStatus", "Models", "choose_models"]
@@ -28,14 +36,12 @@ class ModelChoice:
     reranker: str | None
 
 
-_MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _OFF = "The models were switched off."
 
 PRESETS = {
-    "local": ModelChoice("local", _MULTILINGUAL_EMBEDDER, _MULTILINGUAL_RERANKER),
-    "light": ModelChoice("light", "Xenova/all-MiniLM-L6-v2", None),
-    "openai": ModelChoice("openai", "text-embedding-3-small", _MULTILINGUAL_RERANKER),
+    "local": ModelChoice("local", MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER),
+    "light": ModelChoice("light", ENGLISH_EMBEDDER, None),
+    "openai": ModelChoice("openai", "text-embedding-3-small", MULTILINGUAL_RERANKER),
 }
 
 
@@ -60,8 +66,9 @@ class Models:
         self.choice = choice
         self.settings = self.chat_settings = settings
         self.waits = wait
+        self._outage = Outage()
         self._embedder = (
-            _remote_embedder(choice.embedder, settings)
+            _remote_embedder(choice.embedder, settings, self._outage)
             if choice.preset == "openai"
             else _local_embedder(choice.embedder)
         )
@@ -72,6 +79,12 @@ class Models:
     def off(choice: ModelChoice) -> "Models":
         """Models that refuse every request, for writing memories now and embedding them later."""
         return _SwitchedOff(choice, ModelSettings.model_construct())
+
+    @property
+    def identity(self) -> ModelChoice:
+        """The choice, with each loaded model under the name that a preset has for it, if one does."""
+        reranker = self._reranker.identity if self._reranker else None
+        return replace(self.choice, embedder=self._embedder.identity, reranker=reranker)
 
     @cached_property
     def chat(self) -> ChatModel | None:
@@ -97,10 +110,14 @@ class Models:
 
     def start_loading(self) -> None:
         """Load in the background whatever is not loaded, the embedder first, retrying what failed."""
+        self._outage.end()
         load_in_background(self._loaders)
 
     def status(self) -> tuple[ModelStatus, ...]:
-        return tuple(loader.status for loader in self._loaders)
+        embedder, *others = (loader.status for loader in self._loaders)
+        if problem := self._outage.problem:
+            embedder = replace(embedder, state=ModelState.FAILED, detail=problem)
+        return embedder, *others
 
     def _get(self, loader: Loader[M]) -> M:
         return loader.load() if self.waits else loader.loaded()
@@ -128,9 +145,13 @@ def _local_embedder(name: str) -> Loader[Embedder]:
     def build(report: Report) -> Embedder:
         from memory.models.local.embedder import LocalEmbedder
 
-        return CachedEmbedder(LocalEmbedder(name, report))
+        model = LocalEmbedder(name, report)
+        if name not in (MULTILINGUAL_EMBEDDER, ENGLISH_EMBEDDER):
+            loader.identity = embedder_identity(model)
+        return CachedEmbedder(model)
 
-    return Loader("embedder", name, build)
+    loader = Loader("embedder", name, build)
+    return loader
 
 
 @cached({}, lock=threading.Lock())
@@ -138,15 +159,19 @@ def _local_reranker(name: str) -> Loader[Reranker]:
     def build(report: Report) -> Reranker:
         from memory.models.local.reranker import LocalReranker
 
-        return CachedReranker(LocalReranker(name, report))
+        model = LocalReranker(name, report)
+        if name != MULTILINGUAL_RERANKER:
+            loader.identity = reranker_identity(model)
+        return CachedReranker(model)
 
-    return Loader("reranker", name, build)
+    loader = Loader("reranker", name, build)
+    return loader
 
 
-def _remote_embedder(name: str, settings: ModelSettings) -> Loader[Embedder]:
+def _remote_embedder(name: str, settings: ModelSettings, outage: Outage) -> Loader[Embedder]:
     def build(_: Report) -> Embedder:
         from memory.models.remote.embedder import RemoteEmbedder
 
-        return CachedEmbedder(RemoteEmbedder(name, settings))
+        return CachedEmbedder(RemoteEmbedder(name, settings, outage))
 
     return Loader("embedder", name, build)

@@ -127,7 +127,7 @@ class Pipeline:
             self._rerank(pool.query, finalists)
         with self._watch.stage("score"):
             observe(finalists, pool.query, pool.matcher)
-            judge(finalists, self.models.choice, pool.query.language)
+            judge(finalists, self.models.identity, pool.query.language)
         self._grade(pool.query, finalists)
         with self._watch.stage("score"):
             weigh(finalists, pool.kept_both, self.policy, self.at)

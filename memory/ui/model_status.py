@@ -39,7 +39,7 @@ def warning(models: ModelService) -> str | None:
                 "Searching by keyword only" if status.role == "embedder" else "Searching without reranking"
             )
             if status.state is ModelState.FAILED:
-                return f"{effect}, as the {status.role} could not be loaded. {status.detail}"
+                return f"{effect}, as the {status.role} is not working. {status.detail}"
             return f"{effect} until the {status.role} has loaded."
     return None
 

@@ -30,6 +30,23 @@ def test_no_command_starts_the_checkouts_app(memloupe, launches, free_port, tmp_
     assert f"http://127.0.0.1:{free_port}" in ran.out
 
 
+def test_where_exec_is_missing_streamlit_runs_as_a_child(
+    memloupe, launches, free_port, tmp_path, monkeypatch
+):
+    python = tmp_path / "Program Files" / "python"
+    python.parent.mkdir()
+    python.write_text('#!/bin/sh\necho "$3" "$MEMLOUPE_DATA_DIR" > "$0.log"\nexit 3\n')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setattr("memory.cli.dashboard._CAN_EXEC", False)
+    monkeypatch.setattr("signal.signal", lambda *_: None)  # The test run keeps its own Ctrl-C.
+
+    ran = memloupe("--port", free_port, "--data-dir", tmp_path / "my data")
+
+    assert (ran.code, launches) == (3, [])
+    assert python.with_suffix(".log").read_text() == f"streamlit {tmp_path / 'my data'}\n"
+
+
 @pytest.mark.parametrize("on_a_terminal", [True, False])
 def test_the_browser_opens_only_from_a_terminal(memloupe, launches, free_port, monkeypatch, on_a_terminal):
     opened = []

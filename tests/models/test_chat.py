@@ -1,6 +1,7 @@
 import socket
 import traceback
 from collections.abc import Callable
+from functools import reduce
 
 import pytest
 from pydantic import BaseModel
@@ -8,8 +9,9 @@ from pytest_httpserver import HTTPServer
 
 from memory.core.errors import ModelError
 from memory.core.message import Message
+from memory.models.interfaces import continued
 from memory.models.remote.chat import RemoteChatModel
-from memory.models.remote.thinking import without_thinking
+from memory.models.remote.thinking import ThinkingFilter
 from memory.models.settings import load_settings
 from tests.endpoint import Endpoint
 
@@ -49,12 +51,14 @@ def test_a_reply_arrives_in_pieces(endpoint: Endpoint) -> None:
         ("a<think>b</think>c<think></think>d", "acd"),
         ("1 < 2 <thin", "1 < 2 <thin"),
         ("a<think>never ends</", "a"),
+        ("Lisbon? No.\n</think>\n\nPorto.", "Porto."),
+        ("It ends with `</think>`.", "It ends with `</think>`."),
     ],
 )
 def test_thinking_is_removed_wherever_the_stream_is_split(text: str, visible: str) -> None:
     for size in range(1, len(text) + 1):
         pieces = [text[start : start + size] for start in range(0, len(text), size)]
-        assert "".join(without_thinking(pieces)) == visible
+        assert reduce(continued, ThinkingFilter("").visible(pieces), "") == visible
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,9 @@ def test_thinking_is_removed_wherever_the_stream_is_split(text: str, visible: st
         '{"city": "Porto"}',
         'Here:\n```json\n{"city": "Porto"}\n```',
         '<think>{"city": 1}</think>{"city": "Porto"}',
+        'Perhaps {"city": "Lisbon"}? No.</think>{"city": "Porto"}',
+        'In the form {city}, or {"city": ...}, it is {"city": "Porto"}. Any more {questions}?',
+        '{"city": "Porto", "note": "</think>"}',
     ],
 )
 def test_json_is_found_in_its_wrapping(endpoint: Endpoint, reply: str) -> None:
@@ -121,6 +128,9 @@ def test_an_http_error_is_explained(
     ("text", "finish_reason", "explanation"),
     [
         ("You live", "length", "length limit"),
+        ("You live", "abort", "stopped.*before it finished"),
+        ("You live", "error", "stopped.*before it finished"),
+        ("Hmm.</think>", "stop", "empty reply"),
         ("", "content_filter", "refused"),
         (" ", "stop", "empty reply"),
         ("<think>Hmm.</think>", "stop", "empty reply"),

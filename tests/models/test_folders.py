@@ -61,10 +61,13 @@ def test_windows_are_as_long_as_the_model_was_trained_for(tiny_model: Path) -> N
     np.testing.assert_allclose(twice, once, atol=1e-5)
 
 
-def test_first_token_pooling_is_honoured(tiny_model: Path) -> None:
+@pytest.mark.parametrize(
+    "config", ['{"pooling_mode_cls_token": true}', '{"pooling_mode": "cls"}', '{"pooling_mode": ["cls"]}']
+)
+def test_first_token_pooling_is_honoured(tiny_model: Path, config: str) -> None:
     mean = load(tiny_model).embed(["red green"])
     (tiny_model / "1_Pooling").mkdir()
-    (tiny_model / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
+    (tiny_model / "1_Pooling/config.json").write_text(config)
 
     assert not np.allclose(load(tiny_model).embed(["red green"]), mean)
 

@@ -2,15 +2,18 @@
 
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from memory.core.errors import ModelError
+from memory.models.identity import embedder_identity, reranker_identity
 from memory.models.interfaces import Embedder, Reranker
 from memory.models.local.embedder import LocalEmbedder
+from memory.models.local.files import find_model
 from memory.models.local.reranker import LocalReranker
-from memory.models.registry import PRESETS, Models
+from memory.models.registry import PRESETS, ModelChoice, Models
 from memory.models.settings import ModelSettings
 
 KOREAN = "나는 매일 아침 커피를 마신다."
@@ -40,6 +43,27 @@ def test_an_export_matches_the_published_onnx_file(light: Embedder, monkeypatch:
     cosines = (exported.embed(TEXTS) * light.embed(TEXTS)).sum(axis=1)
 
     assert cosines.min() > 0.9998
+    assert embedder_identity(exported) == light.name
+
+
+def test_a_presets_model_is_recognised_in_a_folder_and_no_other_is(tiny_model) -> None:
+    folder, _ = find_model(PRESETS["light"].embedder, lambda *_: None)
+    copy, other = (
+        Models(ModelChoice("light", str(path), None), ModelSettings()) for path in (folder, tiny_model)
+    )
+    copy.embedder()
+    other.embedder()
+
+    assert (copy.identity, other.identity) == (PRESETS["light"], other.choice)
+
+
+def test_the_default_models_are_recognised_by_their_results(multilingual, reranker) -> None:
+    def reversed_scores(query, passages):
+        return reranker.score(query, passages)[::-1]
+
+    assert embedder_identity(SimpleNamespace(name="folder", embed=multilingual.embed)) == multilingual.name
+    assert reranker_identity(SimpleNamespace(name="folder", score=reranker.score)) == reranker.name
+    assert reranker_identity(SimpleNamespace(name="folder", score=reversed_scores)) == "folder"
 
 
 def test_the_multilingual_embedder_matches_its_fp32_reference(multilingual: Embedder) -> None:

@@ -50,4 +50,9 @@ class SentenceConfig(_ConfigFile, frozen=True):
 class PoolingConfig(_ConfigFile, frozen=True):
     """`1_Pooling/config.json`: whether a text's vector is its first token's, or the mean of them all."""
 
+    pooling_mode: str | tuple[str, ...] | None = None  # Newer files have this in place of a flag for each.
     pooling_mode_cls_token: bool = False
+
+    @property
+    def first_token_only(self) -> bool:
+        return self.pooling_mode in ("cls", ("cls",)) if self.pooling_mode else self.pooling_mode_cls_token

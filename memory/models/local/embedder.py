@@ -26,7 +26,7 @@ class LocalEmbedder:
                 f"{name} gives no vector per token. Set MEMLOUPE_EMBEDDER to an embedding model."
             )
         self._dimensions = shape[1]
-        self._first_token_only = PoolingConfig.read(network.folder / POOLING_CONFIG).pooling_mode_cls_token
+        self._first_token_only = PoolingConfig.read(network.folder / POOLING_CONFIG).first_token_only
         trained_for = SentenceConfig.read(network.folder / SENTENCE_CONFIG).max_seq_length
         longest = network.architecture.max_tokens
         self._window = min(trained_for or network.tokenizer_limit or longest, longest)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import cast
 
 from openai import Omit, omit
@@ -16,16 +17,28 @@ from memory.core.usage import Usage
 from memory.models.interfaces import T
 from memory.models.remote.connection import Connection, RequestRejectedError
 from memory.models.remote.counts import Counts, ReportedCounts
-from memory.models.remote.thinking import without_thinking
+from memory.models.remote.json_reply import parse_reply
+from memory.models.remote.thinking import ThinkingFilter, without_thinking
 from memory.models.settings import ModelSettings
 from memory.models.usage import record
 
 _REPLY = "reply"
 
 
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
 class _Words(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None  # Mistral sends a list, in which thinking is a part of its own.
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -44,6 +57,7 @@ class RemoteChatModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.name = settings.chat_model
         self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
+        self._thinking = ThinkingFilter(self.name)
         self._accepts_response_format = True
         self._accepts_stream = True
         self._accepts_stream_options = True
@@ -51,19 +65,20 @@ class RemoteChatModel:
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
         empty = True
-        for piece in without_thinking(self._pieces(messages)):
-            empty = False
+        for piece in self._thinking.visible(self._pieces(messages)):
+            empty = not piece
             yield piece
         if empty:
             raise self._unusable("gave an empty reply")
 
     def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:
-        text = "".join(without_thinking([self._complete_in_shape(messages, schema)]))
-        if not text:
+        whole = self._complete_in_shape(messages, schema)
+        with suppress(ValidationError):  # First as it is, since a string in it may quote a think tag.
+            return schema.model_validate_json(whole)
+        if not (text := without_thinking(whole)):
             raise self._unusable("gave an empty reply")
         try:
-            # Small models wrap the object in a code fence or a sentence.
-            return schema.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+            return parse_reply(text, schema)
         except ValidationError as error:
             problem = error.errors()[0]
             detail = self._connection.quote(" ".join([*map(str, problem["loc"]), problem["msg"]]))
@@ -123,7 +138,7 @@ class RemoteChatModel:
                         words = choice.words or _Words()
                         finish_reason = choice.finish_reason or finish_reason
                         refusal += words.refusal or ""
-                        yield words.content or ""
+                        yield words.text
             finally:
                 record(_usage(counts, messages, _REPLY))
         self._check_ending(finish_reason, refusal)
@@ -177,13 +192,18 @@ class RemoteChatModel:
         record(_usage(reply.usage, messages, purpose))
         words = choices[0].words or _Words()
         self._check_ending(choices[0].finish_reason, words.refusal)
-        return words.content or ""
+        return words.text
 
     def _check_ending(self, finish_reason: str | None, refusal: str | None) -> None:
         if refusal or finish_reason == "content_filter":
             reason = self._connection.quote(refusal or "content filter")
             raise UnusableReplyError(f"{self.name} refused to answer: {reason} Reword the request.")
-        if finish_reason == "length":
+        if finish_reason in ("abort", "error", "insufficient_system_resource"):
+            raise ModelError(
+                f"The server stopped {self.name} before it finished ({finish_reason}). "
+                "Try again, or look at the server's log."
+            )
+        if finish_reason in ("length", "model_length"):
             raise UnusableReplyError(
                 f"{self.name} reached its length limit before it finished. "
                 "Ask for less, or raise the server's output or context limit."

@@ -5,7 +5,8 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from time import monotonic
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -45,21 +46,40 @@ class Connection:
     def __init__(self, settings: ModelSettings, model: str, variable: str) -> None:
         key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
         url = settings.openai_base_url or _OPENAI_URL
-        # The client insists on a key, which local servers ignore. One retry rides out a hiccup.
-        self.client = openai.OpenAI(
-            api_key=key or "none",
-            base_url=url,
-            timeout=settings.timeout,
-            max_retries=1,
-            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_without_a_long_wait]}),
-        )
         parts = urlsplit(url)
-        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        # Azure's portal gives the address of the chat route itself, with the API version as its query.
+        path = re.sub(r"/(chat/completions|embeddings)/?$", "", parts.path)
+        self._base_url = parts._replace(path=path, query="", fragment="").geturl()
+        self._query = dict(parse_qsl(parts.query))
+        self._key = key
+        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
         self._secrets = sorted({key, *_credentials_in(url)} - {""}, key=len, reverse=True)
         self._timeout = settings.timeout
         self._model = model
         self._variable = variable
         self._resting_until = 0.0
+
+    @cached_property
+    def client(self) -> openai.OpenAI:
+        try:
+            http = openai.DefaultHttpxClient(
+                event_hooks={"response": [_with_its_true_status, _without_a_long_wait]}
+            )
+        except (ValueError, httpx2.InvalidURL):
+            raise ModelError(
+                "ALL_PROXY, HTTPS_PROXY, HTTP_PROXY or NO_PROXY cannot be used. "
+                "A proxy's address must start with http://, https:// or socks5://."
+            ) from None
+        # The client insists on a key, which local servers ignore. One retry rides out a hiccup.
+        return openai.OpenAI(
+            api_key=self._key or "none",
+            base_url=self._base_url,
+            default_query=self._query,
+            default_headers={"api-key": self._key} if self._key and "api-version" in self._query else None,
+            timeout=self._timeout,
+            max_retries=1,
+            http_client=http,
+        )
 
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
@@ -79,7 +99,7 @@ class Connection:
         except openai.APIConnectionError:
             raise ModelError(
                 f"{self._address} could not be reached, or dropped the connection. "
-                "Check that the server is running, the network, and OPENAI_BASE_URL."
+                "Check that the server is running, the network or proxy, and OPENAI_BASE_URL."
             ) from None
         except openai.APIError as error:
             if isinstance(error, openai.APIStatusError):
@@ -103,7 +123,7 @@ class Connection:
     def _explain(self, error: openai.APIError) -> ModelError:
         # An error in the middle of a stream has no status.
         status = error.status_code if isinstance(error, openai.APIStatusError) else None
-        words = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.message)
+        words = _complaint_in(error.body) or error.message
         said = self.quote(words)
         if status == 401:
             # Not quoted: servers echo part of a wrong key, which no redaction would recognise.
@@ -133,6 +153,25 @@ class Connection:
             f"{self._address} failed{f' (HTTP {status})' if status else ''}: {said} "
             "Try again, or look at the server's log."
         )
+
+
+def _complaint_in(body: object) -> str:
+    """OpenAI's error is an object, LM Studio's a string, and Gemini's a list of objects."""
+    if isinstance(body, list):
+        return " ".join(map(_complaint_in, body))
+    if isinstance(body, dict) and (inner := body.get("message") or body.get("error") or body.get("detail")):
+        return _complaint_in(inner)
+    return str(body or "")
+
+
+def _with_its_true_status(response: httpx2.Response) -> None:
+    """LM Studio and OpenRouter may report a failure with HTTP 200, even in place of a stream."""
+    is_json = response.headers.get("content-type", "").startswith("application/json")
+    if response.status_code == 200 and is_json and b'"error"' in response.read():
+        with suppress(ValueError):  # What is not JSON after all is reported where it is parsed.
+            if isinstance(body := response.json(), dict) and (error := body.get("error")):
+                code = error.get("code") if isinstance(error, dict) else None
+                response.status_code = int(str(code)) if re.fullmatch(r"[45][0-9][0-9]", str(code)) else 400
 
 
 def _pause_asked_for(response: httpx2.Response) -> float:
