@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from memory.core.check import Check
 from memory.core.errors import InvalidInputError
 from memory.core.mask_patterns import also_masking
 from memory.core.masking import mask_secrets
 from memory.core.policy import Policy
+from memory.services import Services
 
 # Assembled here, so that no scanner finds a key in the repository.
 BODY = "aB3d" * 9
@@ -184,6 +186,9 @@ def test_the_policys_patterns_hold_wherever_text_comes_in(engine, workspace, sco
     engine.import_file(notes, scope=scope)
     trace = engine.recall(f"Who has badge {badge}?", scope=scope)
     engine.ask(f"I lent {badge} to Ana. Who has my badge?", scope=scope, goal=f"Find {badge}")
+    Services(workspace).checks.save(
+        [Check(question=f"Is {badge} mine?", scope=scope, must_decline=True)], scope
+    )
     briefing = engine.hooks.before_llm_call(f"Check {badge}", scope=task)
     engine.hooks.after_tool_call("door", f"Badge {badge} opened door 4 at 09:12.", scope=task)
     engine.hooks.after_llm_call(briefing, f"Check {badge}", f"{badge} is fine.", decisions=f"Keep {badge}.")

@@ -1,11 +1,14 @@
 """Saved checks: keeping them, running them, and running them under another policy."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from memory.analysis.check_file import checks_as_json
 from memory.analysis.checks import Result, checks_to_export, run_check, saved_and_recent_checks, saved_checks
 from memory.analysis.impact import Impact, impact_of_policy
 from memory.core.check import Check
+from memory.core.intake import masks_by_policy
+from memory.core.masking import mask_secrets
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.services.base import Service
@@ -18,9 +21,11 @@ class CheckService(Service):
         with self._store.read() as tx:
             return Checks(tx.connection, scope).of_the_user()
 
+    @masks_by_policy
     def save(self, checks: Iterable[Check], scope: Scope) -> None:
         """Each replaces any saved check of the same question."""
         now = self._moment()
+        checks = [replace(check, question=mask_secrets(check.question)) for check in checks]
         with self._store.write() as tx:
             Checks(tx.connection, scope).save(checks, now)
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from memory.core.errors import InputTooLongError
 from memory.core.message import Message
+from memory.models.usage import metered
 
 URL = os.environ.get("MEMLOUPE_TEST_CHAT_URL")
 NOTES = (
@@ -49,6 +50,18 @@ def test_a_reply_comes_in_the_shape_that_was_asked_for(workspace):
         is_a_city: bool
 
     assert isinstance(workspace.models.chat.complete_json([Message("user", "Porto")], Verdict), Verdict)
+
+
+def test_the_servers_token_counts_are_recorded(workspace):
+    class Verdict(BaseModel):
+        is_a_city: bool
+
+    with metered() as calls:
+        list(workspace.models.chat.stream([Message("user", "Name the capital of France.")]))
+        workspace.models.chat.complete_json([Message("user", "Porto")], Verdict)
+
+    assert [call.purpose for call in calls] == ["reply", "Verdict"]
+    assert all(call.prompt_tokens and call.completion_tokens and not call.prompt_cut for call in calls)
 
 
 def test_a_summary_is_grounded_or_else_nothing_expires(engine, scope):
