@@ -1,27 +1,18 @@
+"""For what only a browser can show. A page's logic is tested in tests/pages, at a fraction of the cost."""
+
 import os
 import shutil
+import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.dashboard import CHROMIUM_FLAGS, Dashboard, Server, free_port
+from memory import Engine, Scope
+from tests.browser.dashboard import CHROMIUM_FLAGS, SECRET, Dashboard, Server
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 
 expect.set_options(timeout=PATIENCE_MS)
-
-
-def pytest_collection_modifyitems(items):
-    """Streamlit can drop a click that crosses a background rerun. A real fault fails every try."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=2))
-
-
-@pytest.fixture(scope="session")
-def port():
-    """One address for all tests, so that the browser fetches and compiles Streamlit's scripts once."""
-    return free_port()
 
 
 @pytest.fixture(scope="package")
@@ -42,30 +33,57 @@ def browser(tmp_path_factory):
         context.close()
 
 
-@pytest.fixture
-def server(folder, tmp_path, port):
-    process = Server(folder, tmp_path / "server.log", port)
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    """One dashboard for all the tests, on the small English models."""
+    place = tmp_path_factory.mktemp("dashboard")
+    process = Server(place / "data", place / "server.log")
+    process.start(MEMLOUPE_MODELS="light", MEMLOUPE_SECRET=SECRET)
     yield process
     process.stop()
-    assert "Traceback" not in process.output
+    assert "Traceback" not in process.output, process.output
 
 
 @pytest.fixture
-def visit(browser, server):
-    """Opens a tab. No page may show an exception, or ask anything of another server."""
-    pages, requested = [], []
+def scope():
+    """Keeps the tests apart."""
+    return Scope(tenant=uuid.uuid4().hex[:8])
 
-    def new_tab(address="", *, scheme="light"):
-        pages.append(page := browser.new_page())
+
+@pytest.fixture
+def engine(server):
+    with Engine.open(server.folder, models="light") as opened:
+        yield opened
+
+
+@pytest.fixture
+def new_tab(browser):
+    """No page may show an exception or ask anything of another server, and no server may log a traceback."""
+    tabs, requested = [], []
+
+    def open_on(server, query=None, *, scheme="light"):
+        page = browser.new_page()
         page.emulate_media(color_scheme=scheme)
-        page.on("request", lambda request: requested.append(request.url))
-        dashboard = Dashboard(page, server)
-        dashboard.open(address)
-        return dashboard
+        page.on("request", lambda request: requested.append((request.url, server.url)))
+        tabs.append((tab := Dashboard(page, server, query), server, len(server.output)))
+        return tab
 
-    yield new_tab
-    exceptions = [text for page in pages for text in page.get_by_test_id("stException").all_inner_texts()]
-    for page in pages:
-        page.close()
-    foreign = [url for url in requested if url.startswith("http") and not url.startswith(server.url)]
-    assert (exceptions, foreign) == ([], [])
+    yield open_on
+    for tab, server, logged_before in tabs:
+        tab.page.close()
+        assert tab.exceptions == []
+        assert "Traceback" not in server.output[logged_before:], server.output[logged_before:]
+    assert [url for url, own in requested if url.startswith("http") and not url.startswith(own)] == []
+
+
+@pytest.fixture
+def visit(browser, server, scope, new_tab):
+    """Opens a page of the shared dashboard, signed in and in this test's own scope."""
+
+    def open_page(address="", **options):
+        tab = new_tab(server, {"workspace": "own", "tenant": scope.tenant, "user": scope.user}, **options)
+        signed_in = any("memloupe" in cookie["name"] for cookie in browser.cookies(server.url))
+        tab.open(address, secret=None if signed_in else SECRET)
+        return tab
+
+    return open_page

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 from urllib.error import URLError
+from urllib.parse import urlencode
 from urllib.request import urlopen
 
 from playwright.sync_api import expect
@@ -15,6 +16,7 @@ from tests.browser.reruns import Reruns
 
 # With no graphics card, emulating one takes the cores from the server.
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-gpu"]
+SECRET = "a secret for the tests"
 
 
 def free_port():
@@ -24,11 +26,11 @@ def free_port():
 
 
 class Server:
-    def __init__(self, folder, log, port=None):
+    def __init__(self, folder, log):
         self.folder = folder
         self._log = log
         self._process = None
-        self.port = port or free_port()
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self, **environment):
@@ -41,7 +43,7 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
-        for _ in range(600):
+        for _ in range(3000):
             assert self._process.poll() is None, self.output
             try:
                 with urlopen(f"{self.url}/_stcore/health"):
@@ -62,8 +64,10 @@ class Server:
 
 
 class Dashboard:
-    def __init__(self, page, server):
+    def __init__(self, page, server, query=None):
+        """Every address that it opens has the `query`."""
         self.page = page
+        self._query = urlencode(query or {})
         self._server = server
         self._reruns = Reruns(page)
         self.transcript = page.locator(".st-key-transcript")
@@ -72,8 +76,17 @@ class Dashboard:
         self.message_box = page.get_by_placeholder("Tell me something")
         self.replies = page.locator('[class*="st-key-reply-"]:not(.st-key-reply-coming)')
 
-    def open(self, address=""):
-        self.page.goto(f"{self._server.url}/{address}")
+    @property
+    def exceptions(self):
+        """Each that the page has shown, however briefly."""
+        return self._reruns.exceptions
+
+    def open(self, address="", *, secret=None):
+        query = self._query and f"{'&' if '?' in address else '?'}{self._query}"
+        self.page.goto(f"{self._server.url}/{address}{query}")
+        if secret:
+            self.page.get_by_label("Secret").fill(secret)
+            self.page.get_by_role("button", name="Sign in").click()
         expect(self.page.get_by_text("Memloupe", exact=True)).to_be_visible()
         self.settle()
 
@@ -131,6 +144,23 @@ class Dashboard:
         expect(table.locator("td").first).to_be_attached()
         self.settle()
         table.click(position={"x": x, "y": 50 + 30 * row}, delay=50)
+
+    def press_in_row(self, row, *, x):
+        """A table finds its button under the pointer first, and shows that by the cursor."""
+        table, position = self.page.get_by_test_id("stDataFrame"), {"x": x, "y": 50 + 30 * row}
+        expect(table.locator("td").first).to_be_attached()
+        self.settle()
+        table.hover(position=position)
+        expect(table.locator(".dvn-scroller")).to_have_css("cursor", "pointer")
+        table.click(position=position, delay=50)
+
+    def click_point(self, point):
+        """A chart takes a click only on the point whose label it is showing."""
+        self.settle()
+        point.scroll_into_view_if_needed()  # This waits until it has stopped moving.
+        point.hover(force=True)
+        expect(self.page.locator(".hoverlayer .hovertext, .hoverlayer .legend").first).to_be_attached()
+        point.click(force=True)
 
     def upload(self, *paths):
         self.settle()

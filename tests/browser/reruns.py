@@ -14,6 +14,7 @@ class Reruns:
         self._page = page
         self._requested_at = None
         self._running = False
+        self.exceptions = []
         page.on("websocket", self._follow)
 
     def wait(self):
@@ -38,7 +39,9 @@ class Reruns:
 
     def _received(self, frame):
         message = ForwardMsg.FromString(frame)
-        if message.HasField("new_session") and self._requested_at:
+        if message.delta.new_element.HasField("exception"):
+            self.exceptions.append(str(message.delta.new_element.exception))
+        elif message.HasField("new_session") and self._requested_at:
             self._requested_at, self._running = None, True
         elif message.HasField("script_finished"):
             self._running &= message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN

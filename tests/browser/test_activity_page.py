@@ -1,28 +1,23 @@
 import httpx2
 from playwright.sync_api import expect
 
-from tests.browser.dashboard import Dashboard
+from tests.browser.dashboard import SECRET
 
-SECRET = "a secret for the tests"
 HOSTILE = "![x](https://site.invalid/x.png) <b>$5</b> is the price of port 6543."
 QUESTION = "What is the price of port 6543?"
 
 
-def test_an_agents_calls_appear_live_and_lead_to_their_traces(browser, server):
-    server.start(MEMLOUPE_MODELS="light", MEMLOUPE_SECRET=SECRET)
-    with (
-        browser.new_page() as page,
-        httpx2.Client(headers={"authorization": f"Bearer {SECRET}"}, timeout=120, trust_env=False) as http,
-    ):
+def test_an_agents_calls_appear_live_and_lead_to_their_traces(server, visit, scope):
+    with httpx2.Client(headers={"authorization": f"Bearer {SECRET}"}, timeout=120, trust_env=False) as http:
 
         def call(route, **body):
-            response = http.post(f"{server.url}/api/v1/{route}?agent=coder&task=fix", json=body)
+            response = http.post(
+                f"{server.url}/api/v1/{route}?tenant={scope.tenant}&agent=coder&task=fix", json=body
+            )
             return response.raise_for_status().json()
 
-        dashboard, events = Dashboard(page, server), page.locator('[class*="st-key-event-"]')
-        page.goto(f"{server.url}/activity?workspace=own")
-        page.get_by_label("Secret").fill(SECRET)
-        page.get_by_role("button", name="Sign in").click()
+        dashboard = visit("activity")
+        page, events = dashboard.page, dashboard.page.locator('[class*="st-key-event-"]')
         expect(page.get_by_text("Nothing has happened yet")).to_be_visible()
 
         call("memories", text=HOSTILE)
@@ -47,4 +42,3 @@ def test_an_agents_calls_appear_live_and_lead_to_their_traces(browser, server):
         expect(dashboard.replies).to_contain_text("Five dollars.")
         dashboard.open_tab("Prompt")
         expect(dashboard.inspector).to_contain_text("My own prompt")
-        expect(page.get_by_test_id("stException")).to_have_count(0)

@@ -4,9 +4,6 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from memory import Engine, Status
-
-LIGHT = {"MEMLOUPE_MODELS": "light"}
 PRICE = "Ferry tickets go for $5 ~ $10, and crossings take 1~24 hours."
 # What any of the planted texts would turn into, if a page read it as HTML, Markdown or LaTeX.
 INTERPRETED = '[src*="planted"], [href*="planted"], #planted, .katex, del:not(.diff *), [class*=colored-text]'
@@ -49,17 +46,14 @@ def is_inert(tab):
     assert tab.page.get_by_test_id("stException").all_inner_texts() == [], tab.page.url
 
 
-def test_memories_are_imported_found_edited_trashed_and_put_back_and_stay_text(
-    server, visit, planted, tmp_path
-):
+def test_memories_are_imported_found_edited_trashed_and_put_back_and_stay_text(visit, planted, tmp_path):
     texts = [*planted.values(), "The bakery on the quay opens at seven."]
     with (tmp_path / "notes.csv").open("w", newline="") as file:
         # A speaker and a title are users' text too.
         rows = ([text, planted["html"][21:50], planted["markdown"]] for text in texts)
         csv.writer(file).writerows([["text", "speaker", "title"], *rows])
-    server.start(**LIGHT)
 
-    tab = visit("memories?workspace=own")
+    tab = visit("memories")
     expect(tab.page.get_by_text("Nothing is remembered yet")).to_be_visible()
     tab.settle()
     tab.page.get_by_role("main").get_by_role("link", name="Import").click()
@@ -70,7 +64,7 @@ def test_memories_are_imported_found_edited_trashed_and_put_back_and_stay_text(
     expect(tab.figure("stored")).to_have_text("4")
     is_inert(tab)
 
-    tab.open("memories?workspace=own")
+    tab.open("memories")
     for text in planted.values():
         expect(tab.page.locator("td", has_text=text)).not_to_have_count(0)
     search(tab, '"$5 ~ $10"')
@@ -100,7 +94,7 @@ def test_memories_are_imported_found_edited_trashed_and_put_back_and_stay_text(
     tab.press("Undo")
     expect(tab.figure("listed")).to_have_text("3")
 
-    tab.open("?workspace=own")
+    tab.open()
     tab.wait_for_models()
     expect(tab.say("What do ferry tickets go for?")).to_contain_text(PRICE)
     tab.say(f"What does this say? {planted['markdown']} {planted['html']}")
@@ -119,53 +113,3 @@ def every_page_and_tab_is_inert(tab):
         for other in range(1, tabs.count()):
             tabs.nth(other).click()
             is_inert(tab)
-
-
-def test_a_refused_text_is_stored_anyway_and_two_tabs_do_not_overwrite_each_other(server, visit):
-    with Engine.open(server.folder, models="light") as engine:
-        engine.remember("The harbour master keeps a grey parrot.")
-        engine.remember("The invoice is due on Friday.")
-    server.start(**LIGHT)
-    tab = visit("memories")
-
-    tab.press("Add a memory")
-    tab.dialog.get_by_role("textbox", name="Text").fill("ok thanks")
-    tab.press("Remember", within=tab.dialog)
-    expect(tab.dialog).to_contain_text("The store gate refused it.")
-    tab.press("Store anyway", within=tab.dialog)
-    expect(tab.page.locator(".memory-text")).to_have_text("ok thanks")
-
-    other = visit(tab.page.url.removeprefix(f"{server.url}/"), scheme="dark")
-    for each in (tab, other):
-        each.press("Edit")
-    retype(tab, "The tide tables are in the shed.")
-    expect(tab.notice("Saved.")).to_be_visible()
-    retype(other, "The oars are in the shed.")
-    expect(other.dialog).to_contain_text("changed elsewhere")
-    expect(other.dialog.locator(".diff")).to_contain_text("tide tables")
-    with Engine.open(server.folder) as engine:
-        assert engine.find()[0].text == "The tide tables are in the shed."
-    other.press("Save", within=other.dialog)
-    expect(other.page.locator(".memory-text")).to_have_text("The oars are in the shed.")
-
-    tab.open("memories?by=meaning&q=a+pet+bird")
-    expect(tab.figure("listed")).to_have_text("3")
-    expect(tab.page.locator(".st-key-outcome .callout")).to_have_count(0)
-    expect(open_row(tab, 0)).to_contain_text("grey parrot")
-    tab.tick_row(0)
-    tab.tick_row(1)
-    tab.press("Erase", within=tab.page.locator(".st-key-actions"))
-    tab.press("Erase 2 memories for good", within=tab.dialog)
-    expect(tab.page.get_by_text("This user has no such memory.")).to_be_visible()
-    with Engine.open(server.folder) as engine:
-        (left,) = engine.find(statuses=tuple(Status))
-
-    tab.open("lifecycle")
-    table = tab.page.get_by_test_id("stDataFrame")
-    expect(table.locator("td").first).to_be_attached()
-    tab.settle()
-    table.scroll_into_view_if_needed()
-    table.hover(position={"x": 62, "y": 50})
-    tab.page.wait_for_timeout(500)  # The grid finds its button under the pointer first.
-    table.click(position={"x": 62, "y": 50}, delay=50)
-    expect(tab.page.locator(".memory-text")).to_have_text(left.text)

@@ -6,7 +6,8 @@ import pytest
 from streamlit.runtime.pages_manager import PagesManager
 
 from memory.core.clock import SystemClock
-from memory.services.runtime import Runtime, runtime
+from memory.sandbox.demo import open_demo
+from memory.services.runtime import runtime
 from tests.migrated import migrated
 from tests.pages.tab import Tab, close_dashboard, finish_background_work
 
@@ -44,12 +45,11 @@ def visit(script, folder, monkeypatch, caplog):
 @pytest.fixture(scope="session")
 def _replayed_demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
+    english = folder / "sandboxes" / "demo-en"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MEMLOUPE_MODELS", "light")
-        process = Runtime(folder, SystemClock())
-        process.services("en")
-        finish_background_work(process, "en")
-        process.close()
+        open_demo("en", english, SystemClock()).close()
+        finish_background_work(english)
     return folder / "sandboxes"
 
 

@@ -6,15 +6,18 @@ A timer fires, and background work is done, only when a test asks. An exception 
 
 import json
 import time
-from urllib.parse import parse_qs, urlsplit
+from unittest.mock import patch
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from bs4 import BeautifulSoup
 from streamlit.components.v2.bidi_component.main import _make_trigger_id
+from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Block
 
 from memory.services.runtime import runtime
 from memory.services.values import ModelState
+from memory.workspace import Workspace
 
 _PATIENCE_SECONDS = 300
 
@@ -26,17 +29,11 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-def wait_for_models(process, place):
-    models = process.services(place).models
-    models.start_loading()
-    wait_until(lambda: all(status.state is ModelState.READY for status in models.status()))
-
-
-def finish_background_work(process, place):
+def finish_background_work(folder):
     """What the dashboard's background thread would get done, given time."""
-    wait_for_models(process, place)
-    process.workspace(place).embedding.catch_up()
-    process.tend()
+    with Workspace.open(folder) as workspace:
+        workspace.embedding.catch_up()
+        workspace.review.scan()
 
 
 def close_dashboard():
@@ -60,11 +57,12 @@ class Tab:
         self._go(parts.path, parts.query)
 
     def reload(self):
-        page, query = self._page, self._app.query_params
-        self._app = AppTest.from_file(self._script, default_timeout=_PATIENCE_SECONDS)
-        self._app.query_params = query
-        self._app.switch_page(f"pages/{page}.py")
-        self._run()
+        self.open(self.address)
+
+    @property
+    def address(self):
+        page = self._app._registered_pages[self._app._finished_page_script_hash]
+        return f"{page['url_pathname']}?{urlencode(self._app.query_params, doseq=True)}"
 
     # Reading
 
@@ -89,6 +87,9 @@ class Tab:
     @property
     def notices(self):
         return self.text(".callout")
+
+    def notice(self, words):
+        return self.text(f'.callout:-soup-contains("{words}")')
 
     @property
     def replies(self):
@@ -138,17 +139,26 @@ class Tab:
         self._send(box.id, string_value=listed[0] if listed else option)
 
     def say(self, message):
-        """Send a message, and return its reply."""
-        self.type(message)
-        return self.replies[-1]
+        """Send a message, and return the text of its reply."""
+        return self._reply_to(lambda: self.type(message))
 
     def type(self, message):
         self._app.chat_input[0].set_value(message)
         self._run()
 
     def suggest(self, question):
-        self.press(question, ".st-key-suggestions")
-        return self.replies[-1]
+        return self._reply_to(lambda: self.press(question, ".st-key-suggestions"))
+
+    def rate(self, reply, *, helpful):
+        self._nodes_in(reply, "feedback")[0].set_value(int(helpful))
+        self._run()
+
+    def confirm(self):
+        self.press("", "dialog .st-key-confirm")
+
+    def toggle_first_box(self, within):
+        box = self._nodes_in(within, "checkbox")[0]
+        box.set_value(not box.value)
 
     def upload(self, files, within="aside"):
         """`files` maps names to contents. This does not wait for an import."""
@@ -160,7 +170,25 @@ class Tab:
     def open_tab(self, name):
         container = self._nodes_in(self.one(f'tab[title^="{name}"]').parent.parent, "tab_container")[0]
         label = next(tab.label for tab in container.children.values() if tab.label.startswith(name))
-        self._send(container.proto.tab_container.id, string_value=label)
+        if parameter := container.proto.tab_container.query_param_key:
+            self._app.query_params[parameter] = label
+        if widget_id := container.proto.tab_container.id:  # Otherwise every tab is drawn already.
+            self._send(widget_id, string_value=label)
+
+    def download(self, label):
+        """The file behind a button that makes it on demand."""
+        add = MediaFileManager.add_deferred
+        with patch.object(MediaFileManager, "add_deferred", autospec=True, side_effect=add) as offered:
+            self._run()
+        button = self.widget(label, kinds="download_button")
+        return next(call.args[1] for call in offered.mock_calls if call.kwargs["element_id"] == button.id)()
+
+    def drag(self, within, start, end):
+        """Across a chart's time axis."""
+        (chart,) = self._nodes_in(within, "plotly_chart")
+        box = {"x": [f"{moment:%Y-%m-%d %H:%M}" for moment in (start, end)], "y": [0, 1]}
+        chosen = {"points": [], "point_indices": [], "box": [box], "lasso": []}
+        self._send(chart.proto.id, string_value=json.dumps({"selection": chosen}))
 
     def select(self, within=None, **selection):
         """In a table: `rows` are ticked, and `cells` clicked."""
@@ -170,11 +198,7 @@ class Tab:
 
     def click(self, element):
         """On a part of HTML that reports its clicks."""
-        number = int(
-            (element if element.has_attr("data-cites") else element.find_parent(attrs={"data-cites": True}))[
-                "data-cites"
-            ]
-        )
+        number = int(element.css.closest("[data-cites]")["data-cites"])
         component = self._node(element.find_parent("bidi_component"))
         event = json.dumps([{"event": "cited", "value": number}])
         self._send(
@@ -199,19 +223,21 @@ class Tab:
     def wait_for_import(self):
         wait_until(lambda: self.tick() or not self.all("progress"))
 
-    def finish_background_work(self):
-        finish_background_work(runtime(), self._app.query_params["workspace"])
-        self.tick()
-
     # Running
 
+    def _reply_to(self, send):
+        before = len(self.replies)
+        send()
+        assert len(self.replies) == before + 1, self.notices
+        return text_of(self.replies[-1])
+
     def _go(self, page, query):
-        self._page = page or "chat"
         self._app.query_params = parse_qs(query)
-        self._app.switch_page(f"pages/{self._page}.py")
+        self._app.switch_page(f"pages/{page or 'chat'}.py")
         self._run()
-        if "has loaded." in self.notices or self.all("aside .bar"):
-            wait_for_models(runtime(), self._app.query_params["workspace"])
+        if self.all("aside .bar"):  # A model is loading.
+            models = runtime().services(self._app.query_params["workspace"]).models
+            wait_until(lambda: all(status.state is not ModelState.LOADING for status in models.status()))
             self.tick()
 
     def _run(self):
@@ -254,9 +280,12 @@ class Tab:
             html = node.proto.body if node.type == "html" else json.loads(node.proto.json)
             if not html.startswith("<style"):
                 element.append(BeautifulSoup(html, "html.parser"))
+            # Nothing of the product's own is fetched, so these came of a user's text.
+            assert not element.select('img:not([src^="data:"]), a[href]'), html
         elif node.type == "dataframe":
             element.string = node.value.to_csv()
         elif node.type in ("markdown", "caption", "text", "code"):
+            assert node.type in ("text", "code") or "![" not in node.value
             element.string = node.value
         else:
             element["data-widget"], element.string = "", _label(node)
@@ -269,7 +298,8 @@ class Tab:
     def _nodes_in(self, within, selector):
         """`within` is an element, a selector, or None for the whole page."""
         place = self.one(within) if isinstance(within, str) else within or self._html
-        return [self._node(element) for element in place.select(selector) if element.has_attr("data-node")]
+        found = [place] if place.parent and place.css.match(selector) else place.select(selector)
+        return [self._node(element) for element in found if element.has_attr("data-node")]
 
 
 def _label(node):

@@ -22,6 +22,7 @@ _WINDOWS = {
 _EXTENSIONS = {f"by {days} d": timedelta(days=days) for days in (7, 30, 90, 365)}
 _MOST_BARS = 250
 _BINS = 60
+_DRAGGED = "dragged-timeline"
 _WORTH_A_CLOSE_LOOK = 0.1  # Of the live memories, expiring within two weeks.
 
 
@@ -69,11 +70,13 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Period | Non
         caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
 
     marks = {"now": now} | ({"looking ahead": ahead} if ahead != now else {})
+    # The run that a drag starts draws the very figure that was dragged on, however old it is.
+    figure = st.session_state.pop(_DRAGGED, timeline_charts.framed(figure, start, end, marks, zone))
     event = st.plotly_chart(
-        timeline_charts.framed(figure, start, end, marks, zone),
+        figure,
         height=290,
         key=key,
-        on_select="rerun",
+        on_select=lambda: st.session_state.update({_DRAGGED: figure}),
         selection_mode="box",
         config={"displayModeBar": False},
         alt="When memories expire",

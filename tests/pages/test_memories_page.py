@@ -1,0 +1,50 @@
+from memory import Engine, Status
+
+
+def retype(tab, text):
+    tab.fill("Text", text, "dialog")
+    tab.press("Save", "dialog")
+
+
+def test_a_refused_text_is_stored_anyway_and_two_tabs_do_not_overwrite_each_other(visit, folder):
+    tab = visit("memories?workspace=own")
+
+    tab.press("Add a memory")
+    tab.fill("Text", "ok thanks", "dialog")
+    tab.press("Remember", "dialog")
+    assert "The store gate refused it." in tab.text("dialog")
+    tab.press("Store anyway", "dialog")
+    assert tab.text(".memory-text") == "ok thanks"
+
+    other = visit(tab.address)
+    for each in (tab, other):
+        each.press("Edit")
+    retype(tab, "The tide tables are in the shed.")
+    assert "Saved." in tab.notices
+    retype(other, "The oars are in the shed.")
+    assert "changed elsewhere" in other.text("dialog")
+    assert "tide tables" in other.text("dialog .diff")
+    with Engine.open(folder) as engine:
+        assert engine.find()[0].text == "The tide tables are in the shed."
+    other.press("Save", "dialog")
+    assert other.text(".memory-text") == "The oars are in the shed."
+
+
+def test_memories_are_found_by_meaning_and_erased(visit, folder):
+    with Engine.open(folder) as engine:
+        engine.remember("The harbour master keeps a grey parrot.")
+        engine.remember("The invoice is due on Friday.")
+        engine.remember("The oars are in the shed.")
+    tab = visit("memories?by=meaning&q=a+pet+bird")
+
+    assert tab.figure("listed") == "3"
+    assert not tab.all(".st-key-outcome .callout")
+    tab.select(cells=[[0, "Memory"]])
+    assert "grey parrot" in tab.text(".st-key-detail")
+    tab.select(rows=[0, 1])
+    tab.press("Erase", ".st-key-actions")
+    tab.press("Erase 2 memories for good", "dialog")
+
+    assert "This user has no such memory." in tab.text()
+    with Engine.open(folder) as engine:
+        assert len(engine.find(statuses=tuple(Status))) == 1
