@@ -13,6 +13,8 @@ from memory.analysis.scan import Scanner
 from memory.analysis.why_not.inquiry import Inquiry
 from memory.answering.agent import Agent
 from memory.answering.hooks import Hooks
+from memory.answering.learning import Learner
+from memory.answering.transcripts import TranscriptLearner
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
 from memory.core.mask_patterns import also_masking
@@ -70,7 +72,9 @@ class Workspace:
         self._eraser = Eraser(folder, store, self.index, self.embedding, clock)
         self.writer = Writer(store, models, self.embedding, clock)
         self.retriever = Retriever(store, self.index, models, clock, self.embedding.keep_up)
-        self.agent = Agent(store, models, self.retriever, self.writer, clock)
+        self.learner = Learner(store, models, self.retriever, self.writer, self.applier, clock)
+        self.agent = Agent(store, models, self.retriever, self.learner, clock)
+        self.transcripts = TranscriptLearner(store, self.learner, clock)
         self.hooks = Hooks(store, models, self.retriever, self.writer, self.applier, clock)
         scanner = Scanner(store, self.index, models, clock)
         self.review = Review(store, scanner, self.embedding, self.applier, clock)

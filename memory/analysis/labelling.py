@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from memory.core.language.attributes import contradicts
 from memory.core.language.claims import Role, plainly_differ, restates, revalues
 from memory.core.message import Message
 from memory.core.pair import Basis, Label
@@ -13,6 +12,7 @@ from memory.core.record import MemoryRecord, SourceType
 from memory.core.text import shorten
 from memory.lifecycle.proposal import claim_in, oldest_first
 from memory.models.interfaces import ChatModel
+from memory.understanding.changes import reads_as_update
 
 Couple = tuple[MemoryRecord, MemoryRecord]
 
@@ -35,23 +35,21 @@ class _Labels(BaseModel):
     labels: list[_Labelled]
 
 
-def label_by_rule(one: MemoryRecord, other: MemoryRecord) -> tuple[Label, Basis]:
-    """For two memories of one scope, speaker and factuality. How alike their vectors are plays no part."""
+def label_by_rule(one: MemoryRecord, other: MemoryRecord, cosine: float) -> tuple[Label, Basis]:
+    """For two memories of one scope, speaker and factuality. No cosine makes two of them duplicates."""
     first, second = claim_in(one), claim_in(other)
     if _subject(one) != _subject(other):
         return Label.UNRELATED, Basis.DIFFERENT
-    if one.disagrees_with(other) or disagree_on_an_attribute(one, other):
+    if one.disagrees_with(other):
         # Writing links these, and a person may have said since that both are true.
         return Label.UNRELATED, Basis.DIFFERENT
     if restates(first, second) and could_be_merged(one, other):
         return Label.DUPLICATE, Basis.SAME_CLAIM if set(first.all) == set(second.all) else Basis.MORE_DETAIL
     if revalues(first, second):
         return Label.UPDATE, Basis.OTHER_VALUE
+    if reads_as_update(*oldest_first((one, other)), cosine):
+        return Label.UPDATE, Basis.CHANGE
     return Label.UNRELATED, Basis.DIFFERENT if plainly_differ(first, second) else Basis.DOUBT
-
-
-def disagree_on_an_attribute(one: MemoryRecord, other: MemoryRecord) -> bool:
-    return not set(one.attributes).isdisjoint(other.attributes) and contradicts(one.text, other.text)
 
 
 def could_be_merged(one: MemoryRecord, other: MemoryRecord) -> bool:
@@ -91,4 +89,4 @@ def _subject(memory: MemoryRecord) -> tuple[str | None, ...]:
     """What a text is about without saying so: "Twice a week" means what its question makes it mean."""
     source = memory.source
     origin = () if source.type is SourceType.CHAT else (source.uri, source.title, source.section)
-    return memory.key, memory.context, *origin
+    return memory.key, memory.context, memory.stance, *origin

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from memory.analysis.labelling import disagree_on_an_attribute, label_by_model, label_by_rule
+from memory.analysis.labelling import label_by_model, label_by_rule
 from memory.core.clock import Clock
 from memory.core.errors import ModelError
 from memory.core.pair import Basis, Label, Pair, pair_ids
@@ -19,12 +19,11 @@ from memory.models.registry import Models
 from memory.store.feed import Cursor
 from memory.store.pairs import Neighbour, voice_of
 from memory.store.rows import in_batches
-from memory.store.store import Store, Transaction
+from memory.store.store import Store
 
 _BATCH = 64
 _HITS = 60  # Other speakers and past versions take up some of them.
 _CURRENT_NEIGHBOURS, _RETIRED_NEIGHBOURS = 10, 4  # A retired memory may be restored.
-_SAME_ATTRIBUTE = 3
 # Cosines. They decide what is looked at, never what it is.
 _WORTH_READING, _WORTH_ASKING = 0.3, 0.7
 _DOUBTS_PER_MEMORY = 2
@@ -85,15 +84,7 @@ class Scanner:
             hits = {id_: _comparable(read[id_], near, neighbours) for id_, near in hits.items()}
             wanted = {id_ for near in hits.values() for id_, _ in near} - read.keys()
             read |= {memory.id: memory for memory, _ in tx.feed.entries(list(wanted))}
-            rivals = {id_: _rivals(read[id_], tx, self._clock.now()) for id_ in hits}
         found = [pair for id_, near in hits.items() for pair in _pairs(read[id_], near, read)]
-        found += [
-            Pair(pair_ids(id_, rival.id), None, Label.UPDATE, Basis.ATTRIBUTE)
-            for id_, others in rivals.items()
-            for rival in others
-            if disagree_on_an_attribute(read[id_], rival)
-        ]
-        read = {rival.id: rival for others in rivals.values() for rival in others} | read
         # One that has lost its vector since, to another embedder, waits for the next.
         looked_up = [memory.id for memory, vector in entries if vector is not None]
         with self._store.write() as tx:
@@ -141,18 +132,6 @@ def _comparable(memory: MemoryRecord, hits: Hits, neighbours: Mapping[str, Neigh
 
 def _pairs(memory: MemoryRecord, hits: Hits, read: Mapping[str, MemoryRecord]) -> Iterator[Pair]:
     for rank, (id_, cosine) in enumerate(hits):
-        label, basis = label_by_rule(memory, read[id_])
+        label, basis = label_by_rule(memory, read[id_], cosine)
         if label is not Label.UNRELATED or (cosine >= _WORTH_ASKING and rank < _DOUBTS_PER_MEMORY):
             yield Pair(pair_ids(memory.id, id_), cosine, label, basis)
-
-
-def _rivals(memory: MemoryRecord, tx: Transaction, now: datetime) -> list[MemoryRecord]:
-    """An import links no conflicts as it writes. What is remembered after it does that for itself."""
-    if not (memory.imported_message and memory.attributes):
-        return []
-    others = tx.review(memory.scope, now).on_the_same_attribute(memory, _SAME_ATTRIBUTE)
-    return [
-        other
-        for other in others
-        if other.source.chunk is None and (other.imported_message or other.id < memory.id)
-    ]

@@ -1,19 +1,27 @@
-"""Possible updates. A chat model may propose one that the patterns missed; only a person accepts it."""
+"""Links a new statement to the earlier ones that it seems to update. Only a person replaces them."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import BaseModel
 
+from memory.core.clock import Clock
+from memory.core.draft import Outcome, Written
+from memory.core.errors import ModelError
 from memory.core.message import Message
+from memory.core.pair import pair_ids
 from memory.core.plan import Change, Group, Job
-from memory.core.record import MemoryRecord, SourceType
+from memory.core.record import MemoryRecord, SourceType, Stance
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.models.interfaces import ChatModel
+from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
+from memory.store.store import Store, Transaction
+from memory.understanding.changes import reads_as_update
 from memory.writing.apply import commit
 
 _INSTRUCTIONS = """\
@@ -23,6 +31,7 @@ that the new one is. Leave out any that the new one only repeats or adds to."""
 
 _SAME_TOPIC = 0.5  # A cosine. It only decides whether the model is worth asking.
 _SHOWN_LENGTH = 500
+_MOST_CHECKED = 3  # Statements in one message. Each costs a search, and may cost a call to the model.
 
 
 class _Updates(BaseModel):
@@ -31,47 +40,60 @@ class _Updates(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class UpdateProposer:
-    chat: ChatModel
+    store: Store
+    models: Models
     retriever: Retriever
-    scope: Scope
-    now: datetime
+    clock: Clock
 
-    def propose(self, memory_id: str) -> None:
-        """Link a new memory to those that the model thinks it replaces. Raises `ModelError` if it fails."""
-        with self.retriever.store.read() as tx:
-            new = tx.memories(self.scope, self.now).get(memory_id)
-        if not new.conflicts_with and (earlier := self._on_its_topic(new)):
-            self._link(memory_id, self._outdated(new, earlier))
+    def propose_for(self, written: Sequence[Written], scope: Scope) -> str | None:
+        """By rule, and failing that by the chat model. Returns why the model could not say, if so."""
+        stored = [w.memory_id for w in written if w.outcome is Outcome.STORED and w.memory_id]
+        with self.store.read() as tx:
+            memories = tx.memories(scope, self.clock.now()).by_id(stored[:_MOST_CHECKED]).values()
+        problem = None
+        for new in (m for m in memories if m.stance is Stance.STATED and not m.context):
+            close = self._close_to(new, scope)
+            outdated = [old.id for old, cosine in close if reads_as_update(old, new, cosine)]
+            on_topic = [old for old, cosine in close if cosine >= _SAME_TOPIC]
+            if on_topic and self.models.chat and not (outdated or problem):
+                try:
+                    outdated = _outdated(new, on_topic, self.models.chat)
+                except ModelError as error:
+                    problem = f"Changed facts were looked for by rule only. {error}"
+            if outdated:
+                with self.store.write() as tx:
+                    link_updates(new.id, outdated, tx, scope, self.clock.now())
+        return problem
 
-    def _on_its_topic(self, new: MemoryRecord) -> list[MemoryRecord]:
-        trace = self.retriever.recall(Request(query=new.text, rerank=False), self.scope)
-        close = (
-            item.memory
-            for item in trace.evidence
-            if item.candidate.dense and item.candidate.dense.score >= _SAME_TOPIC
-        )
+    def _close_to(self, new: MemoryRecord, scope: Scope) -> list[tuple[MemoryRecord, float]]:
+        """The user's own earlier statements, each with its cosine."""
         return [
-            memory
-            for memory in close
-            if memory.id != new.id
-            and memory.card is None
-            and (memory.source.type, memory.source.speaker) == (SourceType.CHAT, None)
+            (item.memory, item.candidate.dense.score if item.candidate.dense else 0.0)
+            for item in self.retriever.recall(Request(query=new.text, rerank=False), scope).evidence
+            if item.memory.id < new.id
+            and (item.memory.card, item.memory.stance) == (None, Stance.STATED)
+            and (item.memory.source.type, item.memory.source.speaker) == (SourceType.CHAT, None)
         ]
 
-    def _outdated(self, new: MemoryRecord, earlier: list[MemoryRecord]) -> tuple[str, ...]:
-        numbered = dict(enumerate(earlier, start=1))
-        request = {
-            "new": shorten(new.text, _SHOWN_LENGTH),
-            "earlier": {number: shorten(memory.text, _SHOWN_LENGTH) for number, memory in numbered.items()},
-        }
-        prompt = [Message("system", _INSTRUCTIONS), Message("user", json.dumps(request, ensure_ascii=False))]
-        chosen = self.chat.complete_json(prompt, _Updates).outdated
-        return tuple(memory.id for number, memory in numbered.items() if number in chosen)
 
-    def _link(self, memory_id: str, outdated: tuple[str, ...]) -> None:
-        if not outdated:
-            return
-        with self.retriever.store.write() as tx:
-            current = tx.memories(self.scope, self.now).get(memory_id)
-            group = Group("May update an earlier memory", (Change.edit(current, conflicts_with=outdated),))
-            commit(tx, Job.REMEMBER, [group], scope=self.scope, now=self.now)
+def link_updates(new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Scope, now: datetime) -> None:
+    """Record that one memory may update others, unless a person has said that both are true."""
+    memories, kept_both = tx.memories(scope, now), tx.review(scope, now).rejected(Job.SUPERSEDE)
+    found = memories.by_id([new_id, *old_ids])
+    if (new := found.pop(new_id, None)) is None:
+        return
+    fresh = [id_ for id_, old in found.items() if not (old.disagrees_with(new) or pair_ids(id_, new_id) in kept_both)]
+    if fresh:
+        change = Change.edit(new, conflicts_with=(*new.conflicts_with, *fresh))
+        commit(tx, Job.REMEMBER, [Group("May update an earlier memory", (change,))], scope=scope, now=now)
+
+
+def _outdated(new: MemoryRecord, earlier: Sequence[MemoryRecord], chat: ChatModel) -> list[str]:
+    numbered = dict(enumerate(earlier, start=1))
+    request = {
+        "new": shorten(new.text, _SHOWN_LENGTH),
+        "earlier": {number: shorten(memory.text, _SHOWN_LENGTH) for number, memory in numbered.items()},
+    }
+    prompt = [Message("system", _INSTRUCTIONS), Message("user", json.dumps(request, ensure_ascii=False))]
+    chosen = chat.complete_json(prompt, _Updates).outdated
+    return [memory.id for number, memory in numbered.items() if number in chosen]

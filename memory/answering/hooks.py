@@ -14,7 +14,6 @@ from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
 from memory.core.intake import MAX_TEXT_LENGTH, admitted, admitted_query, masks_by_policy
-from memory.core.language.overview import overview_of
 from memory.core.plan import Receipt
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier, new_id
 from memory.core.scope import Scope, checked_name
@@ -26,6 +25,7 @@ from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.store import Store
+from memory.understanding.overview import overview_of
 from memory.writing.apply import Applier
 from memory.writing.validation import check_type, validated
 from memory.writing.writer import Writer, renew
@@ -191,7 +191,7 @@ class Hooks:
         )
         with self._store.write() as tx:
             _unanswered(tx.turns(scope).get(turn.id))  # A retry may have come first.
-            renew(tx, {*cited, *used}, scope, now, Origin.HOOK)
+            renew(tx, {*turn.worth_renewing(cited), *used}, scope, now, Origin.HOOK)
             tx.turns(scope).save(turn)
         return turn
 
@@ -217,10 +217,10 @@ class Hooks:
     def _search(self, question: str, focus: Focus, limits: Request, scope: Scope) -> Trace:
         now = self._clock.now()
         if overview := overview_of(question, now):
-            trace = overview_for(question, overview, self._retriever, scope, now)
+            trace = overview_for(question, overview, self._store, self._retriever, scope, now)
         else:
             around = Focus(goal=focus.goal if focus.subtask else None, constraints=focus.constraints)
-            trace = look_up(Rewriter(question, "", (), around, None), self._retriever, scope, limits)
+            trace = look_up(Rewriter(question, "", (), around, None), self._retriever, self._store.policy(), scope, limits)
         return self._retriever.log(replace(trace, origin=Origin.HOOK))
 
 

@@ -5,32 +5,32 @@ from datetime import datetime
 
 from memory.answering.follow_up import speaks_to
 from memory.answering.rewrite import Rewrite, Rewriter
-from memory.core.language.overview import Overview
-from memory.core.policy import MOST_CANDIDATES
+from memory.core.policy import MOST_CANDIDATES, Policy
 from memory.core.record import Kind
 from memory.core.scope import Scope
 from memory.core.trace import Filters, Gate, Trace, Verdict
 from memory.retrieval.listing import list_memories
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
+from memory.store.store import Store
+from memory.understanding.overview import Overview
 
 _WIDER = 2
 _AS_THE_POLICY_SAYS = Request(query="")
 
 
 def look_up(
-    rewriter: Rewriter, retriever: Retriever, scope: Scope, limits: Request = _AS_THE_POLICY_SAYS
+    rewriter: Rewriter, retriever: Retriever, policy: Policy, scope: Scope, limits: Request = _AS_THE_POLICY_SAYS
 ) -> Trace:
     """`limits` gives all but the words. A k that it names is never widened."""
     rewrite = rewriter.first()
-    first = _search(rewrite, rewriter.question, retriever, scope, limits)
+    first = _search(rewrite, rewriter.question, retriever, policy, scope, limits)
     if first.verdict is not Verdict.SEARCH_MORE:
         return first
 
-    policy = retriever.store.policy()
     k, depth = (min(_WIDER * limit, MOST_CANDIDATES) for limit in (policy.k, policy.rerank_depth))
     wider = replace(limits, k=limits.k or k, rerank_depth=depth)
-    second = _search(rewriter.again(rewrite), rewriter.question, retriever, scope, wider)
+    second = _search(rewriter.again(rewrite), rewriter.question, retriever, policy, scope, wider)
     return replace(
         second,
         gate=replace(second.gate, reason=f"Searched again, more widely. {second.gate.reason}"),
@@ -40,10 +40,10 @@ def look_up(
 
 
 def overview_for(
-    question: str, overview: Overview, retriever: Retriever, scope: Scope, at: datetime
+    question: str, overview: Overview, store: Store, retriever: Retriever, scope: Scope, at: datetime
 ) -> Trace:
     if not overview.advice:
-        with retriever.store.read() as tx:
+        with store.read() as tx:
             return list_memories(tx, question, overview, scope, at)
     filters = Filters(kinds=(Kind.FACT, Kind.PREFERENCE, Kind.DECISION))
     trace = retriever.recall(Request(query=question, filters=filters), scope)
@@ -51,11 +51,11 @@ def overview_for(
     return replace(trace, gate=Gate(Verdict.ANSWER, reason)) if trace.evidence else trace
 
 
-def _search(rewrite: Rewrite, question: str, retriever: Retriever, scope: Scope, limits: Request) -> Trace:
+def _search(rewrite: Rewrite, question: str, retriever: Retriever, policy: Policy, scope: Scope, limits: Request) -> Trace:
     request = replace(limits, query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs)
     trace = retriever.recall(request, scope)
     if rewrite.borrows and trace.verdict is Verdict.ANSWER:
-        trace = _judged_as_follow_up(trace, question, retriever.store.policy().answer_support)
+        trace = _judged_as_follow_up(trace, question, policy.answer_support)
     return replace(trace, degraded=(*trace.degraded, rewrite.problem)) if rewrite.problem else trace
 
 

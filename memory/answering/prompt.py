@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memory.answering.citations import without_markers
 from memory.answering.rewrite import Focus
 from memory.core.message import Message
-from memory.core.record import MemoryRecord
+from memory.core.record import MemoryRecord, Stance
 from memory.core.text import shorten
 from memory.core.trace import Evidence, Trace, Verdict
 from memory.core.turn import Intent, Turn
@@ -93,6 +93,8 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
     fields = {
         "evidence": evidence.number,
         "kind": memory.kind,
+        "not_the_users_own_fact": None if memory.stance is Stance.STATED else memory.stance,
+        "may_be_outdated": evidence.candidate.outdated or None,
         "source": source.title or source.uri or source.type,
         "section": source.section,
         "speaker": source.speaker,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from memory.answering.citations import MARKER
 from memory.answering.follow_up import speaks_to
+from memory.answering.outcomes import Outcomes, plain
 from memory.answering.phrases import PHRASES
-from memory.core.draft import Outcome
+from memory.core.message_reading import Act
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType
 from memory.core.text import language_of, shorten, written_date
@@ -22,15 +22,13 @@ Line = str | CheckedSentence  # The agent's own words, or a quote.
 
 
 class QuotedReply:
-    def __init__(
-        self, turn: Turn, trace: Trace, question: str, outdated: Sequence[MemoryRecord], policy: Policy
-    ) -> None:
+    def __init__(self, turn: Turn, trace: Trace, outcomes: Outcomes, policy: Policy) -> None:
         self._turn = turn
         self._trace = trace
-        self._question = question
-        self._outdated = outdated
+        self._question = turn.reading.question
+        self._outcomes = outcomes
         self._policy = policy
-        self._language = language_of(turn.message)
+        self._language = turn.reading.language or language_of(turn.message)
         self._phrases = PHRASES[self._language]
         lines = list(self._lines())
         self.text = "\n".join(line if isinstance(line, str) else line.text for line in lines)
@@ -40,18 +38,21 @@ class QuotedReply:
         if self._turn.intent is Intent.SMALL_TALK:
             yield self._phrases.small_talk
             return
-        if self._turn.written:
-            yield self._acknowledgement()
-            yield from map(self._may_replace, self._outdated)
-        if self._turn.written and self._question:
-            yield ""
-        if self._question:
+        report = self._outcomes.lines(self._language)
+        yield from report
+        # "Can you change my email to…?" is not answered with the address that it replaces.
+        outdated = {memory.id for memory in self._outcomes.outdated}
+        lead = self._trace.evidence[:1] if self._trace.verdict is Verdict.ANSWER else ()
+        if self._question and not any(item.memory_id in outdated for item in lead):
+            yield from ("",) if report else ()
             yield from self._response()
 
     def _response(self) -> Iterable[Line]:
         turn, trace, phrases = self._turn, self._trace, self._phrases
         if trace.verdict is Verdict.ASK_USER:
-            missing = phrases.nothing_close.format(question=_plain(shorten(self._question, 120)))
+            if not turn.reading.having(Act.ASKS):
+                return [phrases.nothing_else]
+            missing = phrases.nothing_close.format(question=plain(shorten(self._question, 120)))
             return [phrases.nothing_to_list if turn.intent is Intent.OVERVIEW else missing]
         if trace.verdict is Verdict.SEARCH_MORE:
             # Shown, but not as claims: a guess is no reason to keep a memory longer.
@@ -60,42 +61,30 @@ class QuotedReply:
         if turn.intent is Intent.LOOKUP:
             return self._answer()
         if trace.evidence[0].candidate.support is not None:  # Searched for, not listed.
-            return [phrases.advice, *self._bullets(trace.evidence)]
+            stated = [item for item in trace.evidence if item.score > 0]
+            return [phrases.advice, *self._bullets(stated)] if stated else [phrases.nothing_else]
         return self._listing()
 
     def _supported(self, least: float) -> list[Evidence]:
         return [item for item in self._trace.evidence if (item.candidate.support or 0) >= least]
 
-    def _acknowledgement(self) -> str:
-        outcomes = {written.outcome for written in self._turn.written}
-        if Outcome.STORED in outcomes:
-            return self._phrases.stored
-        return self._phrases.known_already if Outcome.DUPLICATE in outcomes else self._phrases.not_stored
-
-    def _may_replace(self, memory: MemoryRecord) -> str:
-        text, date = shorten(memory.text, _LISTED_LENGTH), written_date(memory.occurred_at, self._language)
-        return self._phrases.may_replace.format(text=_plain(text), date=date)
-
     def _answer(self) -> Iterator[Line]:
-        evidence = self._trace.evidence
-        good = self._supported(self._policy.answer_support)
+        evidence, enough = self._trace.evidence, self._policy.answer_support
+        # An update seldom echoes the question, so it need not have the support of what it follows.
+        good = [i for i in evidence if (i.candidate.support or 0) >= enough or i.candidate.rivals or i.candidate.alongside]
         if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
-            good = [item for item in good if speaks_to(item, self._question)] or good
+            good = [item for item in good if speaks_to(item, self._question) or item.candidate.rivals] or good
         best, *others = good or evidence[:1]
-        # An old version of a fact often matches the question better than the one that replaced it.
-        versions = [best, *(item for item in evidence if item.memory_id in best.candidate.rivals)]
-        latest, *earlier = sorted(
-            versions, key=lambda item: (item.quotes[0].occurred_at, item.memory.recency), reverse=True
-        )
-        yield from self._statements(latest)
+        yield from self._statements(best)
+        earlier = [item for item in others if item.memory_id in best.candidate.rivals]
+        beside = [item for item in others if item.memory_id in best.candidate.alongside]
+        close = [item for item in others[: _MOST_QUOTED - 1] if item.score >= _RUNNER_UP * best.score]
+        for item in beside or ([] if earlier else close):
+            yield ""
+            yield from self._statements(item)
         if earlier:
             yield from ("", self._phrases.earlier)
-            for item in earlier:
-                yield from self._statements(item)
-            return
-        for item in others[: _MOST_QUOTED - 1]:
-            if item.score >= _RUNNER_UP * best.score:
-                yield ""
+            for item in earlier[:_MOST_QUOTED]:
                 yield from self._statements(item)
 
     def _listing(self) -> Iterator[Line]:
@@ -112,7 +101,14 @@ class QuotedReply:
 
     def _statements(self, item: Evidence) -> Iterator[CheckedSentence]:
         for quote in item.quotes[:_MOST_QUOTED]:
-            yield _claim(f"{self._attribution(item, quote)}: “{quote.text}”", item)
+            yield _claim(f"{self._attribution(item, quote)}: {self._words(item, quote)}", item)
+
+    def _words(self, item: Evidence, quote: Quote) -> str:
+        """A fragment comes with the words before it, unless those are evidence in their own right."""
+        context = item.memory.context
+        if context is None or any(other.memory.text in context for other in self._trace.evidence):
+            return f"“{quote.text}”"
+        return self._phrases.after.format(text=quote.text, context=shorten(context, _LISTED_LENGTH))
 
     def _bullets(self, items: Sequence[Evidence]) -> Iterator[CheckedSentence]:
         return (self._bullet(item, item.quotes[0]) for item in items)
@@ -143,9 +139,4 @@ def _kind_of(quote: Quote, memory: MemoryRecord) -> Kind:
 
 
 def _claim(text: str, item: Evidence) -> CheckedSentence:
-    return CheckedSentence(f"{_plain(text)} [{item.number}]", Grounding.SUPPORTED, (item.number,))
-
-
-def _plain(text: str) -> str:
-    """A quoted document's own footnote numbers must not read as citations."""
-    return MARKER.sub(r"(\1)", text)
+    return CheckedSentence(f"{plain(text)} [{item.number}]", Grounding.SUPPORTED, (item.number,))

@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from memory.answering.citations import MARKER, check_sentences
+from memory.answering.outcomes import Outcomes
 from memory.answering.prompt import build_prompt
 from memory.answering.quoting import QuotedReply
 from memory.answering.rewrite import Focus
 from memory.core.errors import InputTooLongError, ModelError
+from memory.core.message_reading import NOT_KEPT, Act
 from memory.core.record import Kind, MemoryRecord
-from memory.core.text import clean
+from memory.core.text import clean, language_of
 from memory.core.trace import Evidence, Filters, Trace, Verdict
 from memory.core.turn import CheckedSentence, Intent, Turn
 from memory.models.interfaces import ChatModel, continued
@@ -26,13 +28,12 @@ class Replier:
         self._store = store
         self._models = models
 
-    def reply(
-        self, turn: Turn, trace: Trace, question: str, recent: Sequence[Turn], focus: Focus
-    ) -> Iterator[Turn]:
+    def reply(self, turn: Turn, trace: Trace, recent: Sequence[Turn], focus: Focus) -> Iterator[Turn]:
         """The turn with its reply so far, piece by piece. The last one has its sentences checked."""
-        chat, outdated = self._models.chat, self._outdated_by(turn)
-        # With nothing close, a model could only invent.
-        if chat and not (turn.intent is Intent.LOOKUP and trace.verdict is Verdict.ASK_USER):
+        with self._store.read() as tx:
+            chat, outcomes = self._models.chat, Outcomes.of(turn, tx.memories(turn.scope, turn.at))
+        if chat and _needs_a_model(turn, trace):
+            outdated = outcomes.outdated
             prompt_with = partial(
                 build_prompt, turn, trace, preferences=self.preferences(turn), outdated=outdated, focus=focus
             )
@@ -41,7 +42,7 @@ class Replier:
             for prompt in dict.fromkeys((prompt_with(recent=recent), prompt_with(recent=()))):
                 try:
                     asked = replace(turn, prompt=prompt, model=chat.name)
-                    yield from self._by_model(asked, trace, chat, started)
+                    yield from self._by_model(asked, trace, chat, outcomes, started)
                     return
                 except InputTooLongError as error:
                     cause = str(error)
@@ -50,10 +51,10 @@ class Replier:
                     break
             problem = f"The chat model did not answer. {cause}"
             turn = replace(turn, prompt=prompt, problem=problem, model_ms=_ms_since(started))
-        quoted = QuotedReply(turn, trace, question, outdated, self._store.policy())
+        quoted = QuotedReply(turn, trace, outcomes, self._store.policy())
         yield replace(turn, reply=quoted.text, sentences=quoted.sentences)
 
-    def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, started: float) -> Iterator[Turn]:
+    def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, outcomes: Outcomes, started: float) -> Iterator[Turn]:
         try:
             for piece in chat.stream(turn.prompt):
                 turn = replace(turn, reply=continued(turn.reply, piece), model_ms=_ms_since(started))
@@ -64,17 +65,12 @@ class Replier:
             raise
         # An acknowledgement claims nothing, unless it cites.
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW) or MARKER.search(turn.reply):
-            yield replace(turn, sentences=self.checked(turn.reply, trace.evidence))
+            turn = replace(turn, sentences=self.checked(turn.reply, trace.evidence))
+        # These are not left to the model, which might not say them.
+        yield replace(turn, reply="\n\n".join((turn.reply, *outcomes.caveats(language_of(turn.message)))))
 
     def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
         return check_sentences(clean(reply), evidence, self._similarity)
-
-    def _outdated_by(self, turn: Turn) -> list[MemoryRecord]:
-        """The memories that this turn's statements may replace."""
-        ids = [memory_id for written in turn.written for memory_id in written.memory_ids]
-        with self._store.read() as tx:
-            memories = tx.memories(turn.scope, turn.at)
-            return memories.in_conflict_with(memories.by_id(ids).values(), Filters()) if ids else []
 
     def preferences(self, turn: Turn) -> list[MemoryRecord]:
         """The user's own, leaving out any that a later one contradicts."""
@@ -95,6 +91,14 @@ class Replier:
         except ModelError:
             return 0.0  # The trace already says that the embedder is out.
         return float(first @ second)
+
+
+def _needs_a_model(turn: Turn, trace: Trace) -> bool:
+    """With nothing close a model could only invent, and it might claim to have forgotten what it has not."""
+    if turn.forgettings or turn.message == NOT_KEPT:
+        return False
+    only_asks = turn.intent is Intent.LOOKUP and not turn.reading.having(Act.TELLS_IN_QUESTION)
+    return not (only_asks and trace.verdict is Verdict.ASK_USER)
 
 
 def _ms_since(started: float) -> float:

@@ -9,6 +9,7 @@ from memory.answering.tool_output import as_bytes, digest_of
 from memory.core.errors import InvalidInputError
 from memory.core.intake import MAX_TEXT_LENGTH, admitted
 from memory.core.message import Message
+from memory.core.policy import Policy
 
 Prompt = str | Sequence[object]
 Statements = str | Iterable[str | Mapping[str, str | None]]
@@ -16,6 +17,7 @@ Statements = str | Iterable[str | Mapping[str, str | None]]
 _LONGEST_TOOL_MESSAGE = 300
 _LONGEST_MESSAGE = 20_000
 _MOST_STATEMENTS = 100
+_MOST_LEARNED = 2_000
 
 
 class Statement(BaseModel):
@@ -76,6 +78,26 @@ def messages_in(prompt: Prompt) -> tuple[Message, ...]:
             break
         latest.append(message)
     return opening, *reversed(latest)
+
+
+def conversation_in(messages: Prompt, policy: Policy) -> list[Message]:
+    """What the user and the assistant said to each other, with secrets masked."""
+    given = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+    sent = _validated(_MESSAGES, given, "messages", "a string, or chat messages that each have a role")
+    if len(sent) > _MOST_LEARNED:
+        raise InvalidInputError(
+            f"There are {len(sent):,} messages, and the limit is {_MOST_LEARNED:,}. "
+            "Send the latest ones, or import them as a file."
+        )
+    said = []
+    for message in sent:
+        parts = message.content or ()
+        text = parts if isinstance(parts, str) else "\n".join(part.text for part in parts if part.text)
+        if message.role == "user":
+            said.append(Message("user", admitted(text, what="message")))
+        elif message.role == "assistant":  # Only its last question matters.
+            said.append(Message("assistant", admitted(text[-_LONGEST_MESSAGE:], what="message")))
+    return [message for message in said if message.content]
 
 
 def cut_short(text: object, limit: int, what: str) -> str:

@@ -10,11 +10,11 @@ from hashlib import sha256
 from pydantic_core import to_json
 
 from memory.core.errors import InvalidInputError
-from memory.core.language import cues
 from memory.core.language.patterns import normalise
 from memory.core.language.terms import terms
 from memory.core.masking import mask_secrets
 from memory.core.text import clean, count_tokens, sentences, shorten
+from memory.understanding import cues
 
 _MOST_TOKENS = 150
 _LONGEST_LINE = 400

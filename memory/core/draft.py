@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from memory.core.record import Factuality, Kind, Sensitivity, Source, Tier
+from memory.core.record import Factuality, Kind, Sensitivity, Source, Stance, Tier
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +16,7 @@ class Draft:
     kind: Kind | None = None
     tier: Tier | None = None
     factuality: Factuality | None = None
+    stance: Stance | None = None
     sensitivity: Sensitivity | None = None
     importance: float | None = None
     confidence: float | None = None
@@ -25,10 +26,12 @@ class Draft:
     conversation: str | None = None
     position: int | None = None
     context: str | None = None
+    wordings: tuple[str, ...] = ()
     rationale: str | None = None
     tags: tuple[str, ...] = ()
     key: str | None = None
     supersedes: str | None = None
+    corrects: str | None = None  # A memory that it takes back. Both stay until a person replaces that one.
     goal: str | None = None  # Web and tool text that is unrelated to it is refused.
 
 

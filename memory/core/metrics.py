@@ -9,7 +9,6 @@ from itertools import accumulate
 from typing import Self
 
 from memory.core.language.patterns import normalise
-from memory.core.language.small_talk import gist
 from memory.core.language.staleness import sensitivity_of
 from memory.core.policy import Policy
 from memory.core.record import Sensitivity
@@ -133,7 +132,7 @@ def _outcome(turn: Turn) -> set[tuple[str | None, bool]] | None:
 
 def _staleness(turn: Turn, cited: list[Evidence], policy: Policy) -> list[bool]:
     """For each citation, if the question's words or anything that it cites go out of date."""
-    asked = sensitivity_of(gist(normalise(turn.message)))
+    asked = sensitivity_of(normalise(turn.message))
     if all(level is Sensitivity.LOW for level in (asked, *(item.memory.sensitivity for item in cited))):
         return []
 

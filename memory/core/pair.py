@@ -16,7 +16,8 @@ class Basis(StrEnum):
     SAME_CLAIM = "same_claim"  # The only one that is transitive.
     MORE_DETAIL = "more_detail"
     OTHER_VALUE = "other_value"  # A number or a date.
-    ATTRIBUTE = "attribute"
+    CHANGE = "change"  # It is close in meaning, and worded as a change.
+    ATTRIBUTE = "attribute"  # Only in pairs stored by earlier releases.
     CONFLICT = "conflict"  # Noticed when it was written.
     DIFFERENT = "different"
     DOUBT = "doubt"  # The rules cannot tell, so it is unrelated unless a chat model says otherwise.

@@ -55,7 +55,8 @@ class Change:
 
     @property
     def changes_search_text(self) -> bool:
-        return not (self.before and self.after and self.before.search_text == self.after.search_text)
+        before, after = (memory and (memory.search_text, memory.wordings) for memory in (self.before, self.after))
+        return before != after
 
     @property
     def needs_reindex(self) -> bool:

@@ -46,7 +46,7 @@ class Policy(BaseModel):
 
     short_lifetime: Period = Topic.LIFETIME.rule(6 * _HOUR, "Short tier", "How long passing talk is kept.")
     work_lifetime: Period = Topic.LIFETIME.rule(
-        3 * _DAY, "Work tier", "How long plans and tool results are kept, unless their task ends first."
+        3 * _DAY, "Work tier", "How long dated plans and tool results are kept, unless their task ends first."
     )
     long_lifetime: Period = Topic.LIFETIME.rule(
         90 * _DAY, "Long tier", "How long facts, decisions, preferences, cards and imports are kept."
@@ -110,6 +110,9 @@ class Policy(BaseModel):
         0.25, "Support to search more", "With less than this, the agent says that nothing is close."
     )
 
+    model_reading: bool = Topic.CHAT_MODEL.rule(
+        True, "Read messages with the chat model", "It reads after the rules, at one more call for each message."
+    )
     model_rerank: bool = Topic.CHAT_MODEL.rule(
         False, "Rerank with the chat model", "It grades the finalists too, at one more call for each recall."
     )

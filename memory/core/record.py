@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from hashlib import sha256
 from typing import NoReturn
 
@@ -11,7 +12,9 @@ from uuid6 import uuid7
 from memory.core.card import Card
 from memory.core.errors import InvalidInputError
 from memory.core.scope import Scope
-from memory.core.text import Language, count_tokens, fingerprint, language_of
+from memory.core.text import Language, Span, count_tokens, fingerprint, language_of, sentence_spans
+
+_SHORTEST_KEY = 5  # Tokens. "Thanks a lot!" is near everything, and answers nothing.
 
 
 class Choice(StrEnum):
@@ -56,6 +59,15 @@ class Factuality(Choice):
     GENERATED = "generated"  # A model's words, which never satisfy the evidence gate.
 
 
+class Stance(Choice):
+    """How its speaker meant it. Only what is stated is their own fact."""
+
+    STATED = "stated"
+    SUPPOSED = "supposed"  # An "if", a wish or a game.
+    REPORTED = "reported"  # Someone else's words, in quotation marks.
+    ASKED = "asked"
+
+
 class SourceType(Choice):
     CHAT = "chat"
     WEB = "web"
@@ -95,10 +107,12 @@ class MemoryRecord:
     tier: Tier
     status: Status = Status.LIVE  # As of the time it was read for.
     factuality: Factuality
+    stance: Stance = Stance.STATED
     source: Source
     conversation: str | None = None
     position: int | None = None
-    context: str | None = None  # The bare question that this message answered.
+    context: str | None = None  # What it needs to be understood: the question or the words just before it.
+    wordings: tuple[str, ...] = ()  # A chat model's, of the facts in it. They help to find it, and no more.
     rationale: str | None = None
     done: bool = False  # For a plan.
     card: Card | None = None
@@ -122,7 +136,7 @@ class MemoryRecord:
     key: str | None = None
     supersedes: tuple[str, ...] = ()
     derived_from: tuple[str, ...] = ()
-    attributes: tuple[str, ...] = ()  # What it states about its speaker, such as "home".
+    attributes: tuple[str, ...] = ()  # Always empty in a new memory. Stores and exports may hold some.
     conflicts_with: tuple[str, ...] = ()  # Memories that it may update. Only a person decides.
 
     @property
@@ -169,7 +183,7 @@ class MemoryRecord:
         """Two memories that agree in this are duplicates."""
         source = self.source
         origin = source.speaker, source.uri, source.section
-        return self.scope, self.text_hash, origin, self.factuality, self.key, self.card is not None
+        return self.scope, self.text_hash, origin, self.factuality, self.stance, self.key, self.card is not None
 
     @property
     def said_on(self) -> date | None:
@@ -185,6 +199,17 @@ class MemoryRecord:
         abstract = self.card.summary_text if self.card and self.card.generated else None
         return _joined(heading, self.context, said, self.rationale, abstract)
 
+    @property
+    def key_spans(self) -> tuple[Span, ...]:
+        """The sentences by which a text of several is found, besides being found whole."""
+        return () if self.card else _key_spans(self.text)
+
+    @property
+    def search_keys(self) -> tuple[str, ...]:
+        """What is embedded beside `search_text`: each of its sentences, then a chat model's wordings."""
+        said_by = f"{self.source.speaker}: " if self.source.speaker else ""
+        return *(said_by + self.text[start:end] for start, end in self.key_spans), *self.wordings
+
 
 def key_slot(key: str, *, preference: bool) -> str:
     # Hashed, since a database index takes only so long a value.
@@ -198,6 +223,13 @@ def uri_slot(uri: str, factuality: Factuality) -> str:
 def new_id() -> str:
     # Version 7 sorts by creation, which orders memories that were written at the same instant.
     return str(uuid7())
+
+
+@lru_cache(maxsize=1024)
+def _key_spans(text: str) -> tuple[Span, ...]:
+    # Stored vectors are matched to these by position, so changing the rule takes a migration that clears them.
+    spans = sentence_spans(text)
+    return tuple(s for s in spans if count_tokens(text[s[0] : s[1]]) >= _SHORTEST_KEY) if len(spans) > 1 else ()
 
 
 def _joined(*parts: str | None) -> str:

@@ -80,7 +80,7 @@ class Score:
     freshness: float
     confidence: float
     importance: float
-    currency: float = 1.0  # Below 1 when a newer memory may have replaced this one.
+    currency: float = 1.0  # Below 1 when a newer memory answers the same question.
 
     @property
     def total(self) -> float:
@@ -89,16 +89,20 @@ class Score:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signals:
-    """What a candidate's support is worked out from. None depends on how well another candidate did."""
+    """What a candidate's support is worked out from."""
 
-    cosine: float | None = None  # None without an embedder.
+    cosine: float | None = None  # Of its closest sentence. None without an embedder.
     logit: float | None = None  # None without a reranker.
-    coverage: float  # The share of the question's words that it has, rare words counting for more.
+    # The share of the question's words that it has. Words that few candidates have count for more.
+    coverage: float
     other_language: bool  # So few words can be shared.
-    states_attribute: bool  # It states the very thing asked for, such as the user's home.
-    lacks_answer: bool  # The question wants a time, an amount or a name, and it has none.
-    lacks_topic: bool  # It never mentions the thing that the question is about.
-    wrong_subject: bool  # It is about someone or something else: the dog, and not the cat.
+    lacks_answer: bool  # The question wants a time or an amount, and it has none.
+    lacks_topic: bool  # It lacks a name or a number that the question gives.
+    # From 0 to 1: how far it is from naming what the question is about, even by a synonym.
+    subject_gap: float = 0.0
+    wrong_subject: bool  # It is about someone or something that the question does not name.
+    not_stated: bool = False  # It is a question, a supposition or someone else's words, so it has no support.
+    states_attribute: bool = False  # Only in traces stored by earlier releases.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -117,8 +121,15 @@ class Candidate:
     support: float | None = None  # From 0 to 1, and comparable between queries: what the gate reads.
     signals: Signals | None = None
     excerpt: tuple[Span, ...] = ()  # The parts of a long text that match. Empty means all of it.
+    sentence: Span | None = None  # In a text of several, the one that matches best.
     context: tuple[Span, ...] = ()  # The items of a card that help to read those that match.
     rivals: tuple[str, ...] = ()  # The finalists that give another value for the same fact.
+    alongside: tuple[str, ...] = ()  # The finalists that answer together with it, and stand as well.
+
+    @property
+    def outdated(self) -> bool:
+        """Whether one of its rivals is newer."""
+        return bool(self.rivals) and self.score is not None and self.score.currency < 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +158,12 @@ class Evidence:
     @property
     def excerpt(self) -> str:
         return excerpt_of(self.memory.text, self.candidate.excerpt)
+
+    @property
+    def sentence(self) -> str:
+        """The sentence that matches best."""
+        span = self.candidate.sentence
+        return self.memory.text[span[0] : span[1]] if span else self.quotes[0].text
 
     @property
     def quotes(self) -> tuple[Quote, ...]:

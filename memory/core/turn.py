@@ -1,14 +1,17 @@
 """One exchange in a chat, with everything that the engine did for it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from memory.core.draft import Written
 from memory.core.message import Message
+from memory.core.message_reading import Reading
 from memory.core.scope import Scope
 from memory.core.text import Span
 from memory.core.trace import Origin, Trace, Verdict
+from memory.core.usage import Usage
 
 
 class Intent(StrEnum):
@@ -63,6 +66,15 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Forgetting:
+    """What came of a request to forget. With neither memories nor choices, nothing was found."""
+
+    memory_ids: tuple[str, ...] = ()  # Moved to the trash.
+    receipt_id: str | None = None  # Undoes that.
+    choices: tuple[str, ...] = ()  # What it may have meant, when that was unclear.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Turn:
     id: str
     scope: Scope
@@ -79,7 +91,12 @@ class Turn:
     sentences: tuple[CheckedSentence, ...] = ()
     citations: tuple[Citation, ...] = ()
     other_answers: tuple[OtherAnswer, ...] = ()
+    reading: Reading = field(default_factory=Reading)
+    masked: bool = False  # The message had a secret in it.
+    mark: str | None = None  # Set on a learned message, to know it when it is sent again.
     written: tuple[Written, ...] = ()
+    forgettings: tuple[Forgetting, ...] = ()
+    usage: tuple[Usage, ...] = ()  # Of each call to the chat model.
     retrieval_ms: float = 0.0
     model_ms: float = 0.0
     helpful: bool | None = None
@@ -89,6 +106,11 @@ class Turn:
     @property
     def text(self) -> str:
         return f"{self.problem}\n\n{self.reply}".strip() if self.problem else self.reply
+
+    def worth_renewing(self, memory_ids: Iterable[str | None]) -> list[str]:
+        """Of these cited memories, all but those that were only quoted as an earlier value."""
+        outdated = {c.memory_id for c in self.trace.candidates if c.outdated} if self.trace else set()
+        return [id_ for id_ in memory_ids if id_ and id_ not in outdated]
 
     @property
     def agreement(self) -> float | None:

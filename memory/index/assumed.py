@@ -11,7 +11,7 @@ from memory.core.scope import Scope
 from memory.index.index import Index
 from memory.index.points import Hits
 from memory.index.sparse import Sparse
-from memory.store.changes import Vector
+from memory.store.changes import Vector, stacked_from
 
 
 class Searchable(Protocol):
@@ -47,6 +47,6 @@ def index_after(plan: Plan, index: Index, vectors: Mapping[str, Vector]) -> Iter
     """Add the plan's new texts to the index for now, under a guest owner that no other search includes."""
     guest = Scope(tenant=new_id())
     reworded = {new_id(): c.after for c in plan.changes() if c.after and c.changes_search_text}
-    stand_ins = [(replace(m, id=id_, scope=guest), vectors.get(m.search_text)) for id_, m in reworded.items()]
+    stand_ins = [(replace(m, id=id_, scope=guest), stacked_from(vectors, m)) for id_, m in reworded.items()]
     with index.hosting(stand_ins):
         yield AssumedIndex(index, guest, {id_: memory.id for id_, memory in reworded.items()})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from memory.core.errors import StoreError
 from memory.index.index import Index
@@ -63,5 +64,5 @@ def _same(found: Point, expected: Point) -> bool:
     )
 
 
-def _close(found: list[float], expected: list[float]) -> bool:
-    return len(found) == len(expected) and bool(np.allclose(found, expected, atol=_TOLERANCE))
+def _close(found: ArrayLike, expected: ArrayLike) -> bool:
+    return np.shape(found) == np.shape(expected) and bool(np.allclose(found, expected, atol=_TOLERANCE))

@@ -91,7 +91,8 @@ class Collection:
 
     def upsert(self, points: Sequence[Point], *, guests: bool = False) -> None:
         if (size := dense_size(points)) and not self._has_dense():
-            config = models.DenseVectorConfig(size=size, distance=models.Distance.DOT)
+            closest = models.MultiVectorConfig(comparator=models.MultiVectorComparator.MAX_SIM)
+            config = models.DenseVectorConfig(size=size, distance=models.Distance.DOT, multivector_config=closest)
             with self._explaining_failures():
                 named = models.DenseVectorNameConfig(dense=config)
                 self._done(self._client.create_vector_name(self.name, DENSE, named))
@@ -111,13 +112,13 @@ class Collection:
     ) -> Hits:
         """Cosines for a dense query, or BM25 scores for a sparse one. Best first."""
         owner = _owned_by(owners)
-        vector: models.SparseVector | list[float]
+        vector: models.SparseVector | list[list[float]]
         if isinstance(query, dict):
             # One user's words must not move another's scores.
             corpus = models.IdfCorpusParams(corpus=models.Filter(must=[owner]))
             vector, using, params = _sparse(query), KEYWORD, models.SearchParams(idf=corpus)
         elif self._has_dense():
-            vector, using, params = query.tolist(), DENSE, None
+            vector, using, params = [query.tolist()], DENSE, None
         else:
             return []
         ids = [] if among is None else [models.HasIdCondition(has_id=list(among))]

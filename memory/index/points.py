@@ -1,8 +1,10 @@
-"""What an index holds of a memory: two vectors and its owner. SQL applies every other filter."""
+"""What an index holds of a memory: a vector for each of its keys, its words and its owner. SQL filters."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
+
+import numpy as np
 
 from memory.core.record import MemoryRecord
 from memory.index.sparse import Sparse, memory_vector
@@ -20,12 +22,12 @@ Hits = list[tuple[str, float]]
 class Point:
     id: str
     owner: str
-    dense: list[float] | None
+    dense: list[list[float]] | None  # A search scores the memory by the closest of them.
     keyword: Sparse
 
     @classmethod
     def of(cls, memory: MemoryRecord, vector: Vector | None) -> Self:
-        dense = None if vector is None else vector.tolist()
+        dense = None if vector is None else np.atleast_2d(vector).tolist()
         return cls(memory.id, owner_key(memory.scope), dense, memory_vector(memory))
 
     @classmethod
@@ -44,7 +46,7 @@ class Writable(Protocol):
 
 
 def points_of(feed: Feed, ids: Sequence[str]) -> list[Point]:
-    return [Point.of(*entry) for entry in feed.entries(ids)]
+    return [Point.of(*entry) for entry in feed.with_all_vectors(ids)]
 
 
 def replace_points(ids: Sequence[str], points: Sequence[Point], target: Writable) -> None:
@@ -56,7 +58,7 @@ def replace_points(ids: Sequence[str], points: Sequence[Point], target: Writable
 
 
 def dense_size(points: Iterable[Point]) -> int | None:
-    return next((len(point.dense) for point in points if point.dense), None)
+    return next((len(point.dense[0]) for point in points if point.dense), None)
 
 
 def best_first(hits: Iterable[tuple[str, float]]) -> Hits:

@@ -55,7 +55,8 @@ class Shard:
 
     def upsert(self, points: Sequence[Point]) -> None:
         if not self.has_dense and (size := dense_size(points)):
-            self._update(edge.UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot))
+            closest = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
+            self._update(edge.UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot, closest))
             self.has_dense = True
         self._update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
 
@@ -78,7 +79,7 @@ class Shard:
             # One user's words must not move another's scores.
             params = edge.SearchParams(idf=edge.IdfParams(edge.Filter(must=[owner])))
         elif self.has_dense:
-            nearest = edge.Query.Nearest(query.tolist(), using=DENSE)
+            nearest = edge.Query.Nearest([query.tolist()], using=DENSE)
             params = edge.SearchParams(exact=True)
         else:
             return []

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.core.card import MOST_SUMMARY_LINES, Card, CardItem, Section
-from memory.core.language.signals import entities, is_constraint
+from memory.core.language.entities import entities
+from memory.core.language.patterns import normalise
 from memory.core.lifetime import expiry
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, Source, Tier, new_id
 from memory.core.scope import Scope
 from memory.lifecycle.picking import pick
+from memory.understanding.cues import CONSTRAINT
+from memory.understanding.small_talk import gist
 
 MOST_ENTITIES = 12
 
@@ -76,7 +79,7 @@ def _card_loads(episode: Sequence[MemoryRecord], quotes: dict[str, list[str]]) -
 def _item(memory: MemoryRecord, quote: str, *, essential: bool) -> CardItem:
     if memory.kind is Kind.DECISION:
         section = Section.DECISIONS
-    elif memory.kind is Kind.PREFERENCE or is_constraint(quote):
+    elif memory.kind is Kind.PREFERENCE or CONSTRAINT.found_in(gist(normalise(quote))):
         section = Section.CONSTRAINTS
     elif quote.endswith("?") or (memory.kind is Kind.PLAN and not memory.done):
         section = Section.OPEN_QUESTIONS

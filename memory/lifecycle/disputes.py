@@ -4,18 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 
-from memory.core.language.attributes import contradicts
 from memory.core.language.claims import Role, revalues
 from memory.core.pair import pair_ids
 from memory.core.plan import Job
-from memory.core.record import MemoryRecord, Status
+from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.lifecycle.proposal import claim_in, oldest_first
 from memory.lifecycle.supersede import updates
-from memory.store.review import ReviewQueries
 from memory.store.store import Transaction
-
-_SAME_ATTRIBUTE = 3
 
 _Couple = tuple[MemoryRecord, MemoryRecord]
 
@@ -23,19 +19,10 @@ _Couple = tuple[MemoryRecord, MemoryRecord]
 def in_dispute(memories: Sequence[MemoryRecord], tx: Transaction, scope: Scope, at: datetime) -> set[str]:
     """The ids on both sides of each update that a person has yet to decide on."""
     review = tx.review(scope, at)
-    couples = (*_on_an_attribute(memories, review), *_with_another_value(memories))
+    couples = _with_another_value(memories)
     undecided = {pair_ids(one.id, other.id) for one, other in couples} - review.rejected(Job.SUPERSEDE)
     queued = {memory.id for update in updates(tx, scope, at) for memory in update.memories}
     return queued.union(*undecided)
-
-
-def _on_an_attribute(memories: Iterable[MemoryRecord], review: ReviewQueries) -> Iterator[_Couple]:
-    """An import links no conflicts as it writes."""
-    for memory in memories:
-        if memory.imported_message and memory.attributes:
-            for other in review.on_the_same_attribute(memory, _SAME_ATTRIBUTE):
-                if other.status is Status.LIVE and contradicts(memory.text, other.text):
-                    yield memory, other
 
 
 def _with_another_value(memories: Iterable[MemoryRecord]) -> Iterator[_Couple]:

@@ -122,7 +122,6 @@ def _merged(proposal: Proposal, memories: Memories) -> MemoryRecord:
         references=sum(source.references for source in sources),
         last_cited_at=max(filter(None, (source.last_cited_at for source in sources)), default=None),
         supersedes=ids,
-        attributes=tuple(dict.fromkeys(name for source in sources for name in source.attributes)),
         conflicts_with=tuple(id_ for id_ in dict.fromkeys(rivals) if id_ not in ids),
     )
 

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from memory.core.language import cues
 from memory.core.language.dates import names_a_time
+from memory.core.language.entities import entities
 from memory.core.language.patterns import EN_PAST, KO_PAST, KO_WORD_END, KO_WORD_START, Cue, normalise
-from memory.core.language.signals import assess, entities
-from memory.core.language.speech import Act, act_of
 from memory.core.language.terms import words
+from memory.core.message_reading import Act
 from memory.core.record import MemoryRecord
 from memory.core.text import Span, count_tokens, sentence_spans
+from memory.understanding import cues
+from memory.understanding.acts import act_of
+from memory.understanding.signals import assess
 
 _SPECIFIC = 2  # A name, a number or a time counts as this many words more.
 _WEIGHTY = 0.75  # What the rules give to a decision, preference, constraint or error.
@@ -57,11 +59,11 @@ def judged(episode: Sequence[MemoryRecord]) -> Iterator[Sentence]:
         askers = set()
         for number, (start, end) in enumerate(sentence_spans(memory.text)):
             text = memory.text[start:end]
-            act, tokens = act_of(text), count_tokens(text)
+            (act, _), tokens = act_of(text), count_tokens(text)
             importance, merit = assess(text, memory.occurred_at).importance, 0.0
-            if act is Act.QUESTION:
+            if act is Act.ASKS:
                 askers.add(memory.source.speaker)
-            elif act is Act.STATEMENT:
+            elif act.stance:
                 own_words = set(words(text)) - names
                 cued = _cues(text, answers=answers_left > 0, weighty=importance >= _WEIGHTY)
                 merit = _news(text, own_words, seen, speakers) * 2.0**cued / (tokens + _OVERHEAD)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from memory.core.language.signals import assess
 from memory.core.plan import Change, Group
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Sensitivity, Status
 from memory.lifecycle.cards import Summary
+from memory.understanding.signals import assess
 
 
 def lasting(memories: Iterable[MemoryRecord], policy: Policy) -> list[MemoryRecord]:

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from memory.core.pair import Basis, Label, Pair
+from memory.core.pair import Basis, Label
 from memory.core.plan import Group, Job, Plan
-from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.lifecycle.proposal import Proposal, entangled, oldest_first
 from memory.store.store import Transaction
 from memory.writing.editing import replacements
+
+_MAY_REPLACE = "The newer one seems to change what the older one says"
+_REASONS = {
+    Basis.OTHER_VALUE: "The same statement, with another number or date",
+    Basis.MODEL: "The chat model thinks that the older one is no longer true",
+}
 
 
 def plan_supersede(tx: Transaction, scope: Scope, at: datetime) -> Plan:
@@ -28,7 +33,7 @@ def updates(tx: Transaction, scope: Scope, at: datetime) -> list[Proposal]:
     for pair in sorted(pairs.values(), key=lambda pair: max(age[id_] for id_ in pair.ids)):
         old, new = (records[id_] for id_ in sorted(pair.ids, key=age.__getitem__))
         proposals[old.id] = Proposal(
-            job=Job.SUPERSEDE, memory=new, replaces=(old,), reason=_reason(pair, old, new)
+            job=Job.SUPERSEDE, memory=new, replaces=(old,), reason=_REASONS.get(pair.basis, _MAY_REPLACE)
         )
     return list(proposals.values())
 
@@ -42,15 +47,3 @@ def superseding(proposals: Sequence[Proposal], tx: Transaction, scope: Scope, at
         )
         for together in entangled(proposals, tx.review(scope, at))
     ]
-
-
-def _reason(pair: Pair, old: MemoryRecord, new: MemoryRecord) -> str:
-    if pair.basis is Basis.OTHER_VALUE:
-        return "The same statement, with another number or date"
-    shared = [name for name in new.attributes if name in old.attributes]
-    if pair.basis is Basis.MODEL or not shared:
-        return "The chat model thinks that the older one is no longer true"
-    family, _, subject = shared[0].partition(":")
-    if family == "likes":
-        return f"A change of mind about {subject}"
-    return f"The newer one gives a different {family} {subject}".rstrip()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from memory.core.language import cues
 from memory.core.language.patterns import normalise
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
@@ -13,6 +12,7 @@ from memory.core.text import counted
 from memory.lifecycle.cards import summaries
 from memory.store.backlog import Backlog, Episode
 from memory.store.store import Transaction
+from memory.understanding import cues
 
 LULL = timedelta(minutes=2)  # So that a burst of decisions gives one card, and not one each.
 LONGEST_WAIT = timedelta(minutes=30)  # An agent that never pauses is summarised all the same.

@@ -1,4 +1,4 @@
 """The stages of a recall, from candidates to the evidence gate. `pipeline` runs them in this order:
 
-search, cards, fusion, excerpts, rerank, signals, support, scoring, cut, gate.
+search, cards, fusion, excerpts, rerank, signals, support, scoring, currency, cut, gate.
 """

@@ -1,11 +1,12 @@
-"""How signals become support, for each set of models. `python -m benchmarks.calibrate` prints the weights.
+"""The fitted weights of a recall, for each set of models. `python -m benchmarks.calibrate` prints them.
 
-Each bias puts the gate's operating point at a support of 0.5, so the policy's thresholds mean the same
+Each bias of the gate puts its operating point at a support of 0.5, so the policy's thresholds mean the same
 whichever models run. Cosines and logits have a scale of their own in every model, so those of a model that
 was not measured set the rank, and are left out of support.
 """
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from memory.core.text import Language
 from memory.core.trace import Signals
@@ -13,56 +14,42 @@ from memory.models.registry import PRESETS, ModelChoice
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Weights:
-    """What each signal adds to the log-odds that a memory answers the question."""
+class ChangeSignals:
+    """What tells whether two finalists answer the question about one thing. See `Signs` for the last four."""
 
-    bias: float
-    cosine: float = 0.0
-    logit: float = 0.0
+    logit: float | None  # The weaker one's, as are the cosine and the coverage.
+    logit_gap: float | None
+    cosine: float | None
+    likeness: float | None  # The cosine between the two.
     coverage: float
-    other_language: float
-    lacks_answer: float
-    lacks_topic: float
-
-    def log_odds(self, signals: Signals) -> float:
-        parts: list[float] = [getattr(self, name) * (getattr(signals, name) or 0) for name in WEIGHED]
-        return self.bias + sum(parts)
+    changing: bool
+    adding: bool
+    other_subject: bool
+    other_value: bool
 
 
-WEIGHED = tuple(field.name for field in fields(Weights) if field.name != "bias")
+Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-odds.
 
-WEIGHTS = {
-    "local": Weights(
-        bias=0.06,
-        cosine=2.06,
-        logit=0.42,
-        coverage=2.66,
-        other_language=-0.93,
-        lacks_answer=-2.76,
-        lacks_topic=-0.8,
-    ),
-    "reranker-only": Weights(
-        bias=0.72, logit=0.45, coverage=2.99, other_language=-1.05, lacks_answer=-2.75, lacks_topic=-0.8
-    ),
-    "no-reranker": Weights(
-        bias=-2.67, cosine=4.3, coverage=3.65, other_language=-0.35, lacks_answer=-3.63, lacks_topic=-0.97
-    ),
-    "light": Weights(
-        bias=-2.06, cosine=4.23, coverage=3.22, other_language=-2.88, lacks_answer=-2.99, lacks_topic=-0.68
-    ),
-    "keywords": Weights(
-        bias=-1.04, coverage=4.61, other_language=-0.57, lacks_answer=-3.57, lacks_topic=-1.04
-    ),
+# That a memory answers the question.
+GATE: dict[str, Weights] = {
+    "local": dict(bias=-1, cosine=3.1, logit=0.4, coverage=0.5, subject_gap=-2.3, lacks_answer=-2, lacks_topic=-1),
 }
+GATE |= dict.fromkeys(["reranker-only", "no-reranker", "light", "keywords"], dict(bias=-2, cosine=3, coverage=3))
+# That two of them answer it about one thing.
+CHANGE: dict[str, Weights] = dict.fromkeys(GATE, dict(bias=-9))
 
 
-def weights_for(signals: Signals, choice: ModelChoice, language: Language) -> Weights:
-    """The weights for the measured models that have seen this memory."""
-    embedder = choice.embedder if signals.cosine is not None else None
+def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:
+    return sum(weight * (1 if name == "bias" else getattr(signals, name) or 0) for name, weight in weights.items())
+
+
+def setup_of(cosine: float | None, logit: float | None, choice: ModelChoice, language: Language) -> str:
+    """Which weights to use, by the measured models that have seen the memory."""
+    embedder = choice.embedder if cosine is not None else None
     multilingual = embedder == PRESETS["local"].embedder
-    if signals.logit is not None and choice.reranker == PRESETS["local"].reranker:
-        return WEIGHTS["local" if multilingual else "reranker-only"]
+    if logit is not None and choice.reranker == PRESETS["local"].reranker:
+        return "local" if multilingual else "reranker-only"
     if multilingual:
-        return WEIGHTS["no-reranker"]
+        return "no-reranker"
     # To the English model, any two Korean texts look alike.
-    return WEIGHTS["light" if embedder == PRESETS["light"].embedder and language == "en" else "keywords"]
+    return "light" if embedder == PRESETS["light"].embedder and language == "en" else "keywords"

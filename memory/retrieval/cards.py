@@ -17,6 +17,9 @@ from memory.retrieval.contender import NEIGHBOURS, Contender
 from memory.retrieval.fusion import named_speakers, speaker_weight
 from memory.retrieval.matching import Matcher, vocabulary
 from memory.retrieval.query import Query
+from memory.store.changes import Vector
+
+Embed = Callable[[list[str]], Sequence[Vector]]
 
 _ITEMS_KEPT = 3
 _NEAR_THE_BEST = 0.4  # Low enough for the item beside the best one, if the same person said it.
@@ -53,18 +56,18 @@ def narrow_cards(
         contender.items = {span: in_context[span] * weight[span] for span in items}
 
 
-def weigh_items(finalists: Sequence[Contender], cosines: Callable[[list[str]], Sequence[float]]) -> None:
+def weigh_items(finalists: Sequence[Contender], query: Vector, embed: Embed) -> None:
     """Give the leading cards the `cosine` of their closest item, and put that item first.
 
     A card's own vector is a blur of ten unrelated lines.
     """
     items = [(c, span) for c in finalists if c.memory.card for span in c.excerpt][:_ITEMS_EMBEDDED]
     texts = [_narrowed(contender, span).passage.search_text for contender, span in items]
-    measured = dict(zip(items, cosines(texts), strict=False))  # There are none if the embedder is out.
-    for contender in dict.fromkeys(contender for contender, _ in measured):
-        own = {span: measured.get((contender, span), 0.0) for span in contender.excerpt}
+    vectors = dict(zip(items, embed(texts), strict=False))  # There are none if the embedder is out.
+    for contender in dict.fromkeys(contender for contender, _ in vectors):
+        own = {span: float(vectors[c, span] @ query) for c, span in vectors if c is contender}
         contender.excerpt = tuple(sorted(own, key=own.__getitem__, reverse=True)[:_ITEMS_KEPT])
-        contender.cosine = max(own.values())
+        contender.cosine, contender.vector = max(own.values()), vectors[contender, contender.excerpt[0]]
 
 
 def widen_cards(finalists: Sequence[Contender]) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from memory.core.language.attributes import stated_attributes
 from memory.core.record import MemoryRecord
 from memory.core.text import Span
 from memory.core.trace import Candidate, Evidence, Fate, Hit, Score, Signals, excerpt_of
+from memory.store.changes import Vector
 
 NEIGHBOURS = (-2, -1, 1, 2)  # The other speaker's messages on either side, and the same speaker's.
 
@@ -21,6 +21,8 @@ class Contender:
     coverage: float = 0.0
     fused: Hit | None = None
     excerpt: tuple[Span, ...] = ()
+    sentence: Span | None = None
+    vector: Vector | None = None  # Of its best sentence or item.
     context: tuple[Span, ...] = ()
     items: dict[Span, float] = field(default_factory=dict)  # How well each item of a card matches.
     reranked: Hit | None = None
@@ -28,6 +30,7 @@ class Contender:
     support: float | None = None
     score: Score | None = None
     rivals: list[str] = field(default_factory=list)
+    alongside: list[str] = field(default_factory=list)
 
     @property
     def passage(self) -> MemoryRecord:
@@ -41,9 +44,14 @@ class Contender:
             text=quote.text,
             source=replace(memory.source, speaker=quote.speaker),
             occurred_at=quote.occurred_at,
-            attributes=tuple(stated_attributes(quote.text)),
             card=None,
         )
+
+    @property
+    def statement(self) -> MemoryRecord:
+        """The passage, cut down to the sentence that matches best."""
+        span = self.sentence
+        return replace(self.memory, text=self.memory.text[span[0] : span[1]]) if span else self.passage
 
     @property
     def total(self) -> float:
@@ -63,8 +71,10 @@ class Contender:
             support=self.support,
             signals=self.signals,
             excerpt=self.excerpt,
+            sentence=self.sentence,
             context=self.context,
             rivals=tuple(dict.fromkeys(self.rivals)),
+            alongside=tuple(self.alongside),
         )
 
 

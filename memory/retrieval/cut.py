@@ -1,4 +1,4 @@
-"""Stage 9: keep what fits in k and in the token budget."""
+"""Stage 10: keep what fits in k and in the token budget."""
 
 from collections.abc import Sequence
 

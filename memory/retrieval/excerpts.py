@@ -1,27 +1,56 @@
-"""Stage 4: narrow a long text to the part that bears on the query, for the reranker and for quoting."""
+"""Stage 4: find each finalist's best sentence, and narrow a long text to the part around it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from memory.core.message_reading import Act
+from memory.core.record import SourceType
 from memory.core.text import Span, count_tokens, sentence_spans
 from memory.retrieval.contender import Contender
 from memory.retrieval.matching import Matcher, vocabulary
+from memory.store.changes import Vector
+from memory.understanding.acts import act_of
 
 _EXCERPT_TOKENS = 120
+_COVERAGE_WEIGHT = 0.5  # Beside a cosine, in choosing a sentence.
 
 
-def choose_excerpts(finalists: Sequence[Contender], matcher: Matcher) -> None:
-    """Set `excerpt` for each long text."""
+def choose_excerpts(
+    finalists: Sequence[Contender], matcher: Matcher, query: Vector | None, stored: Mapping[str, Vector]
+) -> None:
+    """Set `sentence`, `vector` and `cosine` from the `stored` vectors, and `excerpt` for each long text."""
     for contender in finalists:
-        if contender.memory.card is None and contender.memory.tokens > _EXCERPT_TOKENS:
-            contender.excerpt = _best_sentences(contender.memory.text, matcher)
+        if contender.memory.card is None:
+            _choose_sentence(contender, matcher, query, stored.get(contender.memory.id))
+            if contender.memory.tokens > _EXCERPT_TOKENS:
+                contender.excerpt = _best_sentences(contender.memory.text, contender.sentence, matcher)
 
 
-def _best_sentences(text: str, matcher: Matcher) -> tuple[Span, ...]:
-    """The run of sentences that fits and covers most. Empty if no word matches: only meaning found it."""
+def _choose_sentence(contender: Contender, matcher: Matcher, query: Vector | None, rows: Vector | None) -> None:
+    memory, spans = contender.memory, contender.memory.key_spans
+    vectors: dict[Span, Vector] = {}
+    if query is not None and rows is not None:
+        # The rows after these are for a chat model's wordings, which must not raise its support.
+        contender.cosine = float(max(rows[: 1 + len(spans)] @ query))
+        vectors = dict(zip(spans, rows[1:], strict=False))  # An older memory may not have them yet.
+
+    def match(span: Span) -> float:
+        cosine = float(vectors[span] @ query) if query is not None and span in vectors else 0.0
+        return cosine + _COVERAGE_WEIGHT * matcher.coverage(vocabulary(memory.text[span[0] : span[1]]))
+
+    def tells(span: Span) -> bool:
+        return memory.source.type is not SourceType.CHAT or act_of(memory.text[span[0] : span[1]])[0] is not Act.ASKS
+
+    contender.sentence = next(filter(tells, sorted(spans, key=match, reverse=True)), None)
+    if rows is not None:
+        contender.vector = vectors.get(contender.sentence, rows[0]) if contender.sentence else rows[0]
+
+
+def _best_sentences(text: str, around: Span | None, matcher: Matcher) -> tuple[Span, ...]:
+    """The run of sentences that fits and covers most. Empty if nothing tells one run from another."""
     spans = sentence_spans(text)
     sizes = [count_tokens(text[start:end]) for start, end in spans]
     found = [vocabulary(text[start:end]) for start, end in spans]
-    best: tuple[float, float] = (0.0, 0.0)
+    best: tuple[float, float] = (-1.0 if around else 0.0, 0.0)
     chosen: tuple[Span, ...] = ()
     for first in range(len(spans)):
         last, size = first, sizes[first]
@@ -30,6 +59,6 @@ def _best_sentences(text: str, matcher: Matcher) -> tuple[Span, ...]:
             size += sizes[last]
         # Of two runs that cover as much, the one that opens with the match reads better.
         merit = matcher.coverage(set().union(*found[first : last + 1])), matcher.coverage(found[first])
-        if merit > best:
+        if merit > best and (around is None or spans[first][0] <= around[0] <= spans[last][0]):
             best, chosen = merit, ((spans[first][0], spans[last][1]),)
     return chosen

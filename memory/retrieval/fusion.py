@@ -45,8 +45,8 @@ def fuse(contenders: Sequence[Contender], query: Query, policy: Policy) -> list[
 
 
 def named_speakers(query: Query) -> set[str | None]:
-    named: set[str | None] = {speaker for speaker in query.speakers if query.names(speaker)}
-    if query.subjects.asker:
+    named: set[str | None] = {speaker for speaker in query.speakers if query.shares_a_word_with(speaker)}
+    if query.about_asker:
         named |= {None, *filter(query.is_user, query.speakers)}
     return named
 

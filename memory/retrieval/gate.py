@@ -1,14 +1,17 @@
-"""Stage 10, the evidence gate: is there enough here to answer?"""
+"""Stage 11, the evidence gate: is there enough here to answer?"""
 
 from collections.abc import Sequence
 
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind
-from memory.core.trace import Gate, Signals, Verdict
+from memory.core.trace import Fate, Gate, Signals, Verdict
 from memory.retrieval.contender import Contender
 
 
-def decide(evidence: Sequence[Contender], needs: Kind | None, policy: Policy) -> Gate:
+def decide(ranked: Sequence[Contender], needs: Kind | None, policy: Policy) -> Gate:
+    # An update seldom echoes the question, so what it updates speaks for it, even when k leaves that out.
+    evidence = [contender for contender in ranked if contender.fate is Fate.EVIDENCE]
+    evidence += [c for c in ranked if any(c.memory.id in chosen.rivals for chosen in evidence)]
     if not evidence:
         return Gate(Verdict.ASK_USER, "No live memory matches the question.")
     trusted = [c for c in evidence if c.memory.factuality is not Factuality.GENERATED]
@@ -31,8 +34,10 @@ def decide(evidence: Sequence[Contender], needs: Kind | None, policy: Policy) ->
 
 
 def _shortcoming(signals: Signals | None) -> str:
-    if signals and signals.wrong_subject:
-        return ", and is about someone or something else"
+    if signals and signals.not_stated:
+        return ", since it is a question, a supposition or someone else's words"
+    if signals and (signals.wrong_subject or signals.subject_gap > 0.5):
+        return ", and seems to be about someone or something else"
     if signals and signals.lacks_answer:
-        return ", and lacks the time, amount or name that was asked for"
+        return ", and lacks the time or amount that was asked for"
     return ""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from memory.core.card import CardItem, Section
-from memory.core.language.overview import Overview
 from memory.core.record import Kind, MemoryRecord, Status, new_id
 from memory.core.scope import Scope
 from memory.core.text import count_tokens, counted
@@ -15,6 +14,7 @@ from memory.retrieval.scoring import score
 from memory.retrieval.stopwatch import Stopwatch
 from memory.store.memories import Memories
 from memory.store.store import Transaction
+from memory.understanding.overview import Overview
 
 KIND_OF_SECTION = {
     Section.FACTS: Kind.FACT,

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
-from memory.core.language.terms import content_words, terms_of
-from memory.core.language.topics import meanings_of, senses_of
+from memory.core.language.terms import content_words, terms, terms_of
 from memory.index.sparse import keyword_text
 from memory.retrieval.contender import Contender
 
@@ -13,18 +11,11 @@ Vocabulary = Collection[str]
 
 
 def vocabulary(text: str) -> set[str]:
-    return set().union(*map(_vocabulary_of, content_words(text)))
-
-
-@lru_cache(maxsize=50_000)
-def _vocabulary_of(word: str) -> frozenset[str]:
-    return meanings_of(word).union(terms_of(word))
+    return set(terms(text))
 
 
 def share_found(word: str, text: Vocabulary) -> float:
-    """From 0 to 1: a word is found whole by its sense, or in part by some of its terms."""
-    if any(sense in text for sense in senses_of(word)):
-        return 1.0
+    """From 0 to 1: a word may be found in part, by some of its terms."""
     its_terms = terms_of(word)
     # Squared, since half of a word is mostly another word: 학번 and 학기.
     return (sum(term in text for term in its_terms) / len(its_terms)) ** 2

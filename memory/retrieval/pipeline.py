@@ -1,9 +1,8 @@
 """Runs the stages of one recall in order, and returns what each did as a trace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 
 from memory.core.errors import ModelError
 from memory.core.intake import admitted_query
@@ -11,13 +10,14 @@ from memory.core.plan import Job
 from memory.core.policy import Policy
 from memory.core.record import new_id
 from memory.core.scope import Scope
-from memory.core.trace import Fate, Trace
+from memory.core.trace import Trace
 from memory.index.assumed import Searchable
 from memory.index.sparse import query_vector
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
-from memory.retrieval.cards import narrow_cards, weigh_items, widen_cards
+from memory.retrieval.cards import Embed, narrow_cards, weigh_items, widen_cards
 from memory.retrieval.contender import Contender
+from memory.retrieval.currency import Currency, KeptBoth, may_update
 from memory.retrieval.cut import cut
 from memory.retrieval.excerpts import choose_excerpts
 from memory.retrieval.expansion import expand
@@ -33,9 +33,8 @@ from memory.retrieval.search import Search
 from memory.retrieval.signals import observe
 from memory.retrieval.stopwatch import Stopwatch
 from memory.retrieval.support import judge
-from memory.retrieval.versions import KeptBoth, may_disagree
 from memory.store.assumed import Readable
-from memory.store.changes import Vector
+from memory.store.changes import Vector, stacked_from
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +44,9 @@ class _Pool:
     query: Query
     matcher: Matcher
     running: list[Contender]  # In fused order.
+    finalists: list[Contender]
     removed: list[Contender]
+    vectors: dict[str, Vector]  # Of the finalists.
     kept_both: KeptBoth
 
 
@@ -54,11 +55,12 @@ class Pipeline:
     store: Readable
     index: Searchable
     models: Models
-    embed_pending: Callable[[], bool]
+    embed_pending: Callable[[], str | None]
     request: Request
     scope: Scope
     policy: Policy
     at: datetime
+    planned: Mapping[str, Vector] = field(default_factory=dict)  # By text, for what a preview assumes.
     _watch: Stopwatch = field(default_factory=Stopwatch, init=False)
     _degraded: list[str] = field(default_factory=list, init=False)
 
@@ -73,7 +75,6 @@ class Pipeline:
         pool = self._gather((query, *rewordings), vectors)
         ranked = self._rank(pool, vectors)
 
-        evidence = [contender for contender in ranked if contender.fate is Fate.EVIDENCE]
         everyone = dict.fromkeys([*ranked, *pool.running, *pool.removed])
         return Trace(
             id=new_id(),
@@ -87,7 +88,7 @@ class Pipeline:
             overrides=self.request.overrides,
             needs=self.request.needs,
             rerank=self.request.rerank is not False,
-            gate=decide(evidence, self.request.needs, self.policy),
+            gate=decide(ranked, self.request.needs, self.policy),
             candidates=tuple(contender.candidate() for contender in everyone),
             stage_ms=self._watch.stage_ms,
             degraded=tuple(self._degraded),
@@ -113,24 +114,30 @@ class Pipeline:
                 if vectors:
                     search.measure(_running(found), vectors[0])
                 running = fuse(_running(found), query, policy)
+                leaders = running[: self._depth]
+                finalists = leaders + may_update(leaders, running[self._depth :])
+                stored = memories.vectors_of([contender.memory.id for contender in finalists])
             kept_both = tx.review(self.scope, self.at).rejected(Job.SUPERSEDE)
-        return _Pool(query, matcher, running, [c for c in found if c.fate], kept_both)
+        planned = {c.memory.id: stacked_from(self.planned, c.memory) for c in finalists if self.planned}
+        stored |= {id_: rows for id_, rows in planned.items() if rows is not None}
+        return _Pool(query, matcher, running, finalists, [c for c in found if c.fate], stored, kept_both)
 
     def _rank(self, pool: _Pool, vectors: Sequence[Vector]) -> list[Contender]:
-        """Stages 4 to 9, for the leaders and for whatever may have replaced one of them."""
-        leaders, rest = pool.running[: self._depth], pool.running[self._depth :]
-        finalists = leaders + may_disagree(leaders, rest)
+        """Stages 4 to 10, for the finalists."""
+        finalists, vector = pool.finalists, vectors[0] if vectors else None
+        embed: Embed = self._embed_parts if vectors else lambda _: []
         with self._watch.stage("rerank"):
-            choose_excerpts(finalists, pool.matcher)
-            if vectors:
-                weigh_items(finalists, partial(self._cosines, vectors[0]))
+            choose_excerpts(finalists, pool.matcher, vector, pool.vectors)
+            if vector is not None:
+                weigh_items(finalists, vector, embed)
             self._rerank(pool.query, finalists)
         with self._watch.stage("score"):
-            observe(finalists, pool.query, pool.matcher)
+            observe(finalists, pool.query, pool.matcher, embed)
             judge(finalists, self.models.identity, pool.query.language)
         self._grade(pool.query, finalists)
         with self._watch.stage("score"):
-            weigh(finalists, pool.kept_both, self.policy, self.at)
+            weigh(finalists, self.policy, self.at)
+            Currency(pool.query, pool.kept_both, self.models.identity, embed).settle(finalists)
             widen_cards(finalists)
             return cut(finalists, k=self.policy.k, token_budget=self.policy.token_budget)
 
@@ -153,15 +160,15 @@ class Pipeline:
         except ModelError as error:
             self._degraded.append(f"Searched by keyword only. {error}")
             return []
-        if not self.embed_pending():
-            self._degraded.append("Some memories are not embedded yet, so only their words can find them.")
+        if lacking := self.embed_pending():
+            self._degraded.append(lacking)
         return vectors
 
-    def _cosines(self, query: Vector, texts: list[str]) -> list[float]:
+    def _embed_parts(self, texts: list[str]) -> list[Vector]:
         try:
-            return [float(vector @ query) for vector in self.models.embedder().embed(texts)] if texts else []
+            return list(self.models.embedder().embed(texts)) if texts else []
         except ModelError as error:
-            self._degraded.append(f"The items of cards were matched by their words only. {error}")
+            self._degraded.append(f"Single words and the items of cards were compared by spelling only. {error}")
             return []
 
     def _rerank(self, query: Query, finalists: Sequence[Contender]) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory.core.language.third_person import in_third_person, stand_in_for
 from memory.core.record import MemoryRecord, SourceType
 from memory.core.trace import Hit
 from memory.models.interfaces import Reranker
 from memory.retrieval.contender import Contender, best_first
 from memory.retrieval.query import Query
+from memory.understanding.third_person import in_third_person, stand_in_for
 
 # An excerpt is quick, but may leave out who or what the text is about. So the leaders are read whole.
 _READ_WHOLE = 4
@@ -26,9 +26,10 @@ def rerank(query: Query, finalists: Sequence[Contender], reranker: Reranker) -> 
 
 
 def _attributed(passage: MemoryRecord, query: Query, name: str) -> MemoryRecord:
-    """The user's own words go under the name that stands for "I" in the question."""
+    """The user's own words are put under the name that stands for "I" in the question."""
     source = passage.source
-    goes_by_name = source.speaker is not None and not (query.subjects.asker and query.is_user(source.speaker))
+    goes_by_name = source.speaker is not None and not (query.about_asker and query.is_user(source.speaker))
     if source.type is not SourceType.CHAT or goes_by_name:
         return passage
-    return replace(passage, source=replace(source, speaker=name))
+    text = in_third_person(passage.text, name)
+    return replace(passage, text=text, source=replace(source, speaker=name if text == passage.text else None))

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 class Retriever:
     def __init__(
-        self, store: Store, index: Index, models: Models, clock: Clock, embed_pending: Callable[[], bool]
+        self, store: Store, index: Index, models: Models, clock: Clock, embed_pending: Callable[[], str | None]
     ) -> None:
         self.store = store
         self._index = index
@@ -35,7 +35,7 @@ class Retriever:
 
     def recall(self, request: Request, scope: Scope) -> Trace:
         """Search, and change nothing."""
-        return self._recall(self.store, self._index, request, scope)
+        return self._recall(self.store, self._index, {}, request, scope)
 
     @contextmanager
     def assuming(
@@ -43,7 +43,7 @@ class Retriever:
     ) -> Iterator[Callable[[Request, Scope], Trace]]:
         """A `recall` that sees the plan as applied. `vectors` are those of its new texts."""
         with store_after(plan, self.store) as store, index_after(plan, self._index, vectors) as index:
-            yield partial(self._recall, store, index)
+            yield partial(self._recall, store, index, vectors)
 
     def recall_and_log(self, request: Request, scope: Scope) -> Trace:
         trace = self.recall(request, scope)
@@ -59,11 +59,11 @@ class Retriever:
             log.warning("The trace was not stored: %s", error)
         return trace
 
-    def _recall(self, store: Readable, index: Searchable, request: Request, scope: Scope) -> Trace:
+    def _recall(self, store: Readable, index: Searchable, planned: Mapping[str, Vector], request: Request, scope: Scope) -> Trace:
         saved = self.store.policy()
         policy = request.policy or saved
         if request.overrides:
             policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
         with also_masking(saved.mask_patterns):
-            return Pipeline(store, index, self._models, self._embed_pending, request, scope, policy, at).run()
+            return Pipeline(store, index, self._models, self._embed_pending, request, scope, policy, at, planned).run()

@@ -19,7 +19,6 @@ from memory.store.memories import Memories
 from memory.store.rows import in_batches
 
 _REMOVED_SHOWN = 10
-_LATEST_STATEMENTS = 10
 
 Found = dict[str, tuple[Hit, Fate | None]]
 
@@ -69,9 +68,6 @@ class Search:
         }
         brought = self.memories.at_positions(places, self.filters)
         brought += self.memories.in_conflict_with([leader.memory for leader in leaders], self.filters)
-        # A card's item has no link to its update.
-        on_cards = {name for leader in leaders if leader.memory.card for name in leader.passage.attributes}
-        brought += self.memories.last_to_state(on_cards, self.filters, limit=_LATEST_STATEMENTS)
         ids = {contender.memory.id for contender in known}
         return [Contender(memory) for memory in {m.id: m for m in brought if m.id not in ids}.values()]
 

@@ -1,46 +1,97 @@
-"""Stage 6: gather what speaks for and against each finalist as an answer."""
+"""Stage 6: gather what speaks for and against each finalist as an answer. Each signal has a fitted weight."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
-from memory.core.language.answer_shapes import Shape, has_shape
-from memory.core.language.topics import senses_of
-from memory.core.record import MemoryRecord
+import numpy as np
+
+from memory.core.language.entities import entities
+from memory.core.language.patterns import normalise
+from memory.core.language.terms import content_words
+from memory.core.message_reading import Act
+from memory.core.record import MemoryRecord, SourceType, Stance
+from memory.core.text import fingerprint, sentences
 from memory.core.trace import Signals
 from memory.index.sparse import keyword_text
+from memory.retrieval.cards import Embed
 from memory.retrieval.contender import Contender
 from memory.retrieval.matching import Matcher, Vocabulary, mentions, vocabulary
-from memory.retrieval.mismatch import is_about_another
 from memory.retrieval.query import Query
+from memory.understanding.acts import act_of, unquoted
+from memory.understanding.question_form import IMAGINING, lacks_answer, subjects_asked, subjects_told
+
+_COMPARED = 5  # Finalists whose words are embedded one by one. The rest are compared by spelling.
+_MOST_WORDS = 24
+_UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
+_SYNONYMS = 0.65
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
-def observe(finalists: Sequence[Contender], query: Query, matcher: Matcher) -> None:
-    """From `passage`, `cosine` and `reranked`, set `signals`."""
+def observe(finalists: Sequence[Contender], query: Query, matcher: Matcher, embed: Embed) -> None:
+    """From `passage`, `statement`, `cosine` and `reranked`, set `signals`."""
+    asked_of = subjects_asked(query.text)
+    names = content_words(" ".join(name for name in entities(query.text) if name.isalpha() or " " in name))
+    likeliest = sorted(finalists, key=lambda c: c.reranked.score if c.reranked else c.cosine or 0.0)[-_COMPARED:]
     for contender in finalists:
-        passage = contender.passage
         # A long text may name its subject once, far from the part that matches.
-        whole = passage if contender.memory.card else contender.memory
-        known = vocabulary(keyword_text(whole))
-        same_language = whole.language == query.language
+        whole = contender.passage if contender.memory.card else contender.memory
+        text, statement = keyword_text(whole), contender.statement
+        known, same_language = vocabulary(text), whole.language == query.language
+        compare = embed if contender in likeliest else None
+        told_of = subjects_told(statement.text) if query.about_asker or asked_of else []
         contender.signals = Signals(
             cosine=contender.cosine,
             logit=contender.reranked.score if contender.reranked else None,
             coverage=matcher.coverage(known),
             other_language=not same_language,
-            states_attribute=not query.attributes.isdisjoint(passage.attributes)
-            and query.is_user(passage.source.speaker),
-            lacks_answer=_lacks_answer(query, whole),
-            lacks_topic=any(_is_missing(word, known, same_language) for word in query.subjects.things),
-            wrong_subject=is_about_another(query, whole, known),
+            lacks_answer=lacks_answer(query.text, text),
+            # A name is spelled differently in another language, so there its absence proves nothing.
+            lacks_topic=(same_language and not all(mentions(known, name) for name in names))
+            or _has_other_numbers(query.text, text),
+            subject_gap=_gap(asked_of, known, statement.search_text, compare),
+            wrong_subject=_is_anothers(statement, query)
+            or _gap(told_of, vocabulary(query.text), query.text, compare) > 1 - _SYNONYMS,
+            not_stated=_is_not_stated(contender.memory, query),
         )
 
 
-def _is_missing(word: str, known: Vocabulary, same_language: bool) -> bool:
-    # Across languages, only a word with a known sense could have been found.
-    return not mentions(known, word) and (same_language or bool(senses_of(word)))
+def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | None) -> float:
+    """How far the text is from having all of these words: 0 if it has them, and little if it has synonyms."""
+    missing = [word for word in words if not mentions(known, word)]
+    if not missing:
+        return 0.0
+    own = list(dict.fromkeys(content_words(text)))[:_MOST_WORDS]
+    if not (embed and own and (vectors := embed([*missing, *own]))):
+        return 1 - _UNRELATED
+    cosines = np.stack(vectors[: len(missing)]) @ np.stack(vectors[len(missing) :]).T
+    return 1 - max(float(cosines.max(axis=1).min()), _UNRELATED)
 
 
-def _lacks_answer(query: Query, memory: MemoryRecord) -> bool:
-    # "I quit today" is dated by when it was said.
-    if query.shape is None or (query.shape is Shape.TIME and memory.said_on):
+def _has_other_numbers(question: str, text: str) -> bool:
+    """Asked about 2.14.1, and it has 2.14.10."""
+    asked, told = set(_NUMBER.findall(question)), set(_NUMBER.findall(text))
+    return bool(asked - told and told - asked)
+
+
+def _is_anothers(statement: MemoryRecord, query: Query) -> bool:
+    """The question's "I" is not this speaker's."""
+    speaker = statement.source.speaker
+    return bool(speaker and query.about_asker and not (query.is_user(speaker) or query.shares_a_word_with(speaker)))
+
+
+def _is_not_stated(memory: MemoryRecord, query: Query) -> bool:
+    if memory.stance is Stance.SUPPOSED:
+        return not IMAGINING.found_in(normalise(query.text))
+    if memory.stance is Stance.REPORTED:  # It answers "What did my doctor say?", which names the speaker.
+        return query.about_asker and not query.shares_a_word_with(unquoted(memory.text))
+    return memory.stance is Stance.ASKED or _holds_the_question(memory, query)
+
+
+def _holds_the_question(memory: MemoryRecord, query: Query) -> bool:
+    """A question is never its own evidence, even one that was stored for what else it said."""
+    if memory.source.type is not SourceType.CHAT or memory.card:
         return False
-    return not has_shape(memory.search_text, query.shape)
+    repeated = [part for part in sentences(query.asked) if part in memory.text]
+    is_all_of_it = fingerprint(memory.text.rstrip("?")) == fingerprint(query.asked.rstrip("?"))
+    acts = {act_of(part)[0] for part in ([memory.text] if is_all_of_it else repeated)}
+    return Act.TELLS_IN_QUESTION in acts or (is_all_of_it and Act.ASKS in acts)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory.core.language.signals import assess
 from memory.core.language.terms import content_words
 from memory.core.text import sentences
 from memory.sandbox.replay import Step
+from memory.understanding.signals import assess
 
 _FEWEST_WORDS = 4  # Two to ask with, and two to look for.
 

@@ -19,6 +19,7 @@ from memory.store.schema import changes, journal, labels, memories, vectors, wor
 
 Vector = NDArray[np.float32]
 VECTOR_TYPE = "<f4"
+_BYTES_EACH = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,20 +81,15 @@ class Changes:
                 update(changes).where(changes.c.memory_id.in_(batch)).values(before=None)
             )
 
-    def add_vectors(self, embedded: Sequence[tuple[MemoryRecord, Vector]], at: datetime) -> None:
+    def add_vectors(self, embedded: Sequence[MemoryRecord], by_text: Mapping[str, Vector], at: datetime) -> None:
         """Store vectors that came late. The memories keep their versions, so no plan goes stale."""
-        ids = [memory.id for memory, _ in embedded]
-        pending = select(memories.c.id, memories.c.version).join(vectors).where(vectors.c.vector.is_(None))
-        versions = {
-            row.id: row.version for row in self._connection.execute(pending.where(memories.c.id.in_(ids)))
-        }
-        current = [
-            (memory, vector) for memory, vector in embedded if versions.get(memory.id) == memory.version
-        ]
-        for number, (memory, vector) in enumerate(current, start=self.take_numbers(len(current))):
-            self._connection.execute(
-                update(vectors).where(vectors.c.memory_id == memory.id).values(vector=_to_bytes(vector))
-            )
+        pending = select(memories.c.id, memories.c.version).join(vectors).where(vectors.c.key_vectors.is_(None))
+        rows = self._connection.execute(pending.where(memories.c.id.in_([memory.id for memory in embedded])))
+        versions = {row.id: row.version for row in rows}
+        current = [memory for memory in embedded if versions.get(memory.id) == memory.version]
+        for number, memory in enumerate(current, start=self.take_numbers(len(current))):
+            its_row = update(vectors).where(vectors.c.memory_id == memory.id)
+            self._connection.execute(its_row.values(_vector_columns(memory, by_text)))
             row = _log_row(Change.create(memory), number, at)
             self._insert(changes, [row | {"group": number, "version_before": memory.version}])
 
@@ -156,8 +152,7 @@ class Changes:
 
     def _write_vectors(self, reworded: Sequence[MemoryRecord], by_text: Mapping[str, Vector]) -> None:
         self._delete(vectors.c.memory_id, [memory.id for memory in reworded])
-        rows = [{"memory_id": m.id, "vector": _to_bytes(by_text.get(m.search_text))} for m in reworded]
-        self._insert(vectors, rows)
+        self._insert(vectors, ({"memory_id": m.id} | _vector_columns(m, by_text) for m in reworded))
 
     def _insert(self, table: Any, rows: Iterable[dict[str, Any]]) -> None:
         if rows := list(rows):
@@ -201,5 +196,20 @@ def _record(stored: object) -> MemoryRecord:
     return RECORD.validate_python(stored)
 
 
-def _to_bytes(vector: Vector | None) -> bytes | None:
-    return None if vector is None else vector.astype(VECTOR_TYPE).tobytes()
+def _vector_columns(memory: MemoryRecord, by_text: Mapping[str, Vector]) -> dict[str, bytes | None]:
+    def packed(*texts: str) -> bytes | None:
+        known = all(text in by_text for text in (memory.search_text, *texts))
+        return b"".join(by_text[text].astype(VECTOR_TYPE).tobytes() for text in texts) if known else None
+
+    return {"vector": packed(memory.search_text), "key_vectors": packed(*memory.search_keys)}
+
+
+def stacked(vector: bytes, key_vectors: bytes | None) -> Vector:
+    """A memory's stored vectors as rows: its own, then one for each search key, if it has those yet."""
+    return np.frombuffer(vector + (key_vectors or b""), VECTOR_TYPE).reshape(-1, len(vector) // _BYTES_EACH)
+
+
+def stacked_from(by_text: Mapping[str, Vector], memory: MemoryRecord) -> Vector | None:
+    """The same for a memory that is not stored."""
+    columns = _vector_columns(memory, by_text)
+    return stacked(columns["vector"], columns["key_vectors"]) if columns["vector"] else None

@@ -7,17 +7,18 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
 
-from memory.core.record import Factuality, Kind, Status
+from memory.core.record import Factuality, Kind, Stance, Status
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters
 from memory.store.schema import labels, memories
 
 Condition = ColumnElement[bool]
-LabelField = Literal["tags", "derived_from", "attributes", "conflicts_with", "quoted_slots"]
+LabelField = Literal["tags", "derived_from", "conflicts_with", "quoted_slots"]
 
 _for_one_recall = lru_cache(maxsize=8)  # One recall's queries share conditions that are slow to build.
 
-QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, memories.c.factuality != Factuality.GENERATED)
+STATED = memories.c.stance == Stance.STATED
+QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, STATED, memories.c.factuality != Factuality.GENERATED)
 
 
 def owned(table: Table, scope: Scope) -> Condition:

@@ -23,6 +23,7 @@ class Outline:
     id: str
     text: str
     context: str | None
+    wordings: list[str]
     rationale: str | None
     key: str | None
     supersedes: list[str]
@@ -35,7 +36,7 @@ class Erasure(MemoryQueries):
 
     def outlines(self) -> dict[str, Outline]:
         c = memories.c
-        query = select(c.id, c.text, c.context, c.rationale, c.key, c.supersedes, c.derived_from)
+        query = select(c.id, c.text, c.context, c.wordings, c.rationale, c.key, c.supersedes, c.derived_from)
         query = query.add_columns(c.card.is_not(None).label("is_card")).where(owned(memories, self._scope))
         return {row["id"]: Outline(**row) for row in self._connection.execute(query).mappings()}
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 from sqlalchemy import Connection, func, select, update
 
 from memory.core.record import MemoryRecord
-from memory.store.changes import VECTOR_TYPE, Vector
+from memory.store.changes import Vector, stacked
 from memory.store.conditions import Condition
 from memory.store.rows import from_row
 from memory.store.schema import changes, memories, vectors, workspace
@@ -68,15 +67,26 @@ class Feed:
         return list(self._connection.scalars(select(memories.c.id)))
 
     def entries(self, ids: Sequence[str]) -> list[tuple[MemoryRecord, Vector | None]]:
+        """Each memory with the vector of its whole text."""
+        return [(memory, None if rows is None else rows[0]) for memory, rows in self.with_all_vectors(ids)]
+
+    def with_all_vectors(self, ids: Sequence[str]) -> list[tuple[MemoryRecord, Vector | None]]:
         return list(self._entries(memories.c.id.in_(ids)))
 
     def unembedded(self, limit: int) -> list[MemoryRecord]:
-        pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(limit)
-        return [memory for memory, _ in self._entries(memories.c.id.in_(pending))]
+        return self._lacking(vectors.c.vector.is_(None), limit)
+
+    def without_keys(self, limit: int) -> list[MemoryRecord]:
+        """Memories whose sentences have no vectors yet, as after an upgrade."""
+        return self._lacking(vectors.c.key_vectors.is_(None), limit)
 
     def count_unembedded(self, up_to: int | None = None) -> int:
         pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(up_to).subquery()
         return self._connection.execute(select(func.count()).select_from(pending)).scalar_one()
+
+    def _lacking(self, condition: Condition, limit: int) -> list[MemoryRecord]:
+        pending = select(vectors.c.memory_id).where(condition).limit(limit)
+        return [memory for memory, _ in self._entries(memories.c.id.in_(pending))]
 
     def _changed(self, after: int) -> list[str]:
         query = select(changes.c.memory_id).where(changes.c.number > after, changes.c.reindex)
@@ -86,6 +96,6 @@ class Feed:
         return self._connection.scalar(select(changes.c.number).where(changes.c.number == number)) is not None
 
     def _entries(self, condition: Condition) -> Iterator[tuple[MemoryRecord, Vector | None]]:
-        query = select(memories, memories.c.state.label("status"), vectors.c.vector).join(vectors)
-        for row in self._connection.execute(query.where(condition)).mappings():
-            yield from_row(row), None if row["vector"] is None else np.frombuffer(row["vector"], VECTOR_TYPE)
+        query = select(memories, memories.c.state.label("status"), vectors.c.vector, vectors.c.key_vectors)
+        for row in self._connection.execute(query.join(vectors).where(condition)).mappings():
+            yield from_row(row), None if row["vector"] is None else stacked(row["vector"], row["key_vectors"])

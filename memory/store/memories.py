@@ -10,11 +10,13 @@ from memory.core.lifetime import outlives
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, Tier
 from memory.core.trace import Fate, Filters
+from memory.core.wording import Wording
 from memory.store import conditions as where
+from memory.store.changes import Vector, stacked
 from memory.store.conditions import Condition, LabelField
 from memory.store.queries import CURRENT, NEWEST_FIRST, OLDEST_FIRST, MemoryQueries
 from memory.store.rows import could_be_id, in_batches
-from memory.store.schema import memories
+from memory.store.schema import memories, vectors
 
 Period = tuple[datetime, datetime]
 
@@ -65,7 +67,7 @@ class Memories(MemoryQueries):
         self, filters: Filters, *, limit: int, said: Period | None = None, due: Period | None = None
     ) -> list[MemoryRecord]:
         """Recallable memories with no query to rank them: the user's own words, the important, the new."""
-        query = self._select(where.owned(memories, self._scope), self._recallable(filters))
+        query = self._select(where.owned(memories, self._scope), where.STATED, self._recallable(filters))
         if said:
             query = query.where(memories.c.occurred_at >= said[0], memories.c.occurred_at < said[1])
         if due:
@@ -89,14 +91,18 @@ class Memories(MemoryQueries):
         later = where.labelled("conflicts_with", [memory.id for memory in found])
         return self._few(or_(earlier, later), self._recallable(filters))
 
-    def last_to_state(
-        self, attributes: Collection[str], filters: Filters, *, limit: int
-    ) -> list[MemoryRecord]:
-        if not attributes:
+    def vectors_of(self, ids: Collection[str]) -> dict[str, Vector]:
+        """For each of these that is embedded, its own vector and then those of its search keys."""
+        query = select(vectors).where(vectors.c.memory_id.in_(ids), vectors.c.vector.is_not(None))
+        return {row.memory_id: stacked(row.vector, row.key_vectors) for row in self._connection.execute(query)}
+
+    def leaning_on(self, memory: MemoryRecord) -> list[MemoryRecord]:
+        """The others of its conversation that have its words as their context."""
+        if memory.conversation is None:
             return []
-        stating = where.labelled("attributes", attributes)
-        query = self._select(where.owned_among_few(self._scope), stating, self._recallable(filters))
-        return self._load(query.order_by(*NEWEST_FIRST).limit(limit))
+        others = self._few(memories.c.conversation == memory.conversation, memories.c.context.is_not(None))
+        wording = Wording.of([memory.text])
+        return [other for other in others if other.id != memory.id and wording.is_quoted_in(other.context or "")]
 
     # For a write, which concerns only the scope's own agent and task
 

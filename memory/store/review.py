@@ -11,7 +11,7 @@ from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Status, Tier
 from memory.store import conditions as where
 from memory.store.conditions import Condition
-from memory.store.queries import CURRENT, NEWEST_FIRST, MemoryQueries
+from memory.store.queries import CURRENT, MemoryQueries
 from memory.store.rows import in_batches, owner_columns
 from memory.store.schema import labels, memories, pairs, rejections, scanned
 
@@ -58,20 +58,6 @@ class ReviewQueries(MemoryQueries):
             self._few(where.labelled("derived_from", batch), CURRENT) for batch in in_batches(list(ids))
         )
         return list({card.id: card for batch in batches for card in batch}.values())
-
-    def on_the_same_attribute(self, memory: MemoryRecord, limit: int) -> list[MemoryRecord]:
-        """What its speaker said about the same things: the last before it, and the first after it."""
-        query = self._select(
-            where.owned_among_few(self._scope),
-            where.exactly(memories, memory.scope),
-            where.labelled("attributes", memory.attributes),
-            memories.c.source_speaker == memory.source.speaker,
-            memories.c.id != memory.id,
-            CURRENT,
-        )
-        before = query.where(memories.c.occurred_at <= memory.occurred_at).order_by(*NEWEST_FIRST)
-        after = query.where(memories.c.occurred_at > memory.occurred_at).order_by(memories.c.occurred_at)
-        return self._load(before.limit(limit)) + self._load(after.limit(limit))
 
     def scan_progress(self) -> tuple[int, int]:
         """How many of the user's memories have been scanned, and how many there are."""

@@ -126,6 +126,8 @@ memories = Table(
     Column("context", Text),
     Column("rationale", Text),
     Column("card", JSON(none_as_null=True)),
+    Column("stance", Text, nullable=False, server_default="stated"),
+    Column("wordings", JSON, nullable=False, server_default="[]"),
     # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.
     Index("memories_by_scope", "tenant", "user", "agent", "task", "id"),
     Index(
@@ -166,6 +168,13 @@ vectors = Table(
     metadata,
     Column("memory_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
     Column("vector", LargeBinary),  # Little-endian float32. Null until the embedder can be had.
+    Column("key_vectors", LargeBinary),  # One after another, for its `search_keys`. Null until they are made.
+    Index(
+        "keys_pending",
+        "memory_id",
+        sqlite_where=text("key_vectors IS NULL"),
+        postgresql_where=text("key_vectors IS NULL"),
+    ),
     Index(
         "vectors_pending",
         "memory_id",

@@ -32,7 +32,7 @@ class Settings:
     def set_models(self, preset: str, embedder: str) -> None:
         """Record the embedder. Another one's vectors are dropped, so that two are never mixed."""
         if embedder != self.read().embedder:
-            self._connection.execute(update(vectors).values(vector=None))
+            self._connection.execute(update(vectors).values(vector=None, key_vectors=None))
             self._connection.execute(update(workspace).values(index_epoch=workspace.c.index_epoch + 1))
         self._connection.execute(update(workspace).values(preset=preset, embedder=embedder))
 

@@ -60,7 +60,7 @@ class Turns:
         trace = Traces(self._connection, self._scope).by_id([row.trace_id]).get(row.trace_id)
         return replace(_turn(row), trace=trace)
 
-    def latest(self, conversation: str, limit: int) -> list[Turn]:
+    def latest(self, conversation: str, limit: int | None) -> list[Turn]:
         """The end of a conversation in the order it was said, without traces."""
         query = select(turns).where(self._in_scope, turns.c.conversation == conversation)
         rows = self._connection.execute(query.order_by(turns.c.number.desc()).limit(limit)).all()

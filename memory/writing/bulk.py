@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
-from memory.core.language.speech import is_bare_question
 from memory.core.plan import Change, Group
 from memory.core.policy import Policy
 from memory.core.reading import Record, Skip
-from memory.core.record import Factuality, SourceType, Status, uri_slot
+from memory.core.record import Factuality, SourceType, Stance, Status, uri_slot
 from memory.core.text import shorten
 from memory.store.journal import Refusal
 from memory.store.store import Store, Transaction
+from memory.understanding.rules import stance_of
 from memory.writing.compose import compose
 from memory.writing.embedding import Embedding
 from memory.writing.gate import refusal
@@ -95,7 +95,7 @@ class _Gate:
                 continue
             if question and question.conversation == draft.conversation:
                 draft = replace(draft, context=shorten(question.text, _CONTEXT_LENGTH))
-            if draft.source.type is SourceType.CHAT and is_bare_question(draft.text):
+            if draft.source.type is SourceType.CHAT and stance_of(draft.text) is Stance.ASKED:
                 self._question = draft
                 self._refuse(draft, _ONLY_ASKS)
             elif reason := refusal(draft, self._policy, self._run.now):

@@ -5,13 +5,15 @@ from datetime import datetime
 
 from memory.core.chunking import chunk_markdown, markdown_title
 from memory.core.draft import Draft
-from memory.core.language.attributes import stated_attributes
-from memory.core.language.signals import Signals, assess
+from memory.core.language.patterns import normalise
 from memory.core.lifetime import expiry
 from memory.core.policy import Policy
-from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Tier, new_id
+from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Stance, Tier, new_id
 from memory.core.scope import Scope
 from memory.core.text import count_tokens
+from memory.understanding.cues import FINISHED
+from memory.understanding.rules import stance_of
+from memory.understanding.signals import Signals, assess
 
 _CONFIDENCE = {Factuality.OBSERVED: 0.9, Factuality.QUOTED: 0.85, Factuality.GENERATED: 0.4}
 
@@ -50,12 +52,14 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
         kind=kind,
         tier=draft.tier or _tier(draft, signals, kind, factuality),
         factuality=factuality,
+        stance=draft.stance or (stance_of(draft.text) if own_words else Stance.STATED),
         source=draft.source,
         conversation=draft.conversation,
         position=draft.position,
         context=draft.context,
+        wordings=draft.wordings,
         rationale=draft.rationale,
-        done=kind is Kind.PLAN and signals.done,
+        done=kind is Kind.PLAN and FINISHED.found_in(normalise(draft.text)) and signals.kind is not Kind.PLAN,
         occurred_at=occurred_at,
         stored_at=now,
         expires_at=None,
@@ -67,7 +71,7 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
         sensitivity=draft.sensitivity or signals.sensitivity,
         tags=draft.tags,
         key=draft.key,
-        attributes=tuple(stated_attributes(draft.text)) if own_words else (),
+        conflicts_with=(draft.corrects,) if draft.corrects else (),
     )
     return memory if draft.pinned else replace(memory, expires_at=expiry(memory, policy, start=now))
 
@@ -80,10 +84,8 @@ def _kind(draft: Draft, signals: Signals, factuality: Factuality) -> Kind:
 
 
 def _tier(draft: Draft, signals: Signals, kind: Kind, factuality: Factuality) -> Tier:
-    told_to_keep = draft.kind is None and draft.source.type is SourceType.CHAT and signals.lasting
-    if kind in (Kind.DECISION, Kind.PREFERENCE) or (told_to_keep and factuality is not Factuality.GENERATED):
-        return Tier.LONG
+    if draft.kind is None and draft.source.type is SourceType.CHAT and factuality is not Factuality.GENERATED:
+        return Tier.LONG if draft.key and kind is not Kind.PLAN else signals.tier
     if kind in (Kind.PLAN, Kind.TOOL_RESULT):
         return Tier.WORK
-    called_a_fact = kind is Kind.FACT and (draft.kind or draft.source.type is not SourceType.CHAT)
-    return Tier.LONG if called_a_fact or draft.key else Tier.SHORT
+    return Tier.SHORT if kind is Kind.NOTE and not draft.key else Tier.LONG

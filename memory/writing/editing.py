@@ -7,7 +7,6 @@ from datetime import datetime
 from memory.core.arguments import check_period
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
-from memory.core.language.attributes import contradicts
 from memory.core.lifetime import restarted
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.policy import Policy
@@ -59,20 +58,29 @@ def plan_edit(
     new = with_lifetime(new, edit, policy, now)
     corrections: list[Change] = []
     if _testimony(new) != _testimony(old):
-        new, corrections = _without_settled_conflicts(new, memories)
+        new, corrections = _unlinked(new, memories)
         corrections += card_corrections({old.id}, memories, now)
     groups = [Group("Edited", (Change(old, new), *corrections))] if new != old else []
     return tx.plan(Job.EDIT, groups, scope, now)
 
 
 def plan_trash(tx: Transaction, scope: Scope, now: datetime, *, memory_id: str) -> Plan:
-    """Forget a text, which is several memories if it was chunked."""
-    memories = tx.memories(scope, now)
-    whole = Chunks(tx.connection, scope, now).of_the_same_text(memories.get(memory_id))
-    gone = (Status.TRASHED, Status.SUPERSEDED)
-    going = [chunk for chunk in whole if chunk.id == memory_id or chunk.status not in gone]
-    changes = withdraw(going, Status.TRASHED, memories, now)
-    return tx.plan(Job.TRASH, [Group("Forgotten by hand", tuple(changes))], scope, now)
+    return plan_forget(tx, scope, now, memory_ids=[memory_id])
+
+
+def plan_forget(tx: Transaction, scope: Scope, now: datetime, *, memory_ids: Sequence[str]) -> Plan:
+    """Trash these texts with all their chunks. No other memory goes on showing them as its context."""
+    memories, chunks = tx.memories(scope, now), Chunks(tx.connection, scope, now)
+    going = {
+        chunk.id: chunk
+        for memory_id in memory_ids
+        for chunk in chunks.of_the_same_text(memories.get(memory_id))
+        if chunk.id in memory_ids or chunk.status not in (Status.TRASHED, Status.SUPERSEDED)
+    }
+    leaning = {other.id: other for memory in going.values() for other in memories.leaning_on(memory)}
+    changes = withdraw(list(going.values()), Status.TRASHED, memories, now)
+    changes += [Change.edit(m, context=None, wordings=()) for id_, m in leaning.items() if id_ not in going]
+    return tx.plan(Job.TRASH, [Group("Forgotten by hand", tuple(changes))] if changes else [], scope, now)
 
 
 def plan_replace(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, new_id: str) -> Plan:
@@ -107,7 +115,7 @@ def with_rewording(
     new = _reworded(target.memory, text, policy)
     if new.text == target.memory.text:
         return tuple(changes)
-    new, settled = _without_settled_conflicts(new, memories)
+    new, settled = _unlinked(new, memories)
     rows = {change.memory.id: change for change in settled} | by_id | {memory_id: Change(target.before, new)}
     # No card may go on quoting the words that were corrected, in any of their wordings.
     corrected = {memory_id, *(id_ for id_ in new.supersedes if id_ in by_id)}
@@ -139,16 +147,13 @@ def _pair(old_id: str, new_id: str, memories: Memories) -> tuple[MemoryRecord, M
     return memories.get(old_id), memories.get(new_id)
 
 
-def _without_settled_conflicts(memory: MemoryRecord, memories: Memories) -> tuple[MemoryRecord, list[Change]]:
-    """The reworded memory, and the changes to later ones that no longer disagree with it."""
-    earlier = memories.by_id(memory.conflicts_with).values()
-    standing = tuple(other.id for other in earlier if contradicts(other.text, memory.text))
-    settled = [
+def _unlinked(memory: MemoryRecord, memories: Memories) -> tuple[MemoryRecord, list[Change]]:
+    """The reworded memory without its links to possible updates, which were made for other words."""
+    unlinked = [
         Change.edit(later, conflicts_with=tuple(id_ for id_ in later.conflicts_with if id_ != memory.id))
         for later in memories.current_with_label("conflicts_with", [memory.id])
-        if not contradicts(memory.text, later.text)
     ]
-    return replace(memory, conflicts_with=standing), settled
+    return replace(memory, conflicts_with=()), unlinked
 
 
 def _reworded(memory: MemoryRecord, text: str, policy: Policy) -> MemoryRecord:
@@ -165,8 +170,8 @@ def _reworded(memory: MemoryRecord, text: str, policy: Policy) -> MemoryRecord:
         raise InvalidInputError(
             "The new text is too long for one memory. Remember it with supersedes= instead."
         )
-    reworded = replace(
-        memory, text=draft.text, quality=fresh.quality, event_at=fresh.event_at, attributes=fresh.attributes
-    )
+    reworded = replace(memory, text=draft.text, quality=fresh.quality, event_at=fresh.event_at)
+    if draft.text != memory.text:
+        reworded = replace(reworded, stance=fresh.stance, wordings=())
     # An event that was put off must still outlive its date.
     return restarted(reworded, policy, memory.stored_at) if fresh.event_at != memory.event_at else reworded

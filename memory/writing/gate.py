@@ -4,12 +4,12 @@ import re
 from datetime import datetime
 
 from memory.core.draft import Draft
-from memory.core.language.signals import assess
-from memory.core.language.speech import is_filler
 from memory.core.language.terms import terms
 from memory.core.policy import Policy
 from memory.core.record import SourceType
 from memory.core.text import language_of
+from memory.understanding.acts import is_filler
+from memory.understanding.signals import assess
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]+", re.IGNORECASE)
 

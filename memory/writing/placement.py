@@ -1,14 +1,12 @@
-"""Where new memories go among the old: as a duplicate, a replacement, or a possible update."""
+"""Where new memories go among the old: as a duplicate, or as a replacement."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from memory.core.draft import Outcome, Written
-from memory.core.language.attributes import contradicts
 from memory.core.lifetime import restarted
-from memory.core.pair import pair_ids
-from memory.core.plan import Change, Group, Job
+from memory.core.plan import Change, Group
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, key_slot
 from memory.core.scope import Scope
@@ -17,8 +15,6 @@ from memory.store.chunks import Chunks
 from memory.store.memories import Memories
 from memory.store.store import Transaction
 from memory.writing.withdrawal import withdraw
-
-_MOST_CONFLICTS = 5
 
 
 def place(
@@ -40,11 +36,8 @@ def place(
     for twin, memory in pairs:
         placed = _restated(twin, memory, tx.policy) if twin else memory
         history = tuple(dict.fromkeys([*placed.supersedes, *(memory.id for memory in old)]))
-        conflicts = [other for other in _conflicts(placed, memories) if other not in replaced]
-        if twin and conflicts:
-            kept_both = tx.review(scope, now).rejected(Job.SUPERSEDE)
-            conflicts = [other for other in conflicts if pair_ids(other, twin.id) not in kept_both]
-        changes.append(Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(conflicts))))
+        conflicts = {*placed.conflicts_with, *memory.conflicts_with} - {placed.id, *replaced}
+        changes.append(Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(sorted(conflicts)))))
 
     ids = tuple(change.memory.id for change in changes)
     if len(kept) == len(pairs):
@@ -60,7 +53,8 @@ def place(
 
 def _duplicate_of(memory: MemoryRecord, memories: Memories) -> MemoryRecord | None:
     twins = (other for other in memories.same_text(memory.text_hash) if other.identity == memory.identity)
-    return next(twins, None)
+    # "Me too" says something else after other words.
+    return next((twin for twin in twins if memory.context in (None, twin.context)), None)
 
 
 def _restated(old: MemoryRecord, new: MemoryRecord, policy: Policy) -> MemoryRecord:
@@ -78,6 +72,7 @@ def _restated(old: MemoryRecord, new: MemoryRecord, policy: Policy) -> MemoryRec
         kind=new.kind if old.kind is Kind.NOTE else old.kind,
         tier=tier,
         source=replace(old.source, chunk=new.source.chunk, chunks=new.source.chunks),
+        wordings=new.wordings or old.wordings,
         rationale=new.rationale or old.rationale,
         occurred_at=max(old.occurred_at, new.occurred_at),
         stored_at=new.stored_at,
@@ -117,22 +112,6 @@ def _replaced_on_cards(memory: MemoryRecord, tx: Transaction, scope: Scope, now:
     if memory.slot and memory.source.type in (SourceType.WEB, SourceType.FILE):
         return tx.memories(memory.scope, now).purged_from_slots([memory.slot])
     return set()
-
-
-def _conflicts(memory: MemoryRecord, memories: Memories) -> list[str]:
-    if not memory.attributes:
-        return []
-    rivals = [
-        other.id
-        for other in memories.current_with_label("attributes", memory.attributes)
-        if other.id != memory.id
-        and other.status is Status.LIVE
-        and other.source.speaker == memory.source.speaker
-        and other.scope.task in (None, memory.scope.task)
-        and other.scope.agent in (None, memory.scope.agent)
-        and contradicts(other.text, memory.text)
-    ]
-    return rivals[-_MOST_CONFLICTS:]
 
 
 def _stored_as(changes: Sequence[Change], replaced: Sequence[MemoryRecord]) -> str:

@@ -46,7 +46,7 @@ def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetim
     kin = _with_copies(own, said, memories.by_id(quoting | own))
     cards = {id_ for id_, o in outlines.items() if o.is_card and not kin.isdisjoint(o.derived_from)}
     cards |= {past.id for past in earlier if past.card and not kin.isdisjoint(past.derived_from)}
-    neighbours = {id_ for id_, o in outlines.items() if o.context and wording.is_quoted_in(o.context)}
+    neighbours = {id_ for id_, o in outlines.items() if _leans_on(o, wording)}
     changes = []
     for memory in memories.by_id(kin | cards | neighbours).values():
         if memory.id in kin:
@@ -54,11 +54,11 @@ def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetim
         elif memory.id in cards:
             changes.append(Change(memory, summary_without(memory, kin, memories)))
         else:
-            changes.append(Change(memory, replace(memory, context=None)))
+            changes.append(Change(memory, replace(memory, context=None, wordings=())))
 
     touched = {change.memory.id for change in changes}
     repeated = (quoting - touched) | {c.after.id for c in changes if c.after and _quotes(c.after, wording)}
-    histories = {past.id for past in earlier if _quotes(past, wording) or _asks(past, wording)} - repeated
+    histories = {past.id for past in earlier if _quotes(past, wording) or _leans_on(past, wording)} - repeated
     kept = [outline.text for id_, outline in outlines.items() if id_ not in touched]
     kept += [change.after.text for change in changes if change.after]
     return Reach(
@@ -91,8 +91,10 @@ def _quotes(memory: MemoryRecord | Outline, wording: Wording) -> bool:
     return wording.is_quoted_in(f"{memory.text}\n{memory.rationale or ''}")
 
 
-def _asks(memory: MemoryRecord, wording: Wording) -> bool:
-    return memory.context is not None and wording.is_quoted_in(memory.context)
+def _leans_on(memory: MemoryRecord | Outline, wording: Wording) -> bool:
+    """Whether its context quotes it, or a model's wording of it has borrowed from it."""
+    borrowed = (wording.apart_from([memory.text]).redacted(text) != text for text in memory.wordings)
+    return wording.is_quoted_in(memory.context or "") or any(borrowed)
 
 
 def _earlier_values(memory_id: str, outlines: Mapping[str, Outline]) -> Iterator[str]:

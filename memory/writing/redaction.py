@@ -4,6 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from memory.core.message import Message
+from memory.core.message_reading import Reading, ReadSentence
 from memory.core.trace import Origin
 from memory.core.turn import Turn
 from memory.core.wording import ERASED, Wording
@@ -39,6 +40,7 @@ class TurnRedactor:
         redacted = replace(
             turn,
             message=message,
+            reading=self._reading(turn.reading),
             reply=ERASED if retold else scrub(turn.reply),
             problem=turn.problem and scrub(turn.problem),
             sentences=() if retold else tuple(replace(s, text=scrub(s.text)) for s in turn.sentences),
@@ -48,6 +50,17 @@ class TurnRedactor:
         if retold:
             self._with_retellings = self._with_retellings.and_quotes_of([turn.reply])
         return redacted
+
+    def _reading(self, reading: Reading) -> Reading:
+        def redacted(sentence: ReadSentence) -> ReadSentence:
+            text, context = scrub(sentence.text), sentence.context and scrub(sentence.context)
+            # A model may have put it in any words.
+            is_clean = (text, context) == (sentence.text, sentence.context) and sentence.memory_id not in self._ids
+            facts = (fact for fact in sentence.facts if is_clean and scrub(fact.wording) == fact.wording)
+            return replace(sentence, text=text, context=context, facts=tuple(facts))
+
+        scrub = self._wording.redacted
+        return replace(reading, sentences=tuple(map(redacted, reading.sentences)))
 
     def _prompt(self, turn: Turn, message: str) -> tuple[Message, ...]:
         if not turn.prompt:

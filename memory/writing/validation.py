@@ -39,6 +39,7 @@ def validated(draft: Draft) -> Draft:
         occurred_at=checked_time("occurred_at", draft.occurred_at),
         conversation=_field("conversation", draft.conversation, _MAX_NAME_LENGTH),
         context=_field("context", draft.context),
+        wordings=tuple(filter(None, (_field("wording", wording) for wording in draft.wordings))),
         rationale=_field("rationale", draft.rationale),
         key=_field("key", draft.key, _MAX_NAME_LENGTH),
         goal=_field("goal", draft.goal),

@@ -1,1 +1,1 @@
-"""Rules that read English and Korean without a model."""
+"""Words, names and dates in English and Korean."""

@@ -94,6 +94,9 @@ class Cue:
             return True
         return not normalised.isascii() and self._korean.search(normalised) is not None
 
+    def removed_from(self, normalised: str) -> str:
+        return self._korean.sub(" ", self._english.sub(" ", normalised))
+
 
 KO_PAST = syllables_ending_in("ㅆ", but="있겠")
 KO_WILL = syllables_ending_in("ㄹ")

@@ -13,6 +13,7 @@ from memory.core.text import CJK
 _RUN = re.compile(rf"\d\d?[월일]|(?:ab|[abo])형|[{CJK}]+|[^\W_{CJK}]+(?:[._/-][^\W_{CJK}]+)*")
 _IS_CJK = re.compile(rf"[{CJK}]")
 _JOINT = re.compile(r"[._/-]")
+_VERSION_MARK = re.compile(r"\bv(?=\d+\.\d)")  # People write 2.14.1 with a v and without.
 _CONTRACTION = re.compile(r"(?<=\w)(?:['’](?:s|m|re|ve|ll|d)|n['’]t)\b")
 
 _ENGLISH_STOP_WORDS = """
@@ -43,17 +44,6 @@ _IRREGULAR = """
     wore:wear written:write wrote:write
 """
 _PLAIN_FORMS = {form: plain for form, _, plain in (pair.partition(":") for pair in _IRREGULAR.split())}
-# Phrases whose words, one by one, would point somewhere else.
-_IDIOMS = {
-    "for a living": "job",
-    "the user": "i",  # As an agent asks.
-    "get up": "wake",
-    "work out": "exercise",
-    "run out": "expire",
-    "runs out": "expire",
-    "ca stand": "hate",  # What is left of "can't stand".
-}
-_IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 
 _KO_PARTICLE = any_of("""
     은, 는, 이, 가, 을, 를, 의, 에, 에서, 에게, 한테, 께, 께서, 으?로, 와, 과, 이?랑, 도, 만, 까지, 부터, 들
@@ -83,8 +73,7 @@ def terms(text: str) -> list[str]:
 def content_words(text: str) -> list[str]:
     """The words that carry meaning, in lower case and with their endings."""
     folded = _CONTRACTION.sub("", unicodedata.normalize("NFKC", text).casefold())
-    plain = _IDIOM.sub(lambda idiom: _IDIOMS[idiom[0]], folded)
-    return [word for word in _RUN.findall(plain) if not _is_stop_word(word)]
+    return [word for word in _RUN.findall(_VERSION_MARK.sub("", folded)) if not _is_stop_word(word)]
 
 
 @lru_cache(maxsize=50_000)

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from memory.core.language.patterns import KO_PAST, Cue, any_of, normalise, rule, words_of
 from memory.core.language.periods import period_named, without_periods
-from memory.core.language.small_talk import gist
 from memory.core.record import Kind
+from memory.understanding.small_talk import gist
 
 
 @dataclass(frozen=True, slots=True)

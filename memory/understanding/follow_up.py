@@ -9,7 +9,7 @@ from memory.core.language.patterns import (
     rule,
     words_of,
 )
-from memory.core.language.questions import EN_WH
+from memory.understanding.questions import EN_WH
 
 _LONGEST_FOLLOW_UP = 14  # Words. A longer question brings enough of its own to search with.
 

@@ -14,6 +14,8 @@ from memory.core.language.patterns import (
 
 EN_WH = any_of("what, which, who, whom, whose, where, when, why, how")
 
+QUESTION_MARK = rule(r"^¿ | [?؟] [^\w?]{0,20} [ㄱ-ㅣ]{0,20} (?:lol|haha|thanks)? \W{0,20} $")
+
 _PERSON = any_of("i, you, we, he, she, they, there, anyone, anybody, someone")
 _DETERMINER = any_of("my, our, your, his, her, their, the")
 _STARTS_CLAUSE = rf"(?:{_PERSON}|{_DETERMINER}|it|this|that|an?|people)\b"
@@ -45,6 +47,14 @@ _EN_QUESTION = rule(rf"""
   | remember \s (?:{EN_WH}|if) \b
 """)
 _EN_ECHO = rule(r"\b (?:is|was|are|live|work|called) \s (?:what|where|when|who) (?:\sagain)? $")
+
+_OTHER_QUESTION = Cue(
+    """
+        ^(?:wo|wer|wann|warum|welche[rsn]?|wie (?!ich)\\w+|was (?:ist|sind)|où|quel(?:le)?s?|combien|est-ce),
+        ^(?:d[óo]nde|cu[áa]l|cuándo|cuánt[oa]s?|qué|cómo|quién|onde|qual|dove)
+    """,
+    "(?:哪|什么|谁|多少|几[点岁号个]|怎么)(?!.{0,9}[都也]), [吗呢]$, (?:どこ|いつ(?!も)|だれ|誰|何)(?![かもで]), [すの]か$",
+)
 
 _EN_REQUEST = rule(rf"""
     (?: {
@@ -127,8 +137,52 @@ STANDING_INSTRUCTION = Cue(
 )
 
 
+_REMINISCENCE = rule(r"remember \s (?:my|our|the|me) \b")
+_PROPOSAL = rule(r"let \s us \s (?!play|pretend|role|say|suppose|imagine|assume|do\s) | how \s about \s we \b")
+
+# A statement set off from the question, or handed over in a "that" clause.
+_ASIDE = Cue(
+    english=r"""
+        \w+(?:[,;:]|\s[-–—]) (?:(?:which|where|since|because|as|and|but|so|given|now) )?(?:that )?(?:i|we|my|our),
+        \w+,\swhich (?:is|was|are), ^(?:since|because|given|considering|now that)(?= (?:that )?(?:i|we|my|our)\b),
+        remind me (?:that|to), did you know (?:that|i|we|my),
+        (?:did|have) i (?:tell you|told you|mention|mentioned) (?:that|i|we|my)
+    """,
+    korean="[다라]는 (?:거|걸|것)(?! 기억), 로 (?:바꿔|변경해|수정해|고쳐), [는인]데,?\\s",
+)
+_ASKS_FOR_HELP = Cue("(?:can|could|would|will|do) you, should (?:i|we), any (?:tips|ideas|advice)", "추천")
+_TESTS_MEMORY = rule(rf"""
+    \b (?: tell\sme | remind\sme | remember | recall | know | check | confirm | show\sme | list | look\sup )
+    \s (?: {EN_WH} | if | whether | that | my | our | about | of | the | all | i | we ) \b
+""")
+_OWN = rule(r"\b (?: i | we | my | our ) \b (?<!should\si) (?<!should\swe) (?P<becomes> .{1,60} \s to \s )?")
+_LONG_QUESTION = 14  # Words. Few people ask at such length without saying something.
+
+
 def asks_to_remember(gist: str) -> bool:
     return _REMEMBER.found_in(gist) and not _RECALL_TEST.match(gist)
+
+
+def is_instruction(gist: str, *, marked: bool) -> bool:
+    """Whether it is to be kept although it may look like a question. `marked` means a question mark."""
+    if marked and _REMINISCENCE.match(gist):
+        return False
+    if asks_to_remember(gist) or (_PROPOSAL.match(gist) and not marked):
+        return True
+    # "Can you always answer in Korean?" instructs; "what do I use from now on?" asks.
+    asks = is_question(gist) and not gist.startswith(("can you", "could you"))
+    return STANDING_INSTRUCTION.found_in(gist) and not (asks or (marked and gist.endswith(("불러", "해"))))
+
+
+def also_tells(question: str, *, specific: bool) -> bool:
+    if question.startswith("if "):
+        return False
+    if _ASIDE.found_in(question):
+        return True
+    own = _OWN.search(question)
+    if own is None or not _ASKS_FOR_HELP.found_in(question) or _TESTS_MEMORY.search(question):
+        return False
+    return specific or bool(own["becomes"]) or len(question.split()) >= _LONG_QUESTION
 
 
 def is_request(gist: str) -> bool:
@@ -136,7 +190,7 @@ def is_request(gist: str) -> bool:
 
 
 def is_question(gist: str) -> bool:
-    if _EN_QUESTION.match(gist) or _EN_ECHO.search(gist):
+    if _EN_QUESTION.match(gist) or _EN_ECHO.search(gist) or _OTHER_QUESTION.found_in(gist):
         return True
     if gist.isascii():
         return False

@@ -1,17 +1,16 @@
+from datetime import UTC, datetime
+
 import pytest
 
-from memory.core.language.speech import (
-    Act,
-    Parts,
-    act_of,
-    is_bare_question,
-    is_filler,
-    is_follow_up,
-    split_message,
-)
+from memory.core.message_reading import Act
+from memory.core.record import Stance
+from memory.understanding.acts import act_of, is_filler
+from memory.understanding.follow_up import is_follow_up
+from memory.understanding.rules import RuleReader, stance_of
+from memory.understanding.statements import draft_of, statements
 
 SENTENCES = {
-    Act.QUESTION: """
+    Act.ASKS: """
         where do i live | whats my wifi called | which db did we pick | how many kids do i have | am i vegan
         who manages billing | is dana allergic to anything | did the deploy finish | ok so when is the demo
         I live in Oslo, right? | do you remember my name | can you remember my name? | any plans tomorrow
@@ -20,12 +19,10 @@ SENTENCES = {
         회의 몇 시임 | 제 차가 뭐였죠 | 내가 커피 좋아했나 | 예산이 얼마인가요
         내 이름 뭔지 알아 | 저녁 뭐 먹을까 | 우리 팀장 누구
         내 혈액형은 | 배포 끝났냐 | 나 몇 살이지 ㅋㅋ | 내 생일 기억해?
-    """,
-    Act.REQUEST: """
         tell me about my trip | Suggest a dinner for me | please list my tasks | remind me where i parked
         내 일정 알려줘 | 영화 추천 좀 | 앞으로 일정 알려줘 | 어제 회의 요약해 주세요
     """,
-    Act.STATEMENT: """
+    Act.TELLS: """
         When I was ten I lived in Oslo | what i want is a quiet flat | Hi, I'm Mina | always answer in Korean
         call me Mina | Let's go with Redis | remember that I hate olives | can you remember that I'm vegan?
         have a dentist appointment tomorrow | did my taxes today | Will is my brother | don't use emojis
@@ -48,9 +45,9 @@ def listed(table):
     return [entry.strip() for line in table.strip().splitlines() for entry in line.split("|")]
 
 
-@pytest.mark.parametrize(("sentence", "act"), [(s, act) for act in Act for s in listed(SENTENCES[act])])
+@pytest.mark.parametrize(("sentence", "act"), [(s, act) for act in SENTENCES for s in listed(SENTENCES[act])])
 def test_a_sentence_has_an_act(sentence, act):
-    assert act_of(sentence) is act
+    assert act_of(sentence)[0] is act
 
 
 @pytest.mark.parametrize(
@@ -64,11 +61,11 @@ def test_a_sentence_has_an_act(sentence, act):
     ],
 )
 def test_filler_and_bare_questions_are_judged_on_the_whole_text(text, filler, bare_question):
-    assert (is_filler(text), is_bare_question(text)) == (filler, bare_question)
+    assert (is_filler(text), stance_of(text) is Stance.ASKED) == (filler, bare_question)
 
 
 @pytest.mark.parametrize(
-    ("message", "statements", "question"),
+    ("message", "stored", "question"),
     [
         ("Hi! I live in Oslo. My car is a Fiat.", ["I live in Oslo.", "My car is a Fiat."], None),
         ("I have a dog. His name is Rex.", ["I have a dog. His name is Rex."], None),
@@ -85,8 +82,11 @@ def test_filler_and_bare_questions_are_judged_on_the_whole_text(text, filler, ba
         ("thanks!", [], None),
     ],
 )
-def test_a_message_splits_into_what_to_remember_and_what_to_answer(message, statements, question):
-    assert split_message(message) == Parts(tuple(statements), question)
+def test_a_message_splits_into_what_to_remember_and_what_to_answer(message, stored, question):
+    reading = RuleReader().read(message, (), datetime(2026, 2, 11, tzinfo=UTC))
+    drafts = [draft_of([reading.sentences[n] for n in places], "chat") for places in statements(reading)]
+
+    assert ([draft.text for draft in drafts], reading.question or None) == (stored, question)
 
 
 @pytest.mark.parametrize(

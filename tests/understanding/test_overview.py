@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory.core.language.overview import Overview, overview_of
+from memory.understanding.overview import Overview, overview_of
 from memory.core.record import Kind
 
 NOW = datetime(2026, 2, 11, 10, tzinfo=UTC)

@@ -5,18 +5,20 @@ from datetime import UTC
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.core.language.attributes import asked_attributes, contradicts
+from memory.core.language.entities import entities
+from memory.core.message import Message
 from memory.core.language.dates import event_time
-from memory.core.language.overview import overview_of
-from memory.core.language.signals import assess, entities
-from memory.core.language.speech import is_follow_up, split_message
+from memory.understanding.overview import overview_of
 from memory.core.masking import mask_secrets
+from memory.understanding.signals import assess
+from memory.understanding.follow_up import is_follow_up
+from memory.understanding.rules import RuleReader
 
 # Random characters never reach a rule, so texts are also built from the words that rules look for.
 PIECES = """
     I my is live in love where do it 31 0
     Feb may next week friday 2026-02-30 tomorrow password token pin hunter2
-    = : " ' ? , . :// @ & [secret] Bearer
+    = : " ' ? , . :// @ & [secret] Bearer no wait forget if said and too she
     내 이름은 야 어디 살아 3월 99일 다음 주 화요일 비밀번호는 좋아해 ㅋㅋ
 """
 pieces = st.lists(st.sampled_from(PIECES.split()), max_size=10)
@@ -50,19 +52,20 @@ def test_masking_twice_is_masking_once(text):
 
 @quick
 @given(texts)
-def test_statements_and_entities_are_the_users_own_words(text):
-    found = [*split_message(text).statements, *entities(text)]
-    assert all(word in text for phrase in found for word in phrase.split())
+def test_entities_are_the_users_own_words(text):
+    assert all(word in text for name in entities(text) for word in name.split())
 
 
 @quick
-@given(texts)
-def test_a_text_agrees_with_itself(text):
-    assert not contradicts(text, text)
+@given(texts, texts, moments)
+def test_a_reading_holds_every_word_of_the_message_in_order(text, before, now):
+    reading = RuleReader().read(text, [Message("user", before)], now)
+
+    read = "".join(sentence.text for sentence in reading.sentences)
+    assert list(filter(str.isalnum, read)) == list(filter(str.isalnum, text))
 
 
 @quick
 @given(texts)
 def test_surrounding_space_does_not_change_a_question(text):
     assert is_follow_up(f" {text} ") == is_follow_up(text)
-    assert asked_attributes(f" {text} ") == asked_attributes(text)
