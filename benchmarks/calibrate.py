@@ -1,64 +1,155 @@
-"""Fits the evidence gate, and prints the weights that belong in memory/retrieval/calibration.py.
+"""Fits the weights that belong in memory/retrieval/calibration.py, and prints them.
 
-A logistic regression tells right memories from those that lead for an unanswerable question. Its bias is then
-moved so that a support of 0.5 declines a set share of the near misses. The held-out people take no part.
+One logistic regression tells right memories from those that lead for an unanswerable question. Its bias is then
+moved so that a support of 0.5 declines a set share of the near misses. Another tells two values of one fact
+from a memory and its look-alike. The held-out people and pairs take no part.
 """
 
+import json
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks import first_person, korquad, locomo
-from benchmarks.harness import SETUPS, Bench, Result, open_bench, sample
+from benchmarks import changes, first_person, korquad, locomo, longmemeval
+from benchmarks.harness import SETUPS, Bench, Question, Result, open_bench, sample
+from memory import Scope
 from memory.core.text import language_of
 from memory.core.trace import Signals
-from memory.retrieval.calibration import WEIGHED, Weights
+from memory.retrieval.calibration import ChangeSignals, Weights, log_odds
+from memory.retrieval.contender import Contender
+from memory.retrieval.currency import Currency
 
+NEAR_MISSES = Path(__file__).with_name("near_misses.json")
+
+# Each signal's sign. A weight that comes out with the other one is noise, and is left out.
+_GATE = dict(
+    cosine=1,
+    logit=1,
+    coverage=1,
+    other_language=0,
+    lacks_answer=-1,
+    lacks_topic=-1,
+    subject_gap=-1,
+    wrong_subject=-1,
+)
+_CHANGE = dict(
+    logit=1,
+    logit_gap=-1,
+    cosine=1,
+    likeness=1,
+    coverage=1,
+    changing=1,
+    adding=-1,
+    other_subject=-1,
+    other_value=1,
+)
 _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more right answers than the last.
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
+_CLOSEST = 3  # Of the look-alikes for each question.
 _RIDGE = 0.3
 _NEWTON_STEPS = 30
 
+Example = tuple[Signals | ChangeSignals, bool]
 
-def collect(
-    bench: Bench, setup: str, locomo_path: Path, korquad_path: Path
-) -> tuple[list[Result], list[Result]]:
-    """The results to fit on, and the near misses among them that set the operating point."""
-    results: list[Result] = []
-    for own, foreign in locomo.rounds(bench, locomo_path):
-        results += map(bench.recall, sample(own, _OWN) + sample(foreign, _FOREIGN))
-    if setup != "light":
-        results += map(bench.recall, sample(korquad.load(bench, korquad_path), _KORQUAD, seed=1))
 
-    people, near_misses = first_person.read(first_person.PEOPLE, "calibration"), []
+@dataclass(slots=True)
+class Examples:
+    results: list[Result] = field(default_factory=list)
+    near_misses: list[Result] = field(default_factory=list)  # Those that set the operating point.
+    pairs: list[Example] = field(default_factory=list)
+
+
+def collect_everyday(bench: Bench, found: Examples, *, english_only: bool) -> None:
+    def is_wanted(text: str) -> bool:
+        return not english_only or language_of(text) == "en"
+
     for size in (None, _SMALL_STORE):
-        for store in first_person.stores(bench, people, size=size):
-            across = [] if size or setup == "light" else store.other_language
-            asked = store.same_language + across + store.near_misses
-            found = [bench.recall(q) for q in asked if setup != "light" or language_of(q.text) == "en"]
-            results += found
-            near_misses += [result for result in found if not size and not result.question.answers]
-    return results, near_misses
+        for store in first_person.stores(
+            bench, first_person.read(first_person.PEOPLE, "calibration"), size=size
+        ):
+            across = [] if size or english_only else store.other_language
+            with _labelling_pairs(found, lambda *_: False if not size else None):
+                answerable = [bench.recall(q) for q in store.same_language + across if is_wanted(q.text)]
+            near_misses = [bench.recall(q) for q in store.near_misses if is_wanted(q.text)]
+            found.results += answerable + near_misses
+            found.near_misses += [] if size else near_misses
+    for case in json.loads(NEAR_MISSES.read_text(encoding="utf-8"))["cases"]:
+        if is_wanted(case["said"]):
+            scope = Scope(user=uuid4().hex)
+            answers = frozenset({bench.engine.remember(case["said"], scope=scope).memory_id})
+            found.results += map(
+                bench.recall,
+                (Question(case["answerable"], scope, answers), Question(case["near_miss"], scope)),
+            )
+    for pair in filter(lambda pair: is_wanted(pair.question), changes.read("calibration")):
+        scope = Scope(user=uuid4().hex)
+        for statement in (pair.earlier, pair.later):  # Not in chat, which would link some of them first.
+            bench.engine.remember(statement, scope=scope)
+        with _labelling_pairs(found, lambda *_, pair=pair: pair.changed):
+            bench.recall(Question(pair.question, scope))
 
 
-def calibrate(results: Sequence[Result], near_misses: Sequence[Result], *, ignoring: str = "") -> Weights:
-    examples = [(signals, bool(r.question.answers)) for r in results for signals in _examples(r)]
-    rows = [[1, *(0 if name == ignoring else getattr(s, name) or 0 for name in WEIGHED)] for s, _ in examples]
-    _, *slopes = _regress(np.array(rows, float), np.array([is_right for _, is_right in examples], float))
-    weights = Weights(bias=0.0, **{name: round(float(w), 2) for name, w in zip(WEIGHED, slopes, strict=True)})
-    best = [max(map(weights.log_odds, _eligible(result)), default=-np.inf) for result in near_misses]
+def collect_longmemeval(bench: Bench, found: Examples, path: Path) -> None:
+    for case in longmemeval.read(path):
+        scope = longmemeval.tell(bench, case)
+        gold = {m.id: m.conversation for m in bench.engine.find(scope=scope) if case.is_gold(m.text)}
+
+        def label(lead: str, other: str, gold: dict[str, str | None] = gold) -> bool | None:
+            return other in gold and gold[other] != gold[lead] if lead in gold else None
+
+        with _labelling_pairs(found, label):
+            found.results.append(bench.recall(Question(case.question, scope, frozenset(gold or [None]))))
+
+
+def collect_documents(bench: Bench, found: Examples, locomo_path: Path, korquad_path: Path | None) -> None:
+    for own, foreign in locomo.rounds(bench, locomo_path):
+        found.results += map(bench.recall, sample(own, _OWN) + sample(foreign, _FOREIGN))
+    if korquad_path:
+        found.results += map(bench.recall, sample(korquad.load(bench, korquad_path), _KORQUAD, seed=1))
+
+
+def fit_gate(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
+    # The first right memory, or the two leaders if there is none to find.
+    examples = [
+        (signals, bool(result.question.answers))
+        for result in found.results
+        for signals in list(_eligible(result))[: 1 if result.question.answers else 2]
+    ]
+    weights = {**_fit(examples, _GATE, ignoring), "bias": 0.0}
+    best = [
+        max((log_odds(weights, s) for s in _eligible(result)), default=-np.inf)
+        for result in found.near_misses
+    ]
     # A little above the last one declined, so that those that tie with it are declined too.
-    return replace(weights, bias=round(-float(np.quantile(best, _DECLINED, method="higher")) - 0.05, 2))
+    return weights | {"bias": round(-float(np.quantile(best, _DECLINED, method="higher")) - 0.05, 2)}
 
 
-def _examples(result: Result) -> list[Signals]:
-    """The first right memory, or the two leaders if there is none to find."""
-    return list(_eligible(result))[: 1 if result.question.answers else 2]
+def fit_change(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
+    return _fit(found.pairs, _CHANGE, ignoring)
+
+
+@contextmanager
+def _labelling_pairs(found: Examples, label: Callable[[str, str], bool | None]) -> Iterator[None]:
+    """Listens in on the recalls inside it, since a trace does not keep the signals of pairs."""
+    signals_of, seen = Currency.signals_of, dict[Contender, int]()
+
+    def listening(stage: Currency, lead: Contender, other: Contender) -> ChangeSignals:
+        signals, is_change = signals_of(stage, lead, other), label(lead.memory.id, other.memory.id)
+        seen[lead] = seen.get(lead, 0) + 1
+        if is_change or (is_change is not None and seen[lead] <= _CLOSEST):
+            found.pairs.append((signals, is_change))
+        return signals
+
+    with patch.object(Currency, "signals_of", listening):
+        yield
 
 
 def _eligible(result: Result) -> Iterator[Signals]:
@@ -66,8 +157,17 @@ def _eligible(result: Result) -> Iterator[Signals]:
     # In fused order, which does not depend on the weights that are being replaced.
     for candidate in sorted(result.trace.candidates, key=lambda c: c.fused.rank if c.fused else 0):
         signals = candidate.signals
-        if signals and not signals.wrong_subject and (not answers or candidate.memory_id in answers):
+        if signals and not signals.not_stated and (not answers or candidate.memory_id in answers):
             yield signals
+
+
+def _fit(examples: Sequence[Example], signs: dict[str, int], ignoring: Sequence[str]) -> Weights:
+    names = [name for name in signs if name not in ignoring and any(getattr(s, name) for s, _ in examples)]
+    rows = np.array([[1, *(getattr(signals, name) or 0 for name in names)] for signals, _ in examples], float)
+    fitted = _regress(rows, np.array([is_so for _, is_so in examples], float))
+    weights = {name: round(float(weight), 2) for name, weight in zip(["bias", *names], fitted, strict=True)}
+    noise = [name for name in names if weights[name] * signs[name] < 0]
+    return _fit(examples, signs, [*ignoring, noise[0]]) if noise else weights
 
 
 def _regress(rows: NDArray[np.float64], labels: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -81,17 +181,23 @@ def _regress(rows: NDArray[np.float64], labels: NDArray[np.float64]) -> NDArray[
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("locomo", type=Path, metavar="LOCOMO")
-    parser.add_argument("korquad", type=Path, metavar="KORQUAD")
+    for name in ("locomo", "korquad", "longmemeval"):
+        parser.add_argument(name, type=Path, metavar=name.upper())
     parser.add_argument("--setup", choices=SETUPS, nargs="+", default=SETUPS)
     options = parser.parse_args()
 
     for setup in options.setup:
+        found, english_only = Examples(), setup == "light"
         with open_bench(setup) as bench:
-            results, near_misses = collect(bench, setup, options.locomo, options.korquad)
-        print(f'"{setup}": {calibrate(results, near_misses)},', flush=True)
+            collect_everyday(bench, found, english_only=english_only)
+            collect_longmemeval(bench, found, options.longmemeval)
+        with open_bench(setup) as bench:  # Its clock has to start before the conversations do.
+            collect_documents(bench, found, options.locomo, None if english_only else options.korquad)
+        print(f'"{setup}":\n  gate {fit_gate(found)}\n  change {fit_change(found)}', flush=True)
         if setup == "local":
-            print(f'"reranker-only": {calibrate(results, near_misses, ignoring="cosine")},', flush=True)
+            cosines = ("cosine", "likeness")
+            gate, change = fit_gate(found, ignoring=cosines), fit_change(found, ignoring=cosines)
+            print(f'"reranker-only":\n  gate {gate}\n  change {change}', flush=True)
 
 
 if __name__ == "__main__":

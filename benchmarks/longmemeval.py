@@ -16,6 +16,7 @@ from memory import Scope, Verdict
 from memory.core.turn import Turn
 
 _TYPES = {"single-session-user": False, "knowledge-update": True}
+_OPENING = 30  # Characters of a memory, by which the message that it came from is known.
 _APART = timedelta(weeks=1)
 _BETWEEN_MESSAGES = timedelta(seconds=30)
 
@@ -31,6 +32,9 @@ class Case:
 
     def is_in(self, text: str) -> bool:
         return self.answer.casefold() in text.casefold()
+
+    def is_gold(self, memory_text: str) -> bool:
+        return any(memory_text[:_OPENING] in message for message in self.gold)
 
 
 def read(path: Path) -> Iterator[Case]:

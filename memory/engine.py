@@ -1,7 +1,7 @@
 """The public Python interface. It checks and converts arguments, and leaves the work to the services."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self, TypeVar
@@ -17,13 +17,14 @@ from memory.core.reading import ImportReport
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Stats
-from memory.core.trace import TRUSTED, Filters, Trace
+from memory.core.trace import TRUSTED, Filters, Origin, Trace
 from memory.core.turn import Turn
 from memory.exporting.exporter import ExportFormat
 from memory.importing.items import Choices, DateOrder
 from memory.retrieval.request import Request
 from memory.services import Services
 from memory.services.memories import listing_filters
+from memory.services.values import Learned
 from memory.workspace import Workspace, data_folder
 from memory.writing.editing import Edit
 from memory.writing.erasing import ErasureReport
@@ -281,6 +282,21 @@ class Engine:
             subtask=subtask,
             constraints=_listed("constraints", str, constraints),
             on_text=on_text,
+        )
+
+    def learn(
+        self,
+        messages: str | Sequence[object],
+        *,
+        scope: Scope = _DEFAULT_SCOPE,
+        conversation: str = "default",
+    ) -> Learned:
+        """Remember what the user says in Chat Completions messages, or in one string, without replying.
+
+        A growing conversation can be sent again and again: only its new messages are read.
+        """
+        return self._services.chat.learn(
+            messages, _checked(scope), conversation=conversation, origin=Origin.PYTHON
         )
 
     def why_not(

@@ -82,7 +82,11 @@ def link_updates(new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Sc
     found = memories.by_id([new_id, *old_ids])
     if (new := found.pop(new_id, None)) is None:
         return
-    fresh = [id_ for id_, old in found.items() if not (old.disagrees_with(new) or pair_ids(id_, new_id) in kept_both)]
+    fresh = [
+        id_
+        for id_, old in found.items()
+        if not (old.disagrees_with(new) or pair_ids(id_, new_id) in kept_both)
+    ]
     if fresh:
         change = Change.edit(new, conflicts_with=(*new.conflicts_with, *fresh))
         commit(tx, Job.REMEMBER, [Group("May update an earlier memory", (change,))], scope=scope, now=now)

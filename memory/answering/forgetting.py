@@ -61,7 +61,9 @@ class Forgetter:
         if _ALL.fullmatch(message) or (len(choices) == 1 and _YES.fullmatch(message)):
             return list(choices)
         for id_, ordinal in zip(choices, _ORDINALS, strict=False):
-            if re.fullmatch(rf"(?i)(?:forget )?(?:the |number )?(?:{ordinal})(?: one| ?번째?(?: 거)?)?\W*", message):
+            if re.fullmatch(
+                rf"(?i)(?:forget )?(?:the |number )?(?:{ordinal})(?: one| ?번째?(?: 거)?)?\W*", message
+            ):
                 return [id_]
         with self.store.read() as tx:
             offered = tx.memories(asked.scope, self.clock.now()).by_id(choices)
@@ -76,7 +78,9 @@ class Forgetter:
         # A card goes with its sources, and holds much else.
         found = tuple(item for item in found if item.memory.card is None)
         sure = [item for item in found if _has_every_word(item) or _support(item) >= policy.answer_support]
-        close = sure + [item for item in found if item not in sure and _support(item) >= policy.unsure_support]
+        close = sure + [
+            item for item in found if item not in sure and _support(item) >= policy.unsure_support
+        ]
         first = sure[0].candidate if sure else None
         # With its other values, or the old address would become the answer.
         one_thing = [first.memory_id, *first.rivals] if first else []

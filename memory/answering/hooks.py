@@ -220,7 +220,9 @@ class Hooks:
             trace = overview_for(question, overview, self._store, self._retriever, scope, now)
         else:
             around = Focus(goal=focus.goal if focus.subtask else None, constraints=focus.constraints)
-            trace = look_up(Rewriter(question, "", (), around, None), self._retriever, self._store.policy(), scope, limits)
+            trace = look_up(
+                Rewriter(question, "", (), around, None), self._retriever, self._store.policy(), scope, limits
+            )
         return self._retriever.log(replace(trace, origin=Origin.HOOK))
 
 

@@ -32,7 +32,13 @@ _WITHHELD = Written(outcome=Outcome.REFUSED, reason="It asked not to be kept, so
 
 class Learner:
     def __init__(
-        self, store: Store, models: Models, retriever: Retriever, writer: Writer, applier: Applier, clock: Clock
+        self,
+        store: Store,
+        models: Models,
+        retriever: Retriever,
+        writer: Writer,
+        applier: Applier,
+        clock: Clock,
     ) -> None:
         self._store = store
         self._models = models
@@ -44,7 +50,9 @@ class Learner:
     def read(self, turn: Turn, before: Sequence[Message], previous: Turn | None) -> Turn:
         """The turn with its reading and intent, and with only as much of its message as may be stored."""
         if self._forgetter.picked(turn.message, previous):
-            reading = Reading((ReadSentence(text=turn.message, act=Act.FORGET, why="It says which to forget."),))
+            reading = Reading(
+                (ReadSentence(text=turn.message, act=Act.FORGET, why="It says which to forget."),)
+            )
         else:
             reading = self._reader().read(turn.message, before[-MESSAGES_BEFORE:], turn.at)
         message, reading = keepable(turn.message, reading)
@@ -70,7 +78,9 @@ class Learner:
         for places in sorted([*statements(turn.reading), *([place] for place in requests)]):
             sentence = turn.reading.sentences[places[0]]
             if sentence.act is not Act.FORGET:
-                turn = self._store_statement(turn, places, just_said[-1:] if sentence.act is Act.CORRECTS else ())
+                turn = self._store_statement(
+                    turn, places, just_said[-1:] if sentence.act is Act.CORRECTS else ()
+                )
                 just_said = turn.written[-1].memory_ids
             elif picked := self._forgetter.picked(turn.message, previous):
                 turn = replace(turn, forgettings=(self._forgetter.trash(picked, turn.scope, turn.origin),))
@@ -88,21 +98,31 @@ class Learner:
             turn = tx.turns(scope).get(turn_id)
         old = turn.reading
         if act not in OVERRULINGS:
-            raise InvalidInputError(f"A sentence cannot be changed to {act}. Use one of: {', '.join(OVERRULINGS)}.")
+            raise InvalidInputError(
+                f"A sentence cannot be changed to {act}. Use one of: {', '.join(OVERRULINGS)}."
+            )
         if not 0 <= place < len(old.sentences) or turn.message == NOT_KEPT:
             raise InvalidInputError("That turn has no such sentence, or did not keep its words.")
         sentences, sentence = list(old.sentences), old.sentences[place]
         tier = Tier.LONG if act is Act.TELLS else assess(sentence.text, turn.at).tier
-        sentences[place] = replace(sentence, act=act, by=ReadBy.PERSON, why="You said so.", tier=tier, memory_id=None)
+        sentences[place] = replace(
+            sentence, act=act, by=ReadBy.PERSON, why="You said so.", tier=tier, memory_id=None
+        )
         turn = replace(turn, reading=replace(old, sentences=tuple(sentences)))
 
         before, after = _drafts(old, turn.conversation), _drafts(turn.reading, turn.conversation)
         outdated = {old.sentences[places[0]].memory_id for places in before.keys() - after.keys()}
-        outdated |= {old.sentences[places[0]].memory_id for places in after if before.get(places, after[places]) != after[places]}
+        outdated |= {
+            old.sentences[places[0]].memory_id
+            for places in after
+            if before.get(places, after[places]) != after[places]
+        }
         # What was known before this turn is not its to take back.
         own = [w for w in turn.written if w.outcome is Outcome.STORED and w.memory_id in outdated]
         self._forgetter.trash([id_ for written in own for id_ in written.memory_ids], scope, None)
-        turn = replace(turn, written=tuple(w for w in turn.written if w.memory_id and w.memory_id not in outdated))
+        turn = replace(
+            turn, written=tuple(w for w in turn.written if w.memory_id and w.memory_id not in outdated)
+        )
         for places in (places for places in after if before.get(places) != after[places]):
             turn = self._store_statement(turn, places, ())
         with self._store.write() as tx:
@@ -116,8 +136,12 @@ class Learner:
     def _store_statement(self, turn: Turn, places: Sequence[int], corrected: Sequence[str]) -> Turn:
         sentences = turn.reading.sentences
         draft = draft_of([sentences[place] for place in places], turn.conversation)
-        written = self._writer.remember(replace(draft, corrects=next(iter(corrected), None)), turn.scope, turn.origin)
-        placed = (replace(s, memory_id=written.memory_id) if n in places else s for n, s in enumerate(sentences))
+        written = self._writer.remember(
+            replace(draft, corrects=next(iter(corrected), None)), turn.scope, turn.origin
+        )
+        placed = (
+            replace(s, memory_id=written.memory_id) if n in places else s for n, s in enumerate(sentences)
+        )
         reading = replace(turn.reading, sentences=tuple(placed))
         return replace(turn, written=(*turn.written, written), reading=reading)
 

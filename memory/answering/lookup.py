@@ -20,7 +20,11 @@ _AS_THE_POLICY_SAYS = Request(query="")
 
 
 def look_up(
-    rewriter: Rewriter, retriever: Retriever, policy: Policy, scope: Scope, limits: Request = _AS_THE_POLICY_SAYS
+    rewriter: Rewriter,
+    retriever: Retriever,
+    policy: Policy,
+    scope: Scope,
+    limits: Request = _AS_THE_POLICY_SAYS,
 ) -> Trace:
     """`limits` gives all but the words. A k that it names is never widened."""
     rewrite = rewriter.first()
@@ -51,7 +55,9 @@ def overview_for(
     return replace(trace, gate=Gate(Verdict.ANSWER, reason)) if trace.evidence else trace
 
 
-def _search(rewrite: Rewrite, question: str, retriever: Retriever, policy: Policy, scope: Scope, limits: Request) -> Trace:
+def _search(
+    rewrite: Rewrite, question: str, retriever: Retriever, policy: Policy, scope: Scope, limits: Request
+) -> Trace:
     request = replace(limits, query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs)
     trace = retriever.recall(request, scope)
     if rewrite.borrows and trace.verdict is Verdict.ANSWER:

@@ -28,14 +28,22 @@ class Outcomes:
         written = memories.by_id(id_ for outcome in turn.written for id_ in outcome.memory_ids)
         others = memories.by_id(id_ for f in turn.forgettings for id_ in (*f.memory_ids, *f.choices))
         linked = memories.in_conflict_with(written.values(), Filters()) if written else []
-        earlier = [old for old in linked if any(new.disagrees_with(old) and old.recency < new.recency for new in written.values())]
-        return cls(turn, written | others, sorted(earlier, key=lambda m: m.recency, reverse=True)[:_MOST_OUTDATED])
+        earlier = [
+            old
+            for old in linked
+            if any(new.disagrees_with(old) and old.recency < new.recency for new in written.values())
+        ]
+        return cls(
+            turn, written | others, sorted(earlier, key=lambda m: m.recency, reverse=True)[:_MOST_OUTDATED]
+        )
 
     def lines(self, language: Language) -> list[str]:
         phrases = PHRASES[language]
         if self.turn.message == NOT_KEPT:
             return [phrases.withheld]
-        forgotten = [line for forgetting in self.turn.forgettings for line in self._forgot(forgetting, language)]
+        forgotten = [
+            line for forgetting in self.turn.forgettings for line in self._forgot(forgetting, language)
+        ]
         replaced = [
             phrases.may_replace.format(text=_quoted(old), date=written_date(old.occurred_at, language))
             for old in self.outdated
@@ -61,7 +69,10 @@ class Outcomes:
 
     def _forgot(self, forgetting: Forgetting, language: Language) -> list[str]:
         phrases = PHRASES[language]
-        gone, choices = ([self.named[id_] for id_ in ids if id_ in self.named] for ids in (forgetting.memory_ids, forgetting.choices))
+        gone, choices = (
+            [self.named[id_] for id_ in ids if id_ in self.named]
+            for ids in (forgetting.memory_ids, forgetting.choices)
+        )
         if choices:
             return [phrases.forget_which, *(f"{n}. “{_quoted(m)}”" for n, m in enumerate(choices, start=1))]
         return [phrases.forgot.format(text=_quoted(memory)) for memory in gone] or [phrases.forgot_nothing]

@@ -71,7 +71,11 @@ class QuotedReply:
     def _answer(self) -> Iterator[Line]:
         evidence, enough = self._trace.evidence, self._policy.answer_support
         # An update seldom echoes the question, so it need not have the support of what it follows.
-        good = [i for i in evidence if (i.candidate.support or 0) >= enough or i.candidate.rivals or i.candidate.alongside]
+        good = [
+            i
+            for i in evidence
+            if (i.candidate.support or 0) >= enough or i.candidate.rivals or i.candidate.alongside
+        ]
         if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
             good = [item for item in good if speaks_to(item, self._question) or item.candidate.rivals] or good
         best, *others = good or evidence[:1]

@@ -54,7 +54,9 @@ class Replier:
         quoted = QuotedReply(turn, trace, outcomes, self._store.policy())
         yield replace(turn, reply=quoted.text, sentences=quoted.sentences)
 
-    def _by_model(self, turn: Turn, trace: Trace, chat: ChatModel, outcomes: Outcomes, started: float) -> Iterator[Turn]:
+    def _by_model(
+        self, turn: Turn, trace: Trace, chat: ChatModel, outcomes: Outcomes, started: float
+    ) -> Iterator[Turn]:
         try:
             for piece in chat.stream(turn.prompt):
                 turn = replace(turn, reply=continued(turn.reply, piece), model_ms=_ms_since(started))

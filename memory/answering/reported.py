@@ -9,7 +9,6 @@ from memory.answering.tool_output import as_bytes, digest_of
 from memory.core.errors import InvalidInputError
 from memory.core.intake import MAX_TEXT_LENGTH, admitted
 from memory.core.message import Message
-from memory.core.policy import Policy
 
 Prompt = str | Sequence[object]
 Statements = str | Iterable[str | Mapping[str, str | None]]
@@ -80,7 +79,7 @@ def messages_in(prompt: Prompt) -> tuple[Message, ...]:
     return opening, *reversed(latest)
 
 
-def conversation_in(messages: Prompt, policy: Policy) -> list[Message]:
+def conversation_in(messages: Prompt) -> list[Message]:
     """What the user and the assistant said to each other, with secrets masked."""
     given = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
     sent = _validated(_MESSAGES, given, "messages", "a string, or chat messages that each have a role")

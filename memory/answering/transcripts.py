@@ -7,6 +7,7 @@ from memory.answering.learning import Learner
 from memory.answering.reported import Prompt, conversation_in
 from memory.core.clock import Clock
 from memory.core.draft import Written
+from memory.core.intake import masks_by_policy
 from memory.core.message import Message
 from memory.core.message_reading import NOT_KEPT
 from memory.core.record import new_id
@@ -31,17 +32,18 @@ class Learned:
         return tuple(written for turn in self.turns for written in turn.written)
 
 
-@dataclass(frozen=True, slots=True)
 class TranscriptLearner:
-    store: Store
-    learner: Learner
-    clock: Clock
+    def __init__(self, store: Store, learner: Learner, clock: Clock) -> None:
+        self._store = store
+        self._learner = learner
+        self._clock = clock
 
+    @masks_by_policy
     def learn(self, messages: Prompt, scope: Scope, *, conversation: str, origin: Origin) -> Learned:
         conversation = checked_name("conversation", conversation)
-        said = conversation_in(messages, self.store.policy())
+        said = conversation_in(messages)
         marks = [_mark(message, conversation) for message in said if message.role == "user"]
-        with self.store.read() as tx:
+        with self._store.read() as tx:
             log = tx.turns(scope).latest(conversation, None)
         # One string is one new message, even if the same was said last time.
         known = [] if isinstance(messages, str) else _already_in(log, marks)
@@ -73,18 +75,18 @@ class TranscriptLearner:
             id=new_id(),
             scope=scope,
             conversation=conversation,
-            at=self.clock.now(),
+            at=self._clock.now(),
             message=message.content,
             intent=Intent.STATEMENT,
             origin=origin,
         )
         with metered() as usage:
-            turn = self.learner.read(turn, before, previous)
-            *_, turn = turn, *self.learner.act_on(turn, previous)
+            turn = self._learner.read(turn, before, previous)
+            *_, turn = turn, *self._learner.act_on(turn, previous)
         # Logged last, so that a call that fails halfway can be repeated. No question in it was looked up.
         mark = _mark(message, conversation)
         turn = replace(turn, intent=Intent.STATEMENT, verdict=Verdict.ANSWER, mark=mark, usage=tuple(usage))
-        with self.store.write() as tx:
+        with self._store.write() as tx:
             tx.turns(scope).add(turn)
         return turn
 

@@ -55,7 +55,9 @@ class Change:
 
     @property
     def changes_search_text(self) -> bool:
-        before, after = (memory and (memory.search_text, memory.wordings) for memory in (self.before, self.after))
+        before, after = (
+            memory and (memory.search_text, memory.wordings) for memory in (self.before, self.after)
+        )
         return before != after
 
     @property

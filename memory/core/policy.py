@@ -111,7 +111,9 @@ class Policy(BaseModel):
     )
 
     model_reading: bool = Topic.CHAT_MODEL.rule(
-        True, "Read messages with the chat model", "It reads after the rules, at one more call for each message."
+        True,
+        "Read messages with the chat model",
+        "It reads after the rules, at one more call for each message.",
     )
     model_rerank: bool = Topic.CHAT_MODEL.rule(
         False, "Rerank with the chat model", "It grades the finalists too, at one more call for each recall."

@@ -183,7 +183,15 @@ class MemoryRecord:
         """Two memories that agree in this are duplicates."""
         source = self.source
         origin = source.speaker, source.uri, source.section
-        return self.scope, self.text_hash, origin, self.factuality, self.stance, self.key, self.card is not None
+        return (
+            self.scope,
+            self.text_hash,
+            origin,
+            self.factuality,
+            self.stance,
+            self.key,
+            self.card is not None,
+        )
 
     @property
     def said_on(self) -> date | None:
@@ -229,7 +237,9 @@ def new_id() -> str:
 def _key_spans(text: str) -> tuple[Span, ...]:
     # Stored vectors are matched to these by position, so changing the rule takes a migration that clears them.
     spans = sentence_spans(text)
-    return tuple(s for s in spans if count_tokens(text[s[0] : s[1]]) >= _SHORTEST_KEY) if len(spans) > 1 else ()
+    return (
+        tuple(s for s in spans if count_tokens(text[s[0] : s[1]]) >= _SHORTEST_KEY) if len(spans) > 1 else ()
+    )
 
 
 def _joined(*parts: str | None) -> str:

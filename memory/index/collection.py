@@ -92,7 +92,9 @@ class Collection:
     def upsert(self, points: Sequence[Point], *, guests: bool = False) -> None:
         if (size := dense_size(points)) and not self._has_dense():
             closest = models.MultiVectorConfig(comparator=models.MultiVectorComparator.MAX_SIM)
-            config = models.DenseVectorConfig(size=size, distance=models.Distance.DOT, multivector_config=closest)
+            config = models.DenseVectorConfig(
+                size=size, distance=models.Distance.DOT, multivector_config=closest
+            )
             with self._explaining_failures():
                 named = models.DenseVectorNameConfig(dense=config)
                 self._done(self._client.create_vector_name(self.name, DENSE, named))

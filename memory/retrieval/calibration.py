@@ -32,15 +32,21 @@ Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-od
 
 # That a memory answers the question.
 GATE: dict[str, Weights] = {
-    "local": dict(bias=-1, cosine=3.1, logit=0.4, coverage=0.5, subject_gap=-2.3, lacks_answer=-2, lacks_topic=-1),
+    "local": dict(
+        bias=-1, cosine=3.1, logit=0.4, coverage=0.5, subject_gap=-2.3, lacks_answer=-2, lacks_topic=-1
+    ),
 }
-GATE |= dict.fromkeys(["reranker-only", "no-reranker", "light", "keywords"], dict(bias=-2, cosine=3, coverage=3))
+GATE |= dict.fromkeys(
+    ["reranker-only", "no-reranker", "light", "keywords"], dict(bias=-2, cosine=3, coverage=3)
+)
 # That two of them answer it about one thing.
 CHANGE: dict[str, Weights] = dict.fromkeys(GATE, dict(bias=-9))
 
 
 def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:
-    return sum(weight * (1 if name == "bias" else getattr(signals, name) or 0) for name, weight in weights.items())
+    return sum(
+        weight * (1 if name == "bias" else getattr(signals, name) or 0) for name, weight in weights.items()
+    )
 
 
 def setup_of(cosine: float | None, logit: float | None, choice: ModelChoice, language: Language) -> str:

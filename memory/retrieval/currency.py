@@ -12,8 +12,8 @@ from itertools import product
 from memory.core.language.patterns import normalise
 from memory.core.pair import pair_ids
 from memory.core.record import MemoryRecord, SourceType
-from memory.retrieval.calibration import CHANGE, ChangeSignals, log_odds, setup_of
 from memory.models.registry import ModelChoice
+from memory.retrieval.calibration import CHANGE, ChangeSignals, log_odds, setup_of
 from memory.retrieval.cards import Embed
 from memory.retrieval.contender import Contender, best_first
 from memory.retrieval.query import Query
@@ -30,7 +30,9 @@ _NEWEST_ADDED = 3
 
 def may_update(leaders: Sequence[Contender], rest: Sequence[Contender]) -> list[Contender]:
     """Those of the rest that are linked to a leader, and the newest of a long series, such as a daily note."""
-    linked = [other for other in rest if any(other.memory.disagrees_with(leader.memory) for leader in leaders)]
+    linked = [
+        other for other in rest if any(other.memory.disagrees_with(leader.memory) for leader in leaders)
+    ]
     best = leaders[0].fused.score if leaders and leaders[0].fused else 0.0
     alike = [c for c in rest if c.fused and c.fused.score >= _NEAR_THE_BEST * best and c not in linked]
     latest = max((leader.memory.recency for leader in leaders), default=None)
@@ -68,7 +70,9 @@ class Currency:
                 is_replaced = signals.changing or signals.other_value or WANTS_ONE.found_in(question)
                 (rivals if is_replaced else beside).append(other)
         # A correction of an update is linked only to that update.
-        rivals += [c for c in others if c not in rivals and any(c.memory.disagrees_with(r.memory) for r in rivals)]
+        rivals += [
+            c for c in others if c not in rivals and any(c.memory.disagrees_with(r.memory) for r in rivals)
+        ]
         if rivals:
             for one, other in product([lead, *rivals], repeat=2):
                 one.rivals += [other.memory.id] if other is not one else []
@@ -87,7 +91,9 @@ class Currency:
             **asdict(signs),
             logit=min(logits) if len(logits) == 2 else None,
             logit_gap=max(logits) - min(logits) if len(logits) == 2 else None,
-            likeness=None if lead.vector is None or other.vector is None else float(lead.vector @ other.vector),
+            likeness=None
+            if lead.vector is None or other.vector is None
+            else float(lead.vector @ other.vector),
             cosine=None if lead.cosine is None or other.cosine is None else min(lead.cosine, other.cosine),
             coverage=min(lead.coverage, other.coverage),
         )
@@ -101,18 +107,32 @@ class Currency:
         return (
             lead.memory.source.type is other.memory.source.type is SourceType.CHAT
             and lead.passage.source.speaker == other.passage.source.speaker
-            and not any(pair_ids(*pair) in self.kept_both for pair in product(_sources(lead), _sources(other)))
+            and not any(
+                pair_ids(*pair) in self.kept_both for pair in product(_sources(lead), _sources(other))
+            )
         )
 
     def _lead_with_latest_item(self, card: Contender) -> None:
         """A card may hold both values."""
         if card.vector is None:
             return
-        items = [replace(card, excerpt=(span,), signals=None) for span in card.items if span != card.excerpt[0]]
-        later = [item for item in items if item.passage.occurred_at >= card.passage.occurred_at and item.excerpt > card.excerpt[:1]]
-        for item, vector in zip(later, self.embed([item.passage.search_text for item in later]), strict=False):
+        items = [
+            replace(card, excerpt=(span,), signals=None) for span in card.items if span != card.excerpt[0]
+        ]
+        later = [
+            item
+            for item in items
+            if item.passage.occurred_at >= card.passage.occurred_at and item.excerpt > card.excerpt[:1]
+        ]
+        for item, vector in zip(
+            later, self.embed([item.passage.search_text for item in later]), strict=False
+        ):
             item.vector = vector
-            if self._may_compete(card, item) and (signals := self.signals_of(card, item)).changing and self._is_same_thing(signals):
+            if (
+                self._may_compete(card, item)
+                and (signals := self.signals_of(card, item)).changing
+                and self._is_same_thing(signals)
+            ):
                 card.excerpt = tuple(dict.fromkeys((*item.excerpt, *card.excerpt)))
                 card.items |= dict.fromkeys(card.excerpt[:2], 1.0)  # Whatever their words, both answer.
 
@@ -137,7 +157,9 @@ def _sources(contender: Contender) -> Iterator[str]:
 
 def _latest_first(group: Sequence[Contender]) -> list[Contender]:
     # Of two items on one card, the later line is the later statement.
-    return sorted(group, key=lambda contender: (contender.passage.recency, contender.excerpt[:1]), reverse=True)
+    return sorted(
+        group, key=lambda contender: (contender.passage.recency, contender.excerpt[:1]), reverse=True
+    )
 
 
 def _put_in_order(group: Sequence[Contender], step: float) -> None:
@@ -148,4 +170,6 @@ def _put_in_order(group: Sequence[Contender], step: float) -> None:
             factors = replace(contender.score, relevance=1.0).total
             shared = replace(contender.score, relevance=min(1.0, ceiling / factors))
             above = group[place - 1].total if place else shared.total
-            contender.score = replace(shared, currency=min(1.0, above / shared.total) * (step if place else 1))
+            contender.score = replace(
+                shared, currency=min(1.0, above / shared.total) * (step if place else 1)
+            )

@@ -25,7 +25,9 @@ def choose_excerpts(
                 contender.excerpt = _best_sentences(contender.memory.text, contender.sentence, matcher)
 
 
-def _choose_sentence(contender: Contender, matcher: Matcher, query: Vector | None, rows: Vector | None) -> None:
+def _choose_sentence(
+    contender: Contender, matcher: Matcher, query: Vector | None, rows: Vector | None
+) -> None:
     memory, spans = contender.memory, contender.memory.key_spans
     vectors: dict[Span, Vector] = {}
     if query is not None and rows is not None:
@@ -38,7 +40,10 @@ def _choose_sentence(contender: Contender, matcher: Matcher, query: Vector | Non
         return cosine + _COVERAGE_WEIGHT * matcher.coverage(vocabulary(memory.text[span[0] : span[1]]))
 
     def tells(span: Span) -> bool:
-        return memory.source.type is not SourceType.CHAT or act_of(memory.text[span[0] : span[1]])[0] is not Act.ASKS
+        return (
+            memory.source.type is not SourceType.CHAT
+            or act_of(memory.text[span[0] : span[1]])[0] is not Act.ASKS
+        )
 
     contender.sentence = next(filter(tells, sorted(spans, key=match, reverse=True)), None)
     if rows is not None:

@@ -168,7 +168,9 @@ class Pipeline:
         try:
             return list(self.models.embedder().embed(texts)) if texts else []
         except ModelError as error:
-            self._degraded.append(f"Single words and the items of cards were compared by spelling only. {error}")
+            self._degraded.append(
+                f"Single words and the items of cards were compared by spelling only. {error}"
+            )
             return []
 
     def _rerank(self, query: Query, finalists: Sequence[Contender]) -> None:

@@ -25,9 +25,14 @@ log = logging.getLogger(__name__)
 
 class Retriever:
     def __init__(
-        self, store: Store, index: Index, models: Models, clock: Clock, embed_pending: Callable[[], str | None]
+        self,
+        store: Store,
+        index: Index,
+        models: Models,
+        clock: Clock,
+        embed_pending: Callable[[], str | None],
     ) -> None:
-        self.store = store
+        self._store = store
         self._index = index
         self._models = models
         self._embed_pending = embed_pending
@@ -35,14 +40,14 @@ class Retriever:
 
     def recall(self, request: Request, scope: Scope) -> Trace:
         """Search, and change nothing."""
-        return self._recall(self.store, self._index, {}, request, scope)
+        return self._recall(self._store, self._index, {}, request, scope)
 
     @contextmanager
     def assuming(
         self, plan: Plan, vectors: Mapping[str, Vector]
     ) -> Iterator[Callable[[Request, Scope], Trace]]:
         """A `recall` that sees the plan as applied. `vectors` are those of its new texts."""
-        with store_after(plan, self.store) as store, index_after(plan, self._index, vectors) as index:
+        with store_after(plan, self._store) as store, index_after(plan, self._index, vectors) as index:
             yield partial(self._recall, store, index, vectors)
 
     def recall_and_log(self, request: Request, scope: Scope) -> Trace:
@@ -52,18 +57,27 @@ class Retriever:
     def log(self, trace: Trace) -> Trace:
         """Store the trace. An answer is worth more than its record, so failing to fails nothing."""
         try:
-            with self.store.write() as tx:
+            with self._store.write() as tx:
                 policy = tx.policy
                 tx.traces(trace.scope).add(trace, keep=policy.traces_kept, hashed=policy.hash_queries)
         except StoreError as error:
             log.warning("The trace was not stored: %s", error)
         return trace
 
-    def _recall(self, store: Readable, index: Searchable, planned: Mapping[str, Vector], request: Request, scope: Scope) -> Trace:
-        saved = self.store.policy()
+    def _recall(
+        self,
+        store: Readable,
+        index: Searchable,
+        planned: Mapping[str, Vector],
+        request: Request,
+        scope: Scope,
+    ) -> Trace:
+        saved = self._store.policy()
         policy = request.policy or saved
         if request.overrides:
             policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
         with also_masking(saved.mask_patterns):
-            return Pipeline(store, index, self._models, self._embed_pending, request, scope, policy, at, planned).run()
+            return Pipeline(
+                store, index, self._models, self._embed_pending, request, scope, policy, at, planned
+            ).run()

@@ -31,7 +31,9 @@ def observe(finalists: Sequence[Contender], query: Query, matcher: Matcher, embe
     """From `passage`, `statement`, `cosine` and `reranked`, set `signals`."""
     asked_of = subjects_asked(query.text)
     names = content_words(" ".join(name for name in entities(query.text) if name.isalpha() or " " in name))
-    likeliest = sorted(finalists, key=lambda c: c.reranked.score if c.reranked else c.cosine or 0.0)[-_COMPARED:]
+    likeliest = sorted(finalists, key=lambda c: c.reranked.score if c.reranked else c.cosine or 0.0)[
+        -_COMPARED:
+    ]
     for contender in finalists:
         # A long text may name its subject once, far from the part that matches.
         whole = contender.passage if contender.memory.card else contender.memory
@@ -76,7 +78,9 @@ def _has_other_numbers(question: str, text: str) -> bool:
 def _is_anothers(statement: MemoryRecord, query: Query) -> bool:
     """The question's "I" is not this speaker's."""
     speaker = statement.source.speaker
-    return bool(speaker and query.about_asker and not (query.is_user(speaker) or query.shares_a_word_with(speaker)))
+    return bool(
+        speaker and query.about_asker and not (query.is_user(speaker) or query.shares_a_word_with(speaker))
+    )
 
 
 def _is_not_stated(memory: MemoryRecord, query: Query) -> bool:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from memory.answering.reported import Prompt
 from memory.answering.rewrite import Focus
+from memory.answering.transcripts import Learned
+from memory.core.message_reading import Act
 from memory.core.scope import Scope
 from memory.core.trace import Origin, Trace
 from memory.core.turn import Turn
@@ -29,6 +32,14 @@ class ChatService(Service):
         return self._workspace.agent.ask(
             message, scope, conversation=conversation, focus=focus, on_text=on_text, origin=origin
         )
+
+    def learn(self, messages: Prompt, scope: Scope, *, conversation: str, origin: Origin) -> Learned:
+        """Remember what the user's messages state, without replying. Those learned before are passed over."""
+        return self._workspace.transcripts.learn(messages, scope, conversation=conversation, origin=origin)
+
+    def overrule(self, turn_id: str, scope: Scope, *, sentence: int, act: Act) -> Turn:
+        """Have one sentence of a turn read another way, and change the turn's memories to match."""
+        return self._workspace.learner.overrule(turn_id, sentence, act, scope)
 
     def rate(self, turn_id: str, scope: Scope, *, helpful: bool | None) -> None:
         self._workspace.agent.rate(turn_id, scope, helpful=helpful)

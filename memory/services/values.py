@@ -18,7 +18,9 @@ from memory.analysis.why_not.finding import Sought
 from memory.analysis.why_not.standing import candidate_in
 from memory.answering.citations import MARKER
 from memory.answering.hooks import UNNAMED_MODEL
+from memory.answering.learning import OVERRULINGS
 from memory.answering.reported import SentMessage, Statement
+from memory.answering.transcripts import Learned
 from memory.exporting.exporter import ExportFormat
 from memory.health import Finding, Part, State, Storage
 from memory.importing.importer import narrowed
@@ -62,6 +64,7 @@ __all__ = [
     "MOST_JOINED",
     "MOST_MAPPED",
     "MOST_MESSAGES",
+    "OVERRULINGS",
     "PRESETS",
     "UNNAMED_MODEL",
     "Act",
@@ -85,6 +88,7 @@ __all__ = [
     "Impact",
     "Inbox",
     "JobStatus",
+    "Learned",
     "Location",
     "LogSearch",
     "LoggedRecall",

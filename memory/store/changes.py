@@ -81,9 +81,13 @@ class Changes:
                 update(changes).where(changes.c.memory_id.in_(batch)).values(before=None)
             )
 
-    def add_vectors(self, embedded: Sequence[MemoryRecord], by_text: Mapping[str, Vector], at: datetime) -> None:
+    def add_vectors(
+        self, embedded: Sequence[MemoryRecord], by_text: Mapping[str, Vector], at: datetime
+    ) -> None:
         """Store vectors that came late. The memories keep their versions, so no plan goes stale."""
-        pending = select(memories.c.id, memories.c.version).join(vectors).where(vectors.c.key_vectors.is_(None))
+        pending = (
+            select(memories.c.id, memories.c.version).join(vectors).where(vectors.c.key_vectors.is_(None))
+        )
         rows = self._connection.execute(pending.where(memories.c.id.in_([memory.id for memory in embedded])))
         versions = {row.id: row.version for row in rows}
         current = [memory for memory in embedded if versions.get(memory.id) == memory.version]

@@ -94,7 +94,9 @@ class Memories(MemoryQueries):
     def vectors_of(self, ids: Collection[str]) -> dict[str, Vector]:
         """For each of these that is embedded, its own vector and then those of its search keys."""
         query = select(vectors).where(vectors.c.memory_id.in_(ids), vectors.c.vector.is_not(None))
-        return {row.memory_id: stacked(row.vector, row.key_vectors) for row in self._connection.execute(query)}
+        return {
+            row.memory_id: stacked(row.vector, row.key_vectors) for row in self._connection.execute(query)
+        }
 
     def leaning_on(self, memory: MemoryRecord) -> list[MemoryRecord]:
         """The others of its conversation that have its words as their context."""
@@ -102,7 +104,9 @@ class Memories(MemoryQueries):
             return []
         others = self._few(memories.c.conversation == memory.conversation, memories.c.context.is_not(None))
         wording = Wording.of([memory.text])
-        return [other for other in others if other.id != memory.id and wording.is_quoted_in(other.context or "")]
+        return [
+            other for other in others if other.id != memory.id and wording.is_quoted_in(other.context or "")
+        ]
 
     # For a write, which concerns only the scope's own agent and task
 

@@ -18,7 +18,9 @@ _SUBJECT = rule(r"""
 """)
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
-_SAME_THING = 0.55  # A cosine. Without a question, only a statement worded as a change of the same thing counts.
+_SAME_THING = (
+    0.55  # A cosine. Without a question, only a statement worded as a change of the same thing counts.
+)
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
 

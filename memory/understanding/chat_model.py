@@ -103,7 +103,9 @@ def _merged(sentence: ReadSentence, entry: _Entry, previous: ReadSentence | None
         why += f" {unquoted} of its facts had no quote from the sentence, and went unused."
     is_lasting = bool(facts) and kind in (Kind.FACT, Kind.PREFERENCE, Kind.DECISION)
     tier = Tier.LONG if is_lasting else sentence.tier
-    return replace(sentence, act=act, why=why, by=ReadBy.MODEL, kind=kind, tier=tier, context=context, facts=facts)
+    return replace(
+        sentence, act=act, why=why, by=ReadBy.MODEL, kind=kind, tier=tier, context=context, facts=facts
+    )
 
 
 def _quoted(entry: _Entry, sentence: ReadSentence) -> tuple[Fact, ...]:

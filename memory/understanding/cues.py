@@ -43,7 +43,9 @@ PREFERENCE = Cue(
         (?:[이가게]|더|제일) (?:좋아|좋다|좋음|좋더라|좋습니다|편해), 팬이
     """,
 )
-SOMEONE_ELSE = Cue("^(?:he|she|they)", "(?:엄마|아빠|동생|언니|누나|오빠|형|아내|남편|친구|아들|딸|님|(?<!날)씨)[은는이가] ")
+SOMEONE_ELSE = Cue(
+    "^(?:he|she|they)", "(?:엄마|아빠|동생|언니|누나|오빠|형|아내|남편|친구|아들|딸|님|(?<!날)씨)[은는이가] "
+)
 INTENTION = Cue(
     english="""
         (?:^|i |we )(?:still |also |really )?(?:need|have|got|have got|plan|intend|ought) to(?! say| admit),

@@ -8,7 +8,9 @@ from memory.core.language.patterns import KO_WORD_END, KO_WORD_START, Cue, any_o
 
 _ASKING_YOU = any_of("(?:can|could|would|will) you, i (?:want|need|would like) you to, you can, now, just")
 _KO_PLEASE = any_of("줘요?, 주세요, 줄래요?, 주라, 주실래요, 주시겠어요, 줄 수 있어요?, 라")
-_FORGET_IT = any_of("vergiss(?! nicht), oubliez?, olvida(?:te)?, olvídate, dimentica, esque[çc][ae], 请?忘[掉记]")
+_FORGET_IT = any_of(
+    "vergiss(?! nicht), oubliez?, olvida(?:te)?, olvídate, dimentica, esque[çc][ae], 请?忘[掉记]"
+)
 # Each reads a gist, and its `target` is what to forget.
 FORGET = [
     rule(rf"(?:(?:{_ASKING_YOU}|please|bitte|por\sfavor),?\s){{0,3}} {request}")
@@ -23,8 +25,47 @@ FORGET = [
 ]
 # What is left of a target that only points back, as in "forget what I just told you".
 POINTING = frozenset(
-    """said say told mentioned last previous message one thing earlier ever bit part das es ça cela eso lo isso
-    그거 그건 그것 그걸 이거 이건 방금 아까 말 말은 말한 말했던 얘기 내용 这个 那个 それ それは それを""".split()
+    [
+        "said",
+        "say",
+        "told",
+        "mentioned",
+        "last",
+        "previous",
+        "message",
+        "one",
+        "thing",
+        "earlier",
+        "ever",
+        "bit",
+        "part",
+        "das",
+        "es",
+        "ça",
+        "cela",
+        "eso",
+        "lo",
+        "isso",
+        "그거",
+        "그건",
+        "그것",
+        "그걸",
+        "이거",
+        "이건",
+        "방금",
+        "아까",
+        "말",
+        "말은",
+        "말한",
+        "말했던",
+        "얘기",
+        "내용",
+        "这个",
+        "那个",
+        "それ",
+        "それは",
+        "それを",
+    ]
 )
 _KEEP = any_of("save, store, remember, record, log, keep, memori[sz]e, retain, note, write")
 _THIS = r"(?:(?:any of )?(?:this|that|it)(?: down| one| part| bit)?|the following|what [a-z ]{1,30})"
@@ -54,7 +95,9 @@ _WRONG = any_of(r"""
 """)
 CORRECTION = rule(rf"(?i) (?<!\w) {_WRONG} (?!\w) | 不对 | 说错了 | 間違えた")
 # These open a correction only when a value follows.
-MILD_CORRECTION = Cue("^(?:oh,? )?(?:no|nope|actually|sorry|oops|whoops|wait|i mean), ^not", "^아[니냐], ^아 맞다")
+MILD_CORRECTION = Cue(
+    "^(?:oh,? )?(?:no|nope|actually|sorry|oops|whoops|wait|i mean), ^not", "^아[니냐], ^아 맞다"
+)
 
 _WOULD = any_of("would, could, might, will, were, würde, wäre, hätte")
 SUPPOSING = Cue(

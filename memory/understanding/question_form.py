@@ -7,7 +7,9 @@ from memory.core.text import MONTHS
 
 _ASKER = Cue("i, my, mine, myself", f"{KO_WORD_START}(?:[나저][는도의]?|[내제]가?|난){KO_WORD_END}, 我, 私")
 _SELF = Cue("i, me, my, we, us", f"{KO_WORD_START}(?:[나저내제](?:는|가|랑|한테)?){KO_WORD_END}")
-_INTRODUCTION = rule(r"(?: \b[Mm]y\sname\sis | \b[Cc]all\sme | \b[내제]\s이름은 ) \s ( [A-Z][a-z]+ | \w{2,3}?(?=이?[야에예입]) )")
+_INTRODUCTION = rule(
+    r"(?: \b[Mm]y\sname\sis | \b[Cc]all\sme | \b[내제]\s이름은 ) \s ( [A-Z][a-z]+ | \w{2,3}?(?=이?[야에예입]) )"
+)
 HISTORY = Cue(
     """before, earlier, previous(?:ly)?, used? to, first, original(?:ly)?, initially, my old, former(?:ly)?, all,
     list, (?:what|which)(?: [a-z]+)? [a-z]+[^siua]s (?:do|did|have|are)""",
@@ -17,7 +19,9 @@ WANTS_ONE = Cue(
     "where, when, who, how [a-z]+, what (?:time|day|date), (?:what|which)(?: [a-z]+){0,2} (?:is|was) (?:my|our|the)",
     "어디, 언제, 누구, 얼마, 몇, 며칠, [은는이가] 뭐, 哪, 多少",
 )
-IMAGINING = Cue("if, would, wish, game, story, pretend(?:ing)?, role-? ?play, imagined?", "만약, 게임, 역할, 척, 다면")
+IMAGINING = Cue(
+    "if, would, wish, game, story, pretend(?:ing)?, role-? ?play, imagined?", "만약, 게임, 역할, 척, 다면"
+)
 
 _WANTS_AMOUNT = Cue("how (?:much|many|old|tall|heavy|big|far), number", "몇, 얼마, 번호")
 _WANTS_TIME = Cue("^when, (?:what|which) (?:time|day|date|month|year)", "언제, 며칠, 요일")

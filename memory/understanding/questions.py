@@ -138,7 +138,9 @@ STANDING_INSTRUCTION = Cue(
 
 
 _REMINISCENCE = rule(r"remember \s (?:my|our|the|me) \b")
-_PROPOSAL = rule(r"let \s us \s (?!play|pretend|role|say|suppose|imagine|assume|do\s) | how \s about \s we \b")
+_PROPOSAL = rule(
+    r"let \s us \s (?!play|pretend|role|say|suppose|imagine|assume|do\s) | how \s about \s we \b"
+)
 
 # A statement set off from the question, or handed over in a "that" clause.
 _ASIDE = Cue(
@@ -156,7 +158,7 @@ _TESTS_MEMORY = rule(rf"""
     \s (?: {EN_WH} | if | whether | that | my | our | about | of | the | all | i | we ) \b
 """)
 _OWN = rule(r"\b (?: i | we | my | our ) \b (?<!should\si) (?<!should\swe) (?P<becomes> .{1,60} \s to \s )?")
-_LONG_QUESTION = 14  # Words. Few people ask at such length without saying something.
+_LONG_QUESTION = 14  # Words. Few people ask for help at such length without saying something.
 
 
 def asks_to_remember(gist: str) -> bool:
@@ -179,10 +181,10 @@ def also_tells(question: str, *, specific: bool) -> bool:
         return False
     if _ASIDE.found_in(question):
         return True
-    own = _OWN.search(question)
-    if own is None or not _ASKS_FOR_HELP.found_in(question) or _TESTS_MEMORY.search(question):
+    if not _ASKS_FOR_HELP.found_in(question) or _TESTS_MEMORY.search(question):
         return False
-    return specific or bool(own["becomes"]) or len(question.split()) >= _LONG_QUESTION
+    own = _OWN.search(question)
+    return len(question.split()) >= _LONG_QUESTION or (own is not None and (specific or bool(own["becomes"])))
 
 
 def is_request(gist: str) -> bool:

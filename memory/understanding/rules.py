@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 
 from memory.core.language.dates import names_a_time
 from memory.core.language.patterns import EN_AUXILIARY, KO_PAST, any_of, normalise, rule
@@ -22,14 +21,18 @@ from memory.understanding.small_talk import gist
 CONTEXT_LENGTH = 300
 
 _SHORT = 5  # Words. A reply or a correction this short seldom names its subject.
-_SEAMS_TRIED = 6  # Each try reads the whole sentence, so a bound keeps the work linear.
+_LONGEST_CUT = 20  # Words. A longer sentence is kept whole, since a wrong cut would drop its end.
 _SEAM = rule(rf"""(?i)
     [,;] \s | \s [-–—] \s | \.{{2,3}} \s
   | \s (?= (?:(?:so|and|but)\s)? {EN_WH} (?: '?s | (?:\s[a-z]+)? \s {EN_AUXILIARY} ) \s (?:i|we|my|our) \b )
   | (?<= [는은인한]데 | {KO_PAST}어 | 있어 | [어아해에예]요 | 니다 | 이야 | 거든 | 살아 ) \s
 """)
-_SUBORDINATOR = any_of("if, when, after, before, since, as, given, based, assuming, while, in, on, for, about")
-_FULL_CLAUSE = rule(rf"(?!{_SUBORDINATOR}\b) (?: [a-z]\S* (?:\s\S+){{2}} | \S+ \s .{{0,300}} [데어요다야든아해임음함] $ )")
+_SUBORDINATOR = any_of(
+    "if, when, after, before, since, as, given, based, assuming, while, in, on, for, about"
+)
+_FULL_CLAUSE = rule(
+    rf"(?!{_SUBORDINATOR}\b) (?: [a-z]\S* (?:\s\S+){{2}} | \S+ \s .{{0,300}} [데어요다야든아해임음함] $ )"
+)
 
 
 class RuleReader:
@@ -65,7 +68,9 @@ def standing_alone(sentence: ReadSentence) -> str:
     return shorten(f"{sentence.context or ''} {sentence.text}", CONTEXT_LENGTH)
 
 
-def _read(message: str, previous: ReadSentence | None, prompt: str | None, at: datetime) -> list[ReadSentence]:
+def _read(
+    message: str, previous: ReadSentence | None, prompt: str | None, at: datetime
+) -> list[ReadSentence]:
     """`previous` ended the user's last message, and `prompt` is a question that they were asked since."""
     read: list[ReadSentence] = []
     pretending = previous is not None and _only_opens_a_game(previous)
@@ -96,7 +101,9 @@ def _after(sentence: ReadSentence, previous: ReadSentence | None, prompt: str | 
             return replace(sentence, act=Act.CORRECTS, why=why, context=standing_alone(previous))
         if leans and previous.act.stance:
             act = Act.SUPPOSES if previous.act is Act.SUPPOSES else sentence.act
-            return replace(sentence, act=act, why="It leans on the words before it.", context=standing_alone(previous))
+            return replace(
+                sentence, act=act, why="It leans on the words before it.", context=standing_alone(previous)
+            )
     if prompt and (leans or is_bare):
         return replace(sentence, why="It answers a question.", context=shorten(prompt, CONTEXT_LENGTH))
     return sentence
@@ -107,7 +114,9 @@ def _last_with_content(read: Sequence[ReadSentence]) -> ReadSentence | None:
 
 
 def _only_opens_a_game(sentence: ReadSentence) -> bool:
-    return markers.PRETENDING.found_in(gist(normalise(sentence.text))) and len(content_words(sentence.text)) <= 3
+    return (
+        markers.PRETENDING.found_in(gist(normalise(sentence.text))) and len(content_words(sentence.text)) <= 3
+    )
 
 
 def _clauses(message: str) -> Iterator[str]:
@@ -130,11 +139,20 @@ def _clauses(message: str) -> Iterator[str]:
 
 def _told_then_asked(sentence: str) -> list[str]:
     """The two halves of "I moved to Porto, where do I live?", or the sentence whole."""
-    for seam in islice(_SEAM.finditer(sentence), _SEAMS_TRIED):
+    if len(sentence.split()) > _LONGEST_CUT:
+        return [sentence]
+    for seam in _SEAM.finditer(sentence):
         told, asked = sentence[: seam.start()].strip(), sentence[seam.end() :].strip()
         core = gist(normalise(asked))
         # By its grammar: the question mark of "…, right?" belongs to the whole, and "…, who is a nurse" tells.
-        asks = (is_question(core) or is_request(core)) and not core.startswith(("which is", "which was", "who is a"))
-        if asks and _FULL_CLAUSE.match(gist(normalise(told))) and act_of(told)[0] is Act.TELLS and act_of(asked)[0].asks:
+        asks = (is_question(core) or is_request(core)) and (
+            "?" in asked or not core.startswith(("which", "who"))
+        )
+        if (
+            asks
+            and _FULL_CLAUSE.match(gist(normalise(told)))
+            and act_of(told)[0] is Act.TELLS
+            and act_of(asked)[0].asks
+        ):
             return [told, asked]
     return [sentence]

@@ -107,7 +107,11 @@ def _tier(core: str, kind: Kind, sensitivity: Sensitivity, *, ahead: bool) -> Ti
 def _importance(core: str, kind: Kind, sensitivity: Sensitivity) -> float:
     if kind is Kind.NOTE:
         return 0.25
-    if kind in (Kind.DECISION, Kind.PREFERENCE) or cues.CONSTRAINT.found_in(core) or cues.ERROR.found_in(core):
+    if (
+        kind in (Kind.DECISION, Kind.PREFERENCE)
+        or cues.CONSTRAINT.found_in(core)
+        or cues.ERROR.found_in(core)
+    ):
         return 0.75
     if sensitivity is Sensitivity.HIGH:
         return 0.35

@@ -34,7 +34,9 @@ def statements(reading: Reading) -> list[list[int]]:
 def draft_of(sentences: Sequence[ReadSentence], conversation: str) -> Draft:
     first = sentences[0]
     # The rules took it for a statement, and a model for a question with no fact in it.
-    only_asks = all(s.act is Act.TELLS_IN_QUESTION and s.by is ReadBy.MODEL and not s.facts for s in sentences)
+    only_asks = all(
+        s.act is Act.TELLS_IN_QUESTION and s.by is ReadBy.MODEL and not s.facts for s in sentences
+    )
     return Draft(
         text=" ".join(sentence.text for sentence in sentences),
         kind=overall_kind([sentence.kind for sentence in sentences]),

@@ -54,7 +54,9 @@ class Embedding:
 
     def catch_up(self, most_batches: int | None = None) -> bool:
         """Embed what was stored without its vectors. Returns whether none is left."""
-        return self._fill(Feed.unembedded, BATCH, most_batches) and self._fill(Feed.without_keys, _FEW, most_batches)
+        return self._fill(Feed.unembedded, BATCH, most_batches) and self._fill(
+            Feed.without_keys, _FEW, most_batches
+        )
 
     def _fill(
         self, lacking: Callable[[Feed, int], list[MemoryRecord]], size: int, most_batches: int | None = None

@@ -37,7 +37,9 @@ def place(
         placed = _restated(twin, memory, tx.policy) if twin else memory
         history = tuple(dict.fromkeys([*placed.supersedes, *(memory.id for memory in old)]))
         conflicts = {*placed.conflicts_with, *memory.conflicts_with} - {placed.id, *replaced}
-        changes.append(Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(sorted(conflicts)))))
+        changes.append(
+            Change(twin, replace(placed, supersedes=history, conflicts_with=tuple(sorted(conflicts))))
+        )
 
     ids = tuple(change.memory.id for change in changes)
     if len(kept) == len(pairs):

@@ -55,7 +55,10 @@ class TurnRedactor:
         def redacted(sentence: ReadSentence) -> ReadSentence:
             text, context = scrub(sentence.text), sentence.context and scrub(sentence.context)
             # A model may have put it in any words.
-            is_clean = (text, context) == (sentence.text, sentence.context) and sentence.memory_id not in self._ids
+            is_clean = (text, context) == (
+                sentence.text,
+                sentence.context,
+            ) and sentence.memory_id not in self._ids
             facts = (fact for fact in sentence.facts if is_clean and scrub(fact.wording) == fact.wording)
             return replace(sentence, text=text, context=context, facts=tuple(facts))
 

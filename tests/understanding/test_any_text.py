@@ -5,14 +5,14 @@ from datetime import UTC
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.core.language.entities import entities
-from memory.core.message import Message
 from memory.core.language.dates import event_time
-from memory.understanding.overview import overview_of
+from memory.core.language.entities import entities
 from memory.core.masking import mask_secrets
-from memory.understanding.signals import assess
+from memory.core.message import Message
 from memory.understanding.follow_up import is_follow_up
+from memory.understanding.overview import overview_of
 from memory.understanding.rules import RuleReader
+from memory.understanding.signals import assess
 
 # Random characters never reach a rule, so texts are also built from the words that rules look for.
 PIECES = """

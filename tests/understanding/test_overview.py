@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory.understanding.overview import Overview, overview_of
 from memory.core.record import Kind
+from memory.understanding.overview import Overview, overview_of
 
 NOW = datetime(2026, 2, 11, 10, tzinfo=UTC)
 YESTERDAY = (datetime(2026, 2, 10, tzinfo=UTC), datetime(2026, 2, 11, tzinfo=UTC))

@@ -82,12 +82,22 @@ def test_each_sentence_is_read_as_what_it_does(act):
     ],
 )
 def test_a_statement_and_a_question_in_one_sentence_are_read_apart(told, asked):
-    assert acts(f"{told}, {asked}" if told.isascii() else f"{told} {asked}") == [(told, Act.TELLS), (asked, Act.ASKS)]
+    assert acts(f"{told}, {asked}" if told.isascii() else f"{told} {asked}") == [
+        (told, Act.TELLS),
+        (asked, Act.ASKS),
+    ]
 
 
 @pytest.mark.parametrize(
     "correction",
-    ["No wait, it's 16:10", "Sorry, I meant 16:10", "Actually it's 16:10", "make that 16:10", "아니 16시 10분이야", "No wait. It's 16:10."],
+    [
+        "No wait, it's 16:10",
+        "Sorry, I meant 16:10",
+        "Actually it's 16:10",
+        "make that 16:10",
+        "아니 16시 10분이야",
+        "No wait. It's 16:10.",
+    ],
 )
 def test_a_correction_carries_what_it_corrects(correction):
     first = "My flight lands at 14:10."
@@ -104,7 +114,9 @@ def test_a_correction_inside_a_sentence_is_cut_off():
     ]
 
 
-@pytest.mark.parametrize("text", ["Actually, I have 2 cats", "Sorry, my sister is called Anna", "I can't make it on 3 May"])
+@pytest.mark.parametrize(
+    "text", ["Actually, I have 2 cats", "Sorry, my sister is called Anna", "I can't make it on 3 May"]
+)
 def test_a_new_subject_corrects_nothing(text):
     assert acts(text, "My flight lands at 14:10") == [(text, Act.TELLS)]
 
@@ -124,7 +136,9 @@ def test_a_fragment_carries_the_statement_before_it(before, fragment):
     assert read(fragment, NOT_KEPT).sentences[0].context is None
 
 
-@pytest.mark.parametrize("text", ["I also work at Halden Labs", "And I live in Porto", "나는 서울에 살아", "It's raining"])
+@pytest.mark.parametrize(
+    "text", ["I also work at Halden Labs", "And I live in Porto", "나는 서울에 살아", "It's raining"]
+)
 def test_a_whole_sentence_needs_no_context(text):
     assert read(text, "I'm allergic to peanuts").sentences[0].context is None
 
@@ -144,7 +158,11 @@ def test_a_game_covers_the_rest_of_its_message_or_the_next_one_and_no_more():
 
 @pytest.mark.parametrize(
     ("request_", "names_nothing"),
-    [("Forget what I just told you", True), ("방금 말한 거 잊어줘", True), ("Forget that I have a cat", False)],
+    [
+        ("Forget what I just told you", True),
+        ("방금 말한 거 잊어줘", True),
+        ("Forget that I have a cat", False),
+    ],
 )
 def test_a_request_to_forget_names_its_target_or_points_back(request_, names_nothing):
     assert points_back(forget_target(request_)) is names_nothing
@@ -174,7 +192,9 @@ def test_short_facts_are_stored_apart_and_running_prose_together():
     assert statements(read(prose)) == [[0, 1]]
 
 
-@pytest.mark.parametrize("message", ["I have lupus. Please don't save that.", "Don't save this. I have lupus. Is it rare?"])
+@pytest.mark.parametrize(
+    "message", ["I have lupus. Please don't save that.", "Don't save this. I have lupus. Is it rare?"]
+)
 def test_nothing_is_left_of_a_message_that_asks_not_to_be_kept(message):
     kept, reading = keepable(message, read(message))
 

@@ -4,9 +4,9 @@ import pytest
 
 from memory.core.language.entities import entities
 from memory.core.language.patterns import normalise
+from memory.core.record import Kind, Sensitivity, Tier
 from memory.understanding.cues import CONSTRAINT, FIRST_PERSON
 from memory.understanding.signals import assess
-from memory.core.record import Kind, Sensitivity, Tier
 
 NOW = datetime(2026, 2, 11, 10, tzinfo=UTC)
 
