@@ -1,8 +1,8 @@
 """Fits the weights that belong in memory/retrieval/calibration.py, and prints them.
 
-One logistic regression tells right memories from those that lead for an unanswerable question. Its bias is then
-moved so that a support of 0.5 declines a set share of the near misses. Another tells two values of one fact
-from a memory and its look-alike. The held-out people and pairs take no part.
+One logistic regression tells right memories from those that lead for an unanswerable question. Its bias is
+then moved so that a support of 0.5 declines a set share of the near misses. Another tells two values of one
+fact from a memory and its look-alike. The held-out people and pairs take no part.
 """
 
 import json
@@ -29,27 +29,27 @@ from memory.retrieval.currency import Currency
 NEAR_MISSES = Path(__file__).with_name("near_misses.json")
 
 # Each signal's sign. A weight that comes out with the other one is noise, and is left out.
-_GATE = dict(
-    cosine=1,
-    logit=1,
-    coverage=1,
-    other_language=0,
-    lacks_answer=-1,
-    lacks_topic=-1,
-    subject_gap=-1,
-    wrong_subject=-1,
-)
-_CHANGE = dict(
-    logit=1,
-    logit_gap=-1,
-    cosine=1,
-    likeness=1,
-    coverage=1,
-    changing=1,
-    adding=-1,
-    other_subject=-1,
-    other_value=1,
-)
+_GATE = {
+    "cosine": 1,
+    "logit": 1,
+    "coverage": 1,
+    "other_language": 0,
+    "lacks_answer": -1,
+    "lacks_topic": -1,
+    "subject_gap": -1,
+    "wrong_subject": -1,
+}
+_CHANGE = {
+    "logit": 1,
+    "logit_gap": -1,
+    "cosine": 1,
+    "likeness": 1,
+    "coverage": 1,
+    "changing": 1,
+    "adding": -1,
+    "other_subject": -1,
+    "other_value": 1,
+}
 _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more right answers than the last.
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
@@ -76,7 +76,7 @@ def collect_everyday(bench: Bench, found: Examples, *, english_only: bool) -> No
             bench, first_person.read(first_person.PEOPLE, "calibration"), size=size
         ):
             across = [] if size or english_only else store.other_language
-            with _labelling_pairs(found, lambda *_: False if not size else None):
+            with _labelling_pairs(found, lambda *_, size=size: None if size else False):
                 answerable = [bench.recall(q) for q in store.same_language + across if is_wanted(q.text)]
             near_misses = [bench.recall(q) for q in store.near_misses if is_wanted(q.text)]
             found.results += answerable + near_misses

@@ -47,7 +47,8 @@ def label_by_rule(one: MemoryRecord, other: MemoryRecord, cosine: float) -> tupl
         return Label.DUPLICATE, Basis.SAME_CLAIM if set(first.all) == set(second.all) else Basis.MORE_DETAIL
     if revalues(first, second):
         return Label.UPDATE, Basis.OTHER_VALUE
-    if reads_as_update(*oldest_first((one, other)), cosine):
+    earlier, later = oldest_first((one, other))
+    if reads_as_update(earlier, later, cosine):
         return Label.UPDATE, Basis.CHANGE
     return Label.UNRELATED, Basis.DIFFERENT if plainly_differ(first, second) else Basis.DOUBT
 

@@ -72,7 +72,7 @@ class Forgetter:
         return named if len(named) == 1 and message.casefold().rstrip(".").endswith((" one", " 거")) else []
 
     def _search(self, target: str, scope: Scope) -> tuple[list[str], list[str]]:
-        """The one memory that is meant, with its other values, if one stands out; and those that are close."""
+        """The memory that is meant and its other values, if one stands out; and all that are close."""
         policy = self.store.policy()
         found = self.retriever.recall(Request(query=target, k=_MOST_FOUND), scope).evidence
         # A card goes with its sources, and holds much else.

@@ -235,7 +235,7 @@ def new_id() -> str:
 
 @lru_cache(maxsize=1024)
 def _key_spans(text: str) -> tuple[Span, ...]:
-    # Stored vectors are matched to these by position, so changing the rule takes a migration that clears them.
+    # Stored vectors are matched to these by position, so a new rule needs a migration that clears them.
     spans = sentence_spans(text)
     return (
         tuple(s for s in spans if count_tokens(text[s[0] : s[1]]) >= _SHORTEST_KEY) if len(spans) > 1 else ()

@@ -1,8 +1,8 @@
 """Stage 9: among the finalists that answer the question about one thing, the latest leads.
 
 Nobody knows at write time which question will come, so this is where "which one is current?" is settled.
-A first statement nearly always echoes a question better than its update does: "I live in Lisbon" beats a later
-"I moved to Porto". So those that belong together share one relevance, and their dates set their order.
+A first statement nearly always echoes a question better than its update does: "I live in Lisbon" beats a
+later "I moved to Porto". So those that belong together share one relevance, and their dates set their order.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -29,7 +29,7 @@ _NEWEST_ADDED = 3
 
 
 def may_update(leaders: Sequence[Contender], rest: Sequence[Contender]) -> list[Contender]:
-    """Those of the rest that are linked to a leader, and the newest of a long series, such as a daily note."""
+    """Those of the rest that are linked to a leader, and the newest of a long series of the same."""
     linked = [
         other for other in rest if any(other.memory.disagrees_with(leader.memory) for leader in leaders)
     ]
@@ -57,22 +57,7 @@ class Currency:
         lead = _without_fragments(ranked)
         if lead.memory.card:
             self._lead_with_latest_item(lead)
-        others = [other for other in ranked if other is not lead and self._may_compete(lead, other)]
-        rivals, beside, added = [], [], []
-        for other in others:
-            if lead.memory.disagrees_with(other.memory):
-                rivals.append(other)
-            elif _leans_on(other, lead):
-                added.append(other)
-            elif (signals := self.signals_of(lead, other)).adding:
-                added += [other] if self._is_same_thing(replace(signals, adding=False)) else []
-            elif self._is_same_thing(signals):
-                is_replaced = signals.changing or signals.other_value or WANTS_ONE.found_in(question)
-                (rivals if is_replaced else beside).append(other)
-        # A correction of an update is linked only to that update.
-        rivals += [
-            c for c in others if c not in rivals and any(c.memory.disagrees_with(r.memory) for r in rivals)
-        ]
+        rivals, beside, added = self._sort_out(lead, ranked, wants_one=WANTS_ONE.found_in(question))
         if rivals:
             for one, other in product([lead, *rivals], repeat=2):
                 one.rivals += [other.memory.id] if other is not one else []
@@ -82,6 +67,25 @@ class Currency:
             for one in group:
                 one.alongside = [other.memory.id for other in group if other is not one]
             _put_in_order(group, _ALONGSIDE)
+
+    def _sort_out(
+        self, lead: Contender, ranked: Sequence[Contender], *, wants_one: bool
+    ) -> tuple[list[Contender], list[Contender], list[Contender]]:
+        """The lead's other values; other answers that may be true as well; and what plainly adds to it."""
+        others = [other for other in ranked if other is not lead and self._may_compete(lead, other)]
+        rivals, beside, added = [], [], []
+        for other in others:
+            signals = self.signals_of(lead, other)
+            is_same_thing = self._is_same_thing(replace(signals, adding=False))
+            if lead.memory.disagrees_with(other.memory):
+                rivals.append(other)
+            elif _leans_on(other, lead) or (is_same_thing and signals.adding):
+                added.append(other)
+            elif is_same_thing:
+                (rivals if wants_one or signals.changing or signals.other_value else beside).append(other)
+        # A correction of an update is linked only to that update.
+        further = [c for c in others if any(c.memory.disagrees_with(rival.memory) for rival in rivals)]
+        return list(dict.fromkeys(rivals + further)), beside, added
 
     def signals_of(self, lead: Contender, other: Contender) -> ChangeSignals:
         later, earlier = _latest_first([lead, other])

@@ -13,7 +13,7 @@ from memory.understanding.markers import ADDING, CHANGING
 # What a sentence is about: "my X", "the X", "Dana lives", or a Korean noun with its case or topic particle.
 _SUBJECT = rule(r"""
     \b (?i: my | our | the | mein\w? | mi | mon | ma ) \s (?:new\s|old\s)? (?P<owned> [^\s,.]+ )
-  | ^ (?! (?:I|We|My|Our|The|It|Ich|Me|Use)\b ) (?P<named> [A-Z][a-z]+ ) (?= 's | \s (?:is|has|[a-z]+s|[a-z]+ed) \b )
+  | ^ (?! (?:I|We|My|Our|The|It|Ich|Me|Use)\b ) (?P<named> [A-Z][a-z]+ ) (?= 's | \s [a-z]+(?:s|ed) \b )
   | ^ (?: (?:내|제|우리|저희|나는|난|이제|요즘은) \s )* (?P<topic> [가-힣]{1,10}? ) [은는이가을를] \s
 """)
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")

@@ -68,7 +68,8 @@ _STATE = "(?:tired|sleepy|exhausted|bored|hungry|starving|thirsty|busy|fine|good
 PASSING = Cue(
     english=f"""
         ^(?:i am |i feel |(?:i am )?feeling )?{_VERY}{_STATE}(?: today| tonight| now| right now)?$,
-        ^(?:i feel|(?:i am )?feeling|it is) {_VERY}[a-z]+ (?:today|tonight|right now)$, on my way$, right back$,
+        ^(?:i feel|(?:i am )?feeling|it is) {_VERY}[a-z]+ (?:today|tonight|right now)$, on my way$,
+        right back$,
         ^(?:(?:that|this) (?:is|was)|(?:that )?(?:sounds|looks)|what an?) {_VERY}(?:an? )?[a-z]+(?: day)?$,
         ^(?:i )?(?:love|like|hate) (?:it|that|this)$, ^(?:glad|hope) (?:you|to hear), ^(?:hold|hang) on$
     """,

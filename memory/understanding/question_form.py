@@ -4,45 +4,43 @@ from memory.core.language.dates import names_a_time
 from memory.core.language.patterns import KO_WORD_END, KO_WORD_START, Cue, normalise, rule
 from memory.core.language.terms import content_words
 from memory.core.text import MONTHS
+from memory.understanding.cues import FIRST_PERSON
 
-_ASKER = Cue("i, my, mine, myself", f"{KO_WORD_START}(?:[나저][는도의]?|[내제]가?|난){KO_WORD_END}, 我, 私")
-_SELF = Cue("i, me, my, we, us", f"{KO_WORD_START}(?:[나저내제](?:는|가|랑|한테)?){KO_WORD_END}")
-_INTRODUCTION = rule(
-    r"(?: \b[Mm]y\sname\sis | \b[Cc]all\sme | \b[내제]\s이름은 ) \s ( [A-Z][a-z]+ | \w{2,3}?(?=이?[야에예입]) )"
-)
 HISTORY = Cue(
-    """before, earlier, previous(?:ly)?, used? to, first, original(?:ly)?, initially, my old, former(?:ly)?, all,
-    list, (?:what|which)(?: [a-z]+)? [a-z]+[^siua]s (?:do|did|have|are)""",
+    """before, earlier, previous(?:ly)?, used? to, first, original(?:ly)?, initially, my old, former(?:ly)?,
+    all, list, (?:what|which)(?: [a-z]+)? [a-z]+[^siua]s (?:do|did|have|are)""",
     "예전, 이전, 전에, 처음, 원래, 옛날, 모든, 전부, 모두",
 )
 WANTS_ONE = Cue(
-    "where, when, who, how [a-z]+, what (?:time|day|date), (?:what|which)(?: [a-z]+){0,2} (?:is|was) (?:my|our|the)",
+    r"where, when, who, how \w+, what (?:time|day), (?:what|which)(?: \w+){0,2} (?:is|was) (?:my|our|the)",
     "어디, 언제, 누구, 얼마, 몇, 며칠, [은는이가] 뭐, 哪, 多少",
 )
-IMAGINING = Cue(
-    "if, would, wish, game, story, pretend(?:ing)?, role-? ?play, imagined?", "만약, 게임, 역할, 척, 다면"
-)
+IMAGINING = Cue("if, would, wish, game, story, pretend(?:ing)?, role-? ?play", "만약, 게임, 역할, 척, 다면")
 
+_ASKER = Cue("i, my, mine, myself", f"{KO_WORD_START}(?:[나저][는도의]?|[내제]가?|난){KO_WORD_END}, 我, 私")
+_NAME = rule(r"\b (?: [Mm]y\sname\sis | [Cc]all\sme | [내제]\s이름은 ) \s ([A-Z]\w+ | \w+?(?=이?[야에예입]))")
 _WANTS_AMOUNT = Cue("how (?:much|many|old|tall|heavy|big|far), number", "몇, 얼마, 번호")
 _WANTS_TIME = Cue("^when, (?:what|which) (?:time|day|date|month|year)", "언제, 며칠, 요일")
 _NUMBER = Cue(
-    r"\w*\d\w*, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, \w+(?:teen|ty), hundred, "
-    "thousand, million, half, dozen, couple, once, twice",
-    r"\d, (?:[한두세네열]|[일이삼사오육칠팔구십백천만]{2,6}) (?:[개명살번잔달시권대원년층]|마리), [하둘셋넷]나?(?![가-힣]), 섯, 일곱, 여덟, 아홉, 스물, 서른, 마흔",
+    r"""\w*\d\w*, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, \w+(?:teen|ty),
+    hundred, thousand, million, half, dozen, couple, once, twice""",
+    r"""\d, (?:[한두세네열]|[일이삼사오육칠팔구십백천만]{2,6}) (?:[개명살번잔달시권대원년층]|마리), 하나, 둘,
+    셋, 넷, 섯, 일곱, 여덟, 아홉, 스물, 서른, 마흔""",
 )
 _TIME = Cue(
-    f"{', '.join(MONTHS).lower()}, [a-z]*(?:day|week|weekend|month|year|night|morning|noon|evening)s?, ago, spring, summer, autumn, winter",
+    rf"""{", ".join(MONTHS).lower()}, \w*(?:day|week|weekend|month|year|night|morning|noon|evening)s?, ago,
+    spring, summer, autumn, winter""",
     "요일, 주말, 평일, 아침, 점심, 저녁, 밤, 새벽, 봄, 여름, 가을, 겨울, 매[일주달년], 때",
 )
 # Whom or what a question is about: "my wife's height", "how old is my turtle", "아내 키가 몇이죠".
 _ASKED_OF = rule(r"""
-    (\w+) 's \b | \b (?: does | old\sis | old\sare ) \s (?:my|the|our) \s (\w+) | \b (?:my|our) \s (\w+) \s (?:called|named)
-  | ^ (?: (?:내|제|나|우리|저희) \s )? ([가-힣]+) (?<![를을로서에]) \s (?= [가-힣]+[은는이가]?\s | (?:뭐|어디|언제|몇) )
+    (\w+) 's \b | \b (?:does|old\sis|old\sare) \s (?:my|the|our) \s (\w+) | \b my \s (\w+) \s (?:called|named)
+  | ^ (?:(?:내|제|나|우리|저희)\s)? ([가-힣]+) (?<![를을로서에]) \s (?= [가-힣]+\s | 뭐 | 어디 | 언제 | 몇 )
 """)
-# The same for a statement whose subject is not its speaker: "my wife's birthday", "Dana is", "my brother lives".
+# The same for a statement: "my wife's birthday", "my brother lives", "Dana is", "동생은".
 _TOLD_OF = rule(r"""
-    ^ (?: [Mm]y \s (\w+) (?: ['’]s | \s [a-z]+(?:s|ed) \s | \s is \s (?:called|allergic|an?) \s )
-        | ([A-Z][a-z]+) \s (?:is|has|[a-z]+s) \s | ([가-힣]{1,4}) (?<!^[나저]) [은는] \s )
+    [Mm]y \s (\w+) (?: ['’]s | \s [a-z]+(?:s|ed) \s | \s is \s (?:called|allergic|an?) \s )
+  | ([A-Z][a-z]+) \s (?:is|has|[a-z]+s) \s | ([가-힣]{1,4}) (?<!^[나저]) [은는] \s
 """)
 
 
@@ -57,21 +55,20 @@ def subjects_asked(question: str) -> list[str]:
 
 
 def subjects_told(statement: str) -> list[str]:
+    """None if its speaker has a part in it, as in "Penicillin gives me hives"."""
     found = _TOLD_OF.match(statement)
-    speaks_of_self = found is None or _SELF.found_in(normalise(statement[found.end() :]))
-    return [] if found is None or speaks_of_self else content_words(found[found.lastindex or 0])
+    if found is None or FIRST_PERSON.found_in(normalise(statement[found.end() :])):
+        return []
+    return content_words(found[found.lastindex or 0])
 
 
 def lacks_answer(question: str, text: str) -> bool:
     """Whether the question wants an amount or a time, and the text has none."""
-    asked = normalise(question)
-    wants_time = _WANTS_TIME.found_in(asked)
+    wants_time = _WANTS_TIME.found_in(asked := normalise(question))
     if not (wants_time or _WANTS_AMOUNT.found_in(asked)) or _NUMBER.found_in(told := normalise(text)):
         return False
     return not (wants_time and (_TIME.found_in(told) or names_a_time(told)))
 
 
 def name_given(statement: str) -> str:
-    """The name by which its speaker introduces themselves, if they do."""
-    found = _INTRODUCTION.search(statement)
-    return found[1] if found else ""
+    return found[1] if (found := _NAME.search(statement)) else ""

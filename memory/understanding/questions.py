@@ -53,7 +53,8 @@ _OTHER_QUESTION = Cue(
         ^(?:wo|wer|wann|warum|welche[rsn]?|wie (?!ich)\\w+|was (?:ist|sind)|où|quel(?:le)?s?|combien|est-ce),
         ^(?:d[óo]nde|cu[áa]l|cuándo|cuánt[oa]s?|qué|cómo|quién|onde|qual|dove)
     """,
-    "(?:哪|什么|谁|多少|几[点岁号个]|怎么)(?!.{0,9}[都也]), [吗呢]$, (?:どこ|いつ(?!も)|だれ|誰|何)(?![かもで]), [すの]か$",
+    """(?:哪|什么|谁|多少|几[点岁号]|怎么)(?!.{0,9}[都也]), [吗呢]$,
+    (?:どこ|いつ|だれ|誰|何(?=[がをの時]))(?![かもで]), [すの]か$""",
 )
 
 _EN_REQUEST = rule(rf"""
@@ -145,9 +146,10 @@ _PROPOSAL = rule(
 # A statement set off from the question, or handed over in a "that" clause.
 _ASIDE = Cue(
     english=r"""
-        \w+(?:[,;:]|\s[-–—]) (?:(?:which|where|since|because|as|and|but|so|given|now) )?(?:that )?(?:i|we|my|our),
-        \w+,\swhich (?:is|was|are), ^(?:since|because|given|considering|now that)(?= (?:that )?(?:i|we|my|our)\b),
-        remind me (?:that|to), did you know (?:that|i|we|my),
+        \w+(?:[,;:]|\s[-–—]) (?:(?:which|where|since|because|as|and|but|so|now that) )?(?:i|we|my|our),
+        \w+,\swhich (?:is|was|are),
+        ^(?:since|because|given|considering|now that)(?= (?:that )?(?:i|we|my|our)\b), remind me (?:that|to),
+        did you know (?:that|i|we|my),
         (?:did|have) i (?:tell you|told you|mention|mentioned) (?:that|i|we|my)
     """,
     korean="[다라]는 (?:거|걸|것)(?! 기억), 로 (?:바꿔|변경해|수정해|고쳐), [는인]데,?\\s",

@@ -144,7 +144,7 @@ def _told_then_asked(sentence: str) -> list[str]:
     for seam in _SEAM.finditer(sentence):
         told, asked = sentence[: seam.start()].strip(), sentence[seam.end() :].strip()
         core = gist(normalise(asked))
-        # By its grammar: the question mark of "…, right?" belongs to the whole, and "…, who is a nurse" tells.
+        # The question mark of "…, right?" belongs to the whole sentence, and "…, who is a nurse" tells.
         asks = (is_question(core) or is_request(core)) and (
             "?" in asked or not core.startswith(("which", "who"))
         )

@@ -13,46 +13,53 @@ NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 BY_ACT = {
     Act.TELLS: """
-        I forgot my umbrella | I always forget my keys | Don't forget that I'm vegan | 우산을 잊어버렸어 | 자꾸 잊어버려
-        I don't remember that | Don't keep it in the fridge | Delete the old logs tonight | 我对花生过敏。
-        If I eat peanuts I get hives | If you need me, call reception | I watched "My Neighbor Totoro"
-        I said "I quit" and left | Can you always answer in Korean? | Can you remember that I'm left-handed?
-        My son is autistic, I think you should know | Let's go with Postgres | What I want is a quiet room
-        I wish you a good trip | Ich wohne in Bremen | 我什么都吃 | 나는 라면 좋아해 | I play a game of chess daily
-        Will is my brother | 어제 라면 먹었어 | The landlord said the rent is going up | Actually I prefer tea
+        I forgot my umbrella | I always forget my keys | Don't forget that I'm vegan | 우산을 잊어버렸어
+        자꾸 잊어버려 | I don't remember that | Don't keep it in the fridge | Delete the old logs tonight
+        我对花生过敏。 | If I eat peanuts I get hives | If you need me, call reception
+        I watched "My Neighbor Totoro" | I said "I quit" and left | Can you always answer in Korean?
+        Can you remember that I'm left-handed? | My son is autistic, I think you should know
+        Let's go with Postgres | What I want is a quiet room | I wish you a good trip | Ich wohne in Bremen
+        我什么都吃 | 나는 라면 좋아해 | I play a game of chess daily | Will is my brother | 어제 라면 먹었어
+        The landlord said the rent is going up | Actually I prefer tea
     """,
     Act.ASKS: """
-        Where do I live? | where do i live | 나 어디 살아 | 我住在哪里 | 你知道我的名字吗 | Wo wohne ich | ¿Dónde vivo
-        私はどこに住んでいますか | Tell me about my dog | Do I live in Lisbon? | Can you tell me when my flight to Oslo is?
-        What's the name of my dentist in Lisbon? | Do you remember that I live in Lisbon? | My flight is at 9, right?
-        How much weight have I lost since I started going to the gym consistently? | Can you recommend a film?
-        If I lived in Oslo, where would I work? | Can you remind me what my locker number is? | Hey, what's my name?
-        Did I forget my address? | Sorry, when is my flight? | Remind me, where do I work? | Thanks, my dog's name?
+        Where do I live? | where do i live | 나 어디 살아 | 我住在哪里 | 你知道我的名字吗 | Wo wohne ich
+        ¿Dónde vivo | 私はどこに住んでいますか | Tell me about my dog | Do I live in Lisbon?
+        Can you tell me when my flight to Oslo is? | What's the name of my dentist in Lisbon?
+        Do you remember that I live in Lisbon? | My flight is at 9, right?
+        How much weight have I lost since I started going to the gym consistently?
+        Can you recommend a film? | If I lived in Oslo, where would I work?
+        Can you remind me what my locker number is? | Hey, what's my name? | Did I forget my address?
+        Sorry, when is my flight? | Remind me, where do I work? | Thanks, my dog's name?
     """,
     Act.TELLS_IN_QUESTION: """
-        Can you change my email to eli@example.org? | can you remind me that the boiler service is due in October?
-        Could you switch my seat to the aisle? | Did I mention I have a twin? | Since I'm vegan, what can I cook?
-        Can you suggest stretches for my knee, which I hurt in May? | 내 이메일을 eli@example.org로 바꿔 줄래?
-        Do you have any tips for my 10-gallon tank?
+        Can you change my email to eli@example.org?
+        can you remind me that the boiler service is due in October? | Could you switch my seat to the aisle?
+        Did I mention I have a twin? | Since I'm vegan, what can I cook?
+        Can you suggest stretches for my knee, which I hurt in May?
+        내 이메일을 eli@example.org로 바꿔 줄래? | Do you have any tips for my 10-gallon tank?
     """,
     Act.FORGET: """
-        Forget my address | Please forget that | 내 주소는 잊어줘 | Could you forget what I just said? | 방금 말한 거 지워 줘
-        Delete my phone number | Remove the bit about Dana from your memory | Vergiss meine Adresse | 忘掉我的地址
-        Oublie mon adresse | Olvida mi dirección | 그건 잊어 | I want you to forget about my ex | Actually, forget it
+        Forget my address | Please forget that | 내 주소는 잊어줘 | Could you forget what I just said?
+        방금 말한 거 지워 줘 | Delete my phone number | Remove the bit about Dana from your memory
+        Vergiss meine Adresse | 忘掉我的地址 | Oublie mon adresse | Olvida mi dirección | 그건 잊어
+        I want you to forget about my ex | Actually, forget it
     """,
     Act.DO_NOT_KEEP: """
         Please do not save this, but I was diagnosed with lupus | Off the record, I'm job hunting
-        I have lupus, don't remember that | 이건 저장하지 마, 나 루푸스 진단받았어 | I'd rather you didn't store this: I'm ill
-        Don't save my salary, it's 90k | 不要保存这个，我得了狼疮 | I don't want you to remember this but I was fired
+        I have lupus, don't remember that | 이건 저장하지 마, 나 루푸스 진단받았어
+        I'd rather you didn't store this: I'm ill | Don't save my salary, it's 90k | 不要保存这个，我得了狼疮
+        I don't want you to remember this but I was fired
     """,
     Act.SUPPOSES: """
         If I lived in Oslo… | If I lived in Oslo I'd ski daily | I wish I had a dog | Suppose I'm a doctor
-        I would cycle if I had a bike | 만약 내가 오슬로에 산다면 스키를 탈 거야 | 강아지가 있으면 좋겠다 | Let's pretend I'm a pirate
-        Wenn ich in Oslo wohnen würde | 如果我住在奥斯陆 | Imagine my name is Vex | If I move to Oslo I'll need a coat
+        I would cycle if I had a bike | 만약 내가 오슬로에 산다면 스키를 탈 거야 | 강아지가 있으면 좋겠다
+        Let's pretend I'm a pirate | Wenn ich in Oslo wohnen würde | 如果我住在奥斯陆
+        Imagine my name is Vex | If I move to Oslo I'll need a coat
     """,
     Act.QUOTES: """
-        Piet said "I am allergic to latex" | “My car is red,” Noor told me | 민수가 "나는 땅콩 알레르기가 있어"라고 했어
-        Piet texted: 'I live in Ghent now'
+        Piet said "I am allergic to latex" | “My car is red,” Noor told me
+        민수가 "나는 땅콩 알레르기가 있어"라고 했어 | Piet texted: 'I live in Ghent now'
     """,
     Act.SMALL_TALK: "ok thanks! | 고마워요 | Good morning",
 }

@@ -57,8 +57,9 @@ def test_a_sentence_has_a_kind(text, kind):
         (
             Tier.LONG,
             """I finished chemo | My son is autistic, I think you should know | 我对花生过敏。 | He is deaf
-            I got married today | I need to avoid gluten | Maybe I have ADHD | 오늘 퇴사했어 | 임신했네요 | Vegan
-            I'm tired of living in Leeds | I'm so tired today. My father died. | I sold my shares at a bad price""",
+            I got married today | I need to avoid gluten | Maybe I have ADHD | 오늘 퇴사했어
+            임신했네요 | Vegan | I sold my shares at a bad price
+            I'm tired of living in Leeds | I'm so tired today. My father died.""",
         ),
         (Tier.WORK, "haircut on friday at 2pm | remind me to water the plants | 내일 은행 가야 돼"),
         (Tier.SHORT, "I'm so tired today | that's funny | 배고프다 | the api is down | the weather is nice"),

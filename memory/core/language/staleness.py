@@ -7,14 +7,16 @@ from memory.core.record import Sensitivity
 _VOLATILE = Cue(
     english=r"""
         (?:stock|share|market|spot|current) prices?, exchange rate, (?:trading|trades) at, ^status(?::| is),
-        (?:prices?|rates?|costs?|(?:is|are) (?:at )?[$€£₩]\d).{0,40}\b(?:today|right now), (?:is|are) at [$€£₩][\d.,]+k?,
-        (?:latest|current|newest) (?:[a-z.]{1,20} ){0,2}(?:version|release), is (?:raining|snowing),
-        (?:is|are) (?:currently |still |back |now )?(?:down|offline|degraded|unavailable)(?: again| right now)?$,
+        (?:prices?|rates?|costs?|(?:is|are) (?:at )?[$€£₩]\d).{0,40}\b(?:today|right now),
+        (?:is|are) at [$€£₩][\d.,]+k?, (?:latest|current|newest) (?:[a-z.]{1,20} ){0,2}(?:version|release),
+        is (?:raining|snowing),
+        (?:is|are) (?:currently |still |now )?(?:down|offline|degraded|unavailable)(?: again| right now)?$,
         weather (?:is|will|today|in)
     """,
     korean=r"""
-        (?<![가-힣])주가[가는]?\s, 시세, 환율, 현재가, (?:현재|지금|오늘).{0,20}(?:가격|금리|날씨|기온), (?:최신|현재) 버전,
-        (?:다운|먹통|점검 중|장애 발생)(?:이야|이에요|입니다|됐어)?$, (?<![가-힣])[비눈]가? (?:와요?|온다|옴|오네)$
+        (?<![가-힣])주가[가는]?\s, 시세, 환율, 현재가, (?:현재|지금|오늘).{0,20}(?:가격|금리|날씨|기온),
+        (?:최신|현재) 버전, (?:다운|먹통|점검 중|장애 발생)(?:이야|이에요|입니다|됐어)?$,
+        (?<![가-힣])[비눈]가? (?:와요?|온다|옴|오네)$
     """,
 )
 _OWN = Cue("i, my, our, we", "(?<![가-힣])(?:내|제|우리) ")
