@@ -18,8 +18,8 @@ from memory.core.record import Status, new_id
 from memory.health import State, examine_storage
 from memory.models.local.files import CONFIG, POOLING_CONFIG, TOKENIZER, find_model
 from memory.models.registry import PRESETS
-from memory.store.deployment import LOCAL
-from memory.store.journal import Entry
+from memory.store.database.deployment import LOCAL
+from memory.store.logs.journal import Entry
 from memory.workspace import Workspace
 
 Contents = dict[str, str]  # The state of each memory, by its text.

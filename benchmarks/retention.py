@@ -17,10 +17,10 @@ from memory.core.language.terms import words
 from memory.core.policy import LONGEST_LIFETIME, Policy
 from memory.core.record import Source, Tier
 from memory.core.text import count_tokens
-from memory.lifecycle.gc import plan_gc
+from memory.lifecycle.cards.background import plan_due_summaries
+from memory.lifecycle.cards.summarize import plan_summarize
+from memory.lifecycle.forgetting.gc import plan_gc
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.summarize import plan_summarize
-from memory.lifecycle.triggers import plan_due_summaries
 from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.sandbox.replay import FORGETTING_OFF, Replay, Step, open_replay, retention

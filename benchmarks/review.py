@@ -21,9 +21,9 @@ from memory.core.plan import Change, Group, Job
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Tier, new_id
 from memory.models.registry import PRESETS, Models
-from memory.store.changes import Vector
-from memory.store.rows import in_batches
-from memory.store.store import Store
+from memory.store.database.store import Store
+from memory.store.memories.rows import in_batches
+from memory.store.memories.writes import Vector
 from memory.workspace import Workspace
 from memory.writing.apply import commit
 from memory.writing.compose import compose

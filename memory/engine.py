@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self, TypeVar
 
-from memory.analysis.why_not.answer import WhyNot
+from memory.analysis.why_not.result import WhyNot
 from memory.answering.hooks import Hooks
 from memory.core.arguments import listed, optional
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
+from memory.core.import_report import ImportReport
 from memory.core.plan import Plan, Receipt
-from memory.core.reading import ImportReport
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Stats
@@ -26,8 +26,8 @@ from memory.services import Services
 from memory.services.memories import listing_filters
 from memory.services.values import Learned
 from memory.workspace import Workspace, data_folder
-from memory.writing.editing import Edit
-from memory.writing.erasing import ErasureReport
+from memory.writing.edits import Edit
+from memory.writing.erase.eraser import ErasureReport
 from memory.writing.validation import check_type, checked_tags, checked_time
 
 _DEFAULT_SCOPE = Scope()

@@ -10,10 +10,10 @@ from memory.core.message import Message
 from memory.core.record import new_id
 from memory.core.text import counted
 from memory.index.audit import audit
-from memory.index.index import IndexKind
+from memory.index.interface import IndexKind
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models, ModelState, ModelStatus
-from memory.store.inspection import Inspection
+from memory.store.database.integrity import Inspection
 from memory.workspace import Workspace
 
 Part = Literal["store", "index", "embedder", "reranker", "endpoint"]

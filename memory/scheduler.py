@@ -13,13 +13,13 @@ from memory.core.plan import Job, Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.text import counted
-from memory.lifecycle.gc import plan_gc
+from memory.lifecycle.cards.background import plan_due_summaries
+from memory.lifecycle.forgetting.gc import plan_gc
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.promote import plan_promote
-from memory.lifecycle.triggers import plan_due_summaries
-from memory.store.runs import Run, Runs
-from memory.store.store import Transaction
-from memory.store.undone import taken_back
+from memory.lifecycle.review.promote import plan_promote
+from memory.store.database.store import Transaction
+from memory.store.logs.journal import taken_back
+from memory.store.settings.job_runs import Run, Runs
 from memory.workspace import Workspace
 
 Tally = Counter[str]  # What a job did, as counts of each kind of thing.

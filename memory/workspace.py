@@ -8,38 +8,38 @@ from typing import Self
 
 import platformdirs
 
-from memory.analysis.review import Review
-from memory.analysis.scan import Scanner
-from memory.analysis.why_not.inquiry import Inquiry
+from memory.analysis.review.queue import Review
+from memory.analysis.review.similarity_scan import Scanner
+from memory.analysis.why_not.diagnosis import Inquiry
 from memory.answering.agent import Agent
 from memory.answering.hooks import Hooks
-from memory.answering.learning import Learner
+from memory.answering.learner import Learner
 from memory.answering.transcripts import TranscriptLearner
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import InvalidInputError, StoreError
+from memory.core.import_report import ImportReport
 from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan, Receipt
-from memory.core.reading import ImportReport
 from memory.core.scope import Scope
 from memory.core.trace import Origin
 from memory.exporting.exporter import Exporter
 from memory.importing.importer import Importer
 from memory.importing.sources import Upload
 from memory.index.opening import deployment_of, open_index, open_store
+from memory.lifecycle.cards.by_model import RETOLD_JOBS, retold
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.retelling import RETOLD_JOBS, retold
 from memory.models.registry import ModelChoice, Models, choose_models
 from memory.models.settings import ModelSettings, load_settings
 from memory.retrieval.retriever import Retriever
-from memory.store.clock import clock_of
-from memory.store.deployment import LOCAL, Deployment
-from memory.store.settings import Recorded
-from memory.store.store import Store
+from memory.store.database.deployment import LOCAL, Deployment
+from memory.store.database.store import Store
+from memory.store.settings.sandbox_clock import clock_of
+from memory.store.settings.workspace import Recorded
 from memory.writing.apply import Applier
 from memory.writing.embedding import Embedding
-from memory.writing.erasing import Eraser, ErasureReport
+from memory.writing.erase.eraser import Eraser, ErasureReport
 from memory.writing.housekeeping import Housekeeper
-from memory.writing.import_run import Progress
+from memory.writing.imports.progress import Progress
 from memory.writing.validation import checked_time
 from memory.writing.writer import Writer
 

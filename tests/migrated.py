@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from memory.core.record import new_id
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.database.store import DATABASE_FILE, Store
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import URL, create_engine
 
-from memory.store.store import Store
+from memory.store.database.store import Store
 
 
 def _postgres_programs():

@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import get_args, get_type_hints
 
-from memory.index.index import Index
+from memory.index.interface import Index
 from memory.models.registry import Models
 from memory.retrieval.retriever import Retriever
 from memory.services import Services, values
 from memory.services.runtime import Runtime
-from memory.store.store import Store, Transaction
+from memory.store.database.store import Store, Transaction
 from memory.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed import corpus
 from benchmarks.speed.timing import milliseconds, report
 from memory import Engine
-from memory.store.rows import in_batches
+from memory.store.memories.rows import in_batches
 from memory.workspace import Workspace
 from memory.writing.embedding import BATCH
 

@@ -15,7 +15,7 @@ from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Tier, new_id
 from memory.models.interfaces import Embedder, Vectors
 from memory.sandbox.copy import discard
-from memory.store.rows import in_batches
+from memory.store.memories.rows import in_batches
 from memory.workspace import Workspace
 from memory.writing.apply import commit
 from memory.writing.compose import compose

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from memory.core.record import Tier
 from memory.core.scope import Scope
 from memory.core.stats import Size
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
 
 Forecast = dict[datetime, dict[Tier, Size]]
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 from memory.answering.changed_facts import link_updates
 from memory.answering.citations import citations_in
-from memory.answering.learning import Learner
+from memory.answering.learner import Learner
 from memory.answering.lookup import look_up, overview_for
-from memory.answering.replying import Replier
-from memory.answering.rewrite import Focus, Rewriter
-from memory.answering.sampling import with_other_answers
+from memory.answering.query_rewrite import Focus, Rewriter
+from memory.answering.reply import Replier
+from memory.answering.self_consistency import with_other_answers
 from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
 from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admitted_query, masks_by_policy
 from memory.core.language.patterns import normalise
 from memory.core.masking import MASK
 from memory.core.message import Message
-from memory.core.message_reading import NOT_KEPT
+from memory.core.reading import NOT_KEPT
 from memory.core.record import new_id
 from memory.core.scope import Scope, checked_name
 from memory.core.text import clean
@@ -26,7 +26,7 @@ from memory.core.turn import Intent, Turn
 from memory.models.registry import Models
 from memory.models.usage import metered
 from memory.retrieval.retriever import Retriever
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.understanding.markers import DO_NOT_KEEP
 from memory.understanding.overview import overview_of
 from memory.writing.writer import renew

@@ -20,7 +20,7 @@ from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
-from memory.store.store import Store, Transaction
+from memory.store.database.store import Store, Transaction
 from memory.understanding.changes import reads_as_update
 from memory.writing.apply import commit
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from memory.answering.citations import citations_in
+from memory.answering.hook_inputs import Prompt, Statement, Statements, cut_short, messages_in, statements_in
 from memory.answering.lookup import look_up, overview_for
 from memory.answering.prompt import block_for_an_agent
-from memory.answering.replying import Replier
-from memory.answering.reported import Prompt, Statement, Statements, cut_short, messages_in, statements_in
-from memory.answering.rewrite import Focus, Rewriter
+from memory.answering.query_rewrite import Focus, Rewriter
+from memory.answering.reply import Replier
 from memory.answering.tool_output import as_bytes, compact, digest_of
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
@@ -20,11 +20,11 @@ from memory.core.scope import Scope, checked_name
 from memory.core.text import shorten
 from memory.core.trace import Evidence, Filters, Origin, Trace, Verdict
 from memory.core.turn import Citation, Intent, Turn
-from memory.lifecycle.end_task import plan_end_task
+from memory.lifecycle.forgetting.end_task import plan_end_task
 from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.understanding.overview import overview_of
 from memory.writing.apply import Applier
 from memory.writing.validation import check_type, validated

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from memory.answering.follow_up import speaks_to
-from memory.answering.rewrite import Rewrite, Rewriter
+from memory.answering.query_rewrite import Rewrite, Rewriter, speaks_to
 from memory.core.policy import MOST_CANDIDATES, Policy
 from memory.core.record import Kind
 from memory.core.scope import Scope
@@ -12,7 +11,7 @@ from memory.core.trace import Filters, Gate, Trace, Verdict
 from memory.retrieval.listing import list_memories
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.understanding.overview import Overview
 
 _WIDER = 2

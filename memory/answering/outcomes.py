@@ -6,12 +6,12 @@ from typing import Self
 from memory.answering.citations import MARKER
 from memory.answering.phrases import PHRASES
 from memory.core.draft import Outcome
-from memory.core.message_reading import NOT_KEPT
+from memory.core.reading import NOT_KEPT
 from memory.core.record import MemoryRecord, Stance
 from memory.core.text import Language, shorten, written_date
 from memory.core.trace import Filters
 from memory.core.turn import Forgetting, Turn
-from memory.store.memories import Memories
+from memory.store.memories.reads import Memories
 
 _QUOTED_LENGTH = 200
 _MOST_OUTDATED = 2

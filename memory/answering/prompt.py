@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from memory.answering.citations import without_markers
-from memory.answering.rewrite import Focus
+from memory.answering.query_rewrite import Focus
 from memory.core.message import Message
 from memory.core.record import MemoryRecord, Stance
 from memory.core.text import shorten

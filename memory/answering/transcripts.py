@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory.answering.learning import Learner
-from memory.answering.reported import Prompt, conversation_in
+from memory.answering.hook_inputs import Prompt, conversation_in
+from memory.answering.learner import Learner
 from memory.core.clock import Clock
 from memory.core.draft import Written
 from memory.core.intake import masks_by_policy
 from memory.core.message import Message
-from memory.core.message_reading import NOT_KEPT
+from memory.core.reading import NOT_KEPT
 from memory.core.record import new_id
 from memory.core.scope import Scope, checked_name
 from memory.core.text import fingerprint
 from memory.core.trace import Origin, Verdict
 from memory.core.turn import Intent, Turn
 from memory.models.usage import metered
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.understanding.reader import MESSAGES_BEFORE
 
 _MARK_LENGTH = 6  # Enough to line up two copies of a conversation, and too little to recover any words from.

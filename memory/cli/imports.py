@@ -15,8 +15,8 @@ from memory.cli import json_output
 from memory.cli.options import ScopeOptions
 from memory.cli.output import capped, inert, show, warn
 from memory.core.errors import InvalidInputError
+from memory.core.import_report import ImportReport
 from memory.core.plan import Receipt
-from memory.core.reading import ImportReport
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
 from memory.services import Services

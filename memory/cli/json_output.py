@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import cast
 
 from memory.core.draft import Written
+from memory.core.import_report import ImportReport, Skip
 from memory.core.plan import Plan, Receipt
-from memory.core.reading import ImportReport, Skip
 from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace

@@ -1,111 +1,83 @@
-"""What is read from a file, and what became of each record."""
+"""How a message was read: what each of its sentences does, and who says so."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memory.core.draft import Draft
-from memory.core.record import MemoryRecord
+from memory.core.record import Choice, Kind, Stance, Tier
+from memory.core.text import Language
+
+NOT_KEPT = "[not kept]"  # Stands in the chat log for what a person asked not to have kept.
 
 
-class Format(StrEnum):
-    CHATGPT = "chatgpt"
-    CLAUDE = "claude"
-    GEMINI = "gemini"
-    OPEN_WEBUI = "open_webui"
-    CLAUDE_CODE = "claude_code"
-    CODEX = "codex"
-    WHATSAPP = "whatsapp"
-    KAKAOTALK = "kakaotalk"
-    MESSAGES = "messages"
-    LETTA = "letta"
-    LANGGRAPH = "langgraph"
-    MCP_MEMORY = "mcp_memory"
-    MEM0 = "mem0"
-    AUTOGPT = "autogpt"
-    QDRANT = "qdrant"
-    MARKDOWN = "markdown"
-    TEXT = "text"
-    HTML = "html"
-    PDF = "pdf"
-    TABLE = "table"
-    MEMLOUPE = "memloupe"
-    MIXED = "mixed"  # A folder or a zip of several.
+class Act(Choice):
+    TELLS = "tells"
+    ASKS = "asks"
+    TELLS_IN_QUESTION = "tells_in_question"
+    CORRECTS = "corrects"
+    FORGET = "forget"
+    DO_NOT_KEEP = "do_not_keep"
+    SUPPOSES = "supposes"
+    QUOTES = "quotes"
+    SMALL_TALK = "small_talk"
 
     @property
-    def label(self) -> str:
-        return _LABELS.get(self, self.upper())
+    def stance(self) -> Stance | None:
+        """The label on its memory, or None if nothing of it is stored."""
+        return _STANCES.get(self)
+
+    @property
+    def asks(self) -> bool:
+        return self in (Act.ASKS, Act.TELLS_IN_QUESTION)
 
 
-_LABELS = {
-    Format.CHATGPT: "ChatGPT export",
-    Format.CLAUDE: "Claude export",
-    Format.GEMINI: "Gemini activity",
-    Format.OPEN_WEBUI: "Open WebUI export",
-    Format.CLAUDE_CODE: "Claude Code session",
-    Format.CODEX: "Codex session",
-    Format.WHATSAPP: "WhatsApp chat",
-    Format.KAKAOTALK: "KakaoTalk chat",
-    Format.MESSAGES: "Chat messages",
-    Format.LETTA: "Letta agent file",
-    Format.LANGGRAPH: "LangGraph store",
-    Format.MCP_MEMORY: "MCP memory graph",
-    Format.MEM0: "mem0 memories",
-    Format.AUTOGPT: "AutoGPT memory",
-    Format.QDRANT: "Qdrant collection",
-    Format.MARKDOWN: "Markdown",
-    Format.TEXT: "Text",
-    Format.TABLE: "Table",
-    Format.MEMLOUPE: "Memloupe export",
-    Format.MIXED: "Several formats",
+_STANCES = {
+    Act.TELLS: Stance.STATED,
+    Act.TELLS_IN_QUESTION: Stance.STATED,
+    Act.CORRECTS: Stance.STATED,
+    Act.SUPPOSES: Stance.SUPPOSED,
+    Act.QUOTES: Stance.REPORTED,
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One message, chunk, row or memory. Its draft's `source.record` identifies it."""
-
-    where: str  # Such as "line 12".
-    draft: Draft
-    user: str | None = None  # Whose it was in the tool that wrote it.
+class ReadBy(StrEnum):
+    RULES = "rules"
+    MODEL = "model"
+    PERSON = "person"
 
 
 @dataclass(frozen=True, slots=True)
-class Skip:
-    where: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Columns:
-    """The columns of a table or the fields of a collection, and which of them fills what."""
-
-    names: tuple[str, ...]
-    mapping: Mapping[str, str | None]
+class Fact:
+    quote: str  # The person's own words, which are the evidence.
+    wording: str  # A chat model's, made to stand alone. It only helps a search to find the quote.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ImportReport:
-    """Each record is stored, a duplicate, refused by the gate, or skipped unread."""
+class ReadSentence:
+    text: str
+    act: Act
+    why: str
+    by: ReadBy = ReadBy.RULES
+    kind: Kind = Kind.FACT  # The kind and tier that it has if it is stored.
+    tier: Tier = Tier.LONG
+    context: str | None = None  # The earlier words that it needs in order to stand alone.
+    facts: tuple[Fact, ...] = ()
+    memory_id: str | None = None  # Where it went, once it is stored.
 
-    receipt_id: str | None  # For undo. None if nothing was written.
-    format: Format
-    stored: int
-    duplicates: int
-    refusals: tuple[Skip, ...]
-    skips: tuple[Skip, ...]
-    notes: tuple[str, ...] = ()
-    offers: tuple[Record, ...] = ()  # What an assistant had saved about the user, and is not here yet.
-    sample: tuple[MemoryRecord, ...] = ()  # The first few that are stored.
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    sentences: tuple[ReadSentence, ...] = ()
+    problem: str | None = None  # Why the chat model's reading is missing.
+    language: Language | None = None  # Of a message whose words were not kept.
+
+    def having(self, act: Act) -> list[ReadSentence]:
+        return [sentence for sentence in self.sentences if sentence.act is act]
 
     @property
-    def refused(self) -> int:
-        return len(self.refusals)
+    def told(self) -> list[ReadSentence]:
+        """The sentences that are stored."""
+        return [sentence for sentence in self.sentences if sentence.act.stance]
 
     @property
-    def skipped(self) -> int:
-        return len(self.skips)
-
-    @property
-    def saved(self) -> tuple[str, ...]:
-        return tuple(offer.draft.text for offer in self.offers)
+    def question(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences if sentence.act.asks)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from memory.core.draft import Written
 from memory.core.message import Message
-from memory.core.message_reading import Reading
+from memory.core.reading import Reading
 from memory.core.scope import Scope
 from memory.core.text import Span
 from memory.core.trace import Origin, Trace, Verdict

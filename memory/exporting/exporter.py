@@ -10,13 +10,13 @@ from typing import IO, TextIO, cast
 
 from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
-from memory.core.portable import MARK, VERSION, to_json
+from memory.core.export_format import MARK, VERSION, to_json
 from memory.core.record import Choice, Status
 from memory.core.scope import Scope
 from memory.core.trace import Filters
 from memory.exporting.spreadsheet import write_csv
-from memory.store.exports import Exports
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.database.store import DATABASE_FILE, Store
+from memory.store.transfer.exports import Exports
 
 EVERYTHING = Filters(factualities=())
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TextIO
 
-from memory.core.portable import FORMULA
+from memory.core.export_format import FORMULA
 from memory.core.record import MemoryRecord
 
 _COLUMNS: dict[str, Callable[[MemoryRecord], object]] = {

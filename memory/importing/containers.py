@@ -17,12 +17,12 @@ from typing import IO
 from urllib.parse import quote
 
 from memory.core.errors import InvalidInputError
-from memory.core.reading import Record, Skip
+from memory.core.import_report import Record, Skip
 from memory.core.text import clean, counted
 from memory.importing.files import File, check_size, encoding_of
-from memory.importing.formats import LARGEST_FILE, SUFFIXES, read_by_format
+from memory.importing.formats.detection import LARGEST_FILE, SUFFIXES, read_by_format
 from memory.importing.items import Broken, Context, Item, Note
-from memory.importing.reading import Reading
+from memory.importing.spool import Reading
 
 MOST_FILES = 50_000
 DEEPEST_ZIP = 2  # Some services put a zip inside a zip.

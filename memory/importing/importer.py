@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError
+from memory.core.import_report import ImportReport, Record, Skip
 from memory.core.intake import masks_by_policy
-from memory.core.reading import ImportReport, Record, Skip
 from memory.core.scope import Scope
 from memory.core.text import counted, shorten
 from memory.importing import sources
 from memory.importing.items import Choices, Context
-from memory.importing.reading import Reading
 from memory.importing.sources import Location
-from memory.store.rows import in_batches
-from memory.store.store import Store
-from memory.writing.bulk import BulkWriter
+from memory.importing.spool import Reading
+from memory.store.database.store import Store
+from memory.store.memories.rows import in_batches
 from memory.writing.embedding import Embedding
-from memory.writing.import_run import ImportRun, Progress
-from memory.writing.restoring import Restorer
+from memory.writing.imports.bulk import BulkWriter
+from memory.writing.imports.own_export import Restorer
+from memory.writing.imports.progress import ImportRun, Progress
 
 _NO_CHOICES = Choices()
 

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import TypeAlias
 
 from memory.core.errors import InvalidInputError
-from memory.core.portable import Portable
-from memory.core.reading import Columns, Format, Record, Skip
+from memory.core.export_format import Portable
+from memory.core.import_report import Columns, Format, Record, Skip
 from memory.core.record import Choice
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TextIO
 
 from memory.core.errors import InvalidInputError
-from memory.core.reading import Skip
+from memory.core.import_report import Skip
 from memory.importing.files import File
 from memory.importing.json_cursor import LONGEST_RECORD, Cursor, cause, too_long
 

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
 from memory.core.errors import InvalidInputError
-from memory.core.reading import Columns, Format, Skip
+from memory.core.import_report import Columns, Format, Skip
 from memory.core.text import shorten
-from memory.importing.fields import Fields
 from memory.importing.items import Context, Item, Note, UnreadableRecordError
-from memory.importing.payloads import payload_record, text_field, text_fields
+from memory.importing.json_fields import Fields
+from memory.importing.qdrant_payloads import payload_record, text_field, text_fields
 
 if TYPE_CHECKING:
     from qdrant_client import QdrantClient

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memory.core.errors import InvalidInputError
-from memory.core.reading import Format
+from memory.core.import_report import Format
 from memory.core.text import clean, counted
 from memory.importing import qdrant
 from memory.importing.containers import Unpacker
 from memory.importing.files import File
-from memory.importing.formats import SUPPORTED
+from memory.importing.formats.detection import SUPPORTED
 from memory.importing.items import Context, Item, MappingError
-from memory.importing.reading import Reading
+from memory.importing.spool import Reading
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from memory.core.clock import as_utc
-from memory.importing.fields import describe
 from memory.importing.items import DateOrder, UnreadableRecordError
+from memory.importing.json_fields import describe
 
 # Within these years a number cannot be both seconds and milliseconds, nor a date such as 20240501.
 _UNIX_YEARS = (datetime(1980, 1, 1, tzinfo=UTC).timestamp(), datetime(2200, 1, 1, tzinfo=UTC).timestamp())

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from memory.core.errors import StoreError
-from memory.index.index import Index
+from memory.index.interface import Index
 from memory.index.points import Point, points_of
-from memory.store.store import Store
+from memory.store.database.store import Store
 
 _TOLERANCE = 1e-3
 

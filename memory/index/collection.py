@@ -14,8 +14,8 @@ from memory.core.errors import StoreError
 from memory.core.text import shorten
 from memory.index.points import BATCH, DENSE, KEYWORD, OWNER, Hits, Point, best_first, dense_size
 from memory.index.sparse import Sparse
-from memory.store.changes import Vector
-from memory.store.deployment import Deployment
+from memory.store.database.deployment import Deployment
+from memory.store.memories.writes import Vector
 
 _TIMEOUT_SECONDS = 30
 _OLDEST_SERVER = (1, 19)  # An older one ignores the scope of IDF, and says nothing.

@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
-from memory.index.embedded import EmbeddedIndex
-from memory.index.index import Index
-from memory.index.served import ServedIndex
-from memory.store.deployment import LOCAL, Deployment, load_deployment
-from memory.store.store import DATABASE_FILE, Store
+from memory.index.interface import Index
+from memory.index.local_index import EmbeddedIndex
+from memory.index.server_index import ServedIndex
+from memory.store.database.deployment import LOCAL, Deployment, load_deployment
+from memory.store.database.store import DATABASE_FILE, Store
 
 
 def deployment_of(folder: Path) -> Deployment:

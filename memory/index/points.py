@@ -8,9 +8,9 @@ import numpy as np
 
 from memory.core.record import MemoryRecord
 from memory.index.sparse import Sparse, memory_vector
-from memory.store.changes import Vector
-from memory.store.collections import owner_key
-from memory.store.feed import Feed
+from memory.store.memories.index_feed import Feed
+from memory.store.memories.writes import Vector
+from memory.store.settings.index_progress import owner_key
 
 DENSE, KEYWORD, OWNER = "dense", "keyword", "owner"
 BATCH = 256  # Edge holds the GIL, so each call is kept short.

@@ -12,8 +12,8 @@ import qdrant_edge as edge
 from memory.core.scope import Scope
 from memory.index.points import BATCH, DENSE, KEYWORD, OWNER, Hits, Point, best_first, dense_size
 from memory.index.sparse import Sparse
-from memory.store.changes import Vector
-from memory.store.collections import owner_key
+from memory.store.memories.writes import Vector
+from memory.store.settings.index_progress import owner_key
 
 # Edge writes through memory maps, so a full disk kills the process instead of raising an error.
 _LEAST_FREE_MB = 32

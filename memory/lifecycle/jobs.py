@@ -7,18 +7,16 @@ from functools import partial
 from memory.core.errors import InvalidInputError
 from memory.core.plan import Job, Plan
 from memory.core.scope import Scope
-from memory.lifecycle.budget import plan_budget
-from memory.lifecycle.demote import plan_demote
-from memory.lifecycle.distil import plan_distil
-from memory.lifecycle.end_task import plan_end_task
-from memory.lifecycle.gc import plan_gc
-from memory.lifecycle.merge import plan_merge
-from memory.lifecycle.promote import plan_promote
-from memory.lifecycle.purge import plan_purge
-from memory.lifecycle.restore import plan_restore
-from memory.lifecycle.summarize import plan_summarize
-from memory.lifecycle.supersede import plan_supersede
-from memory.store.store import Transaction
+from memory.lifecycle.cards.distil import plan_distil
+from memory.lifecycle.cards.summarize import plan_summarize
+from memory.lifecycle.forgetting.demote import plan_demote
+from memory.lifecycle.forgetting.end_task import plan_end_task
+from memory.lifecycle.forgetting.gc import plan_budget, plan_gc, plan_purge
+from memory.lifecycle.forgetting.restore import plan_restore
+from memory.lifecycle.review.merge import plan_merge
+from memory.lifecycle.review.promote import plan_promote
+from memory.lifecycle.review.supersede import plan_supersede
+from memory.store.database.store import Transaction
 
 Planner = Callable[[Transaction, Scope, datetime], Plan]
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from cachetools import cached
 
 from memory.core.errors import InvalidInputError, ModelError
-from memory.models.caching import CachedChat, CachedEmbedder, CachedReranker
+from memory.models.cache import CachedChat, CachedEmbedder, CachedReranker
 from memory.models.identity import (
     ENGLISH_EMBEDDER,
     MULTILINGUAL_EMBEDDER,

@@ -32,15 +32,11 @@ Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-od
 
 # That a memory answers the question.
 GATE: dict[str, Weights] = {
-    "local": dict(
-        bias=-1, cosine=3.1, logit=0.4, coverage=0.5, subject_gap=-2.3, lacks_answer=-2, lacks_topic=-1
-    ),
+    s: {"bias": -2, "cosine": 3, "coverage": 3}
+    for s in ["local", "reranker-only", "no-reranker", "light", "keywords"]
 }
-GATE |= dict.fromkeys(
-    ["reranker-only", "no-reranker", "light", "keywords"], dict(bias=-2, cosine=3, coverage=3)
-)
 # That two of them answer it about one thing.
-CHANGE: dict[str, Weights] = dict.fromkeys(GATE, dict(bias=-9))
+CHANGE: dict[str, Weights] = {s: {"bias": -9} for s in GATE}
 
 
 def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:

@@ -17,7 +17,7 @@ from memory.retrieval.contender import NEIGHBOURS, Contender
 from memory.retrieval.fusion import named_speakers, speaker_weight
 from memory.retrieval.matching import Matcher, vocabulary
 from memory.retrieval.query import Query
-from memory.store.changes import Vector
+from memory.store.memories.writes import Vector
 
 Embed = Callable[[list[str]], Sequence[Vector]]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from memory.core.record import MemoryRecord
 from memory.core.text import Span
 from memory.core.trace import Candidate, Evidence, Fate, Hit, Score, Signals, excerpt_of
-from memory.store.changes import Vector
+from memory.store.memories.writes import Vector
 
 NEIGHBOURS = (-2, -1, 1, 2)  # The other speaker's messages on either side, and the same speaker's.
 

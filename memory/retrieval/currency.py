@@ -73,7 +73,9 @@ class Currency:
     ) -> tuple[list[Contender], list[Contender], list[Contender]]:
         """The lead's other values; other answers that may be true as well; and what plainly adds to it."""
         others = [other for other in ranked if other is not lead and self._may_compete(lead, other)]
-        rivals, beside, added = [], [], []
+        rivals: list[Contender] = []
+        beside: list[Contender] = []
+        added: list[Contender] = []
         for other in others:
             signals = self.signals_of(lead, other)
             is_same_thing = self._is_same_thing(replace(signals, adding=False))

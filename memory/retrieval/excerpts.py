@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.record import SourceType
 from memory.core.text import Span, count_tokens, sentence_spans
 from memory.retrieval.contender import Contender
 from memory.retrieval.matching import Matcher, vocabulary
-from memory.store.changes import Vector
+from memory.store.memories.writes import Vector
 from memory.understanding.acts import act_of
 
 _EXCERPT_TOKENS = 120

@@ -12,8 +12,8 @@ from memory.core.trace import Fate, Filters, Gate, Trace, Verdict, excerpt_of
 from memory.retrieval.contender import Contender
 from memory.retrieval.scoring import score
 from memory.retrieval.stopwatch import Stopwatch
-from memory.store.memories import Memories
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
+from memory.store.memories.reads import Memories
 from memory.understanding.overview import Overview
 
 KIND_OF_SECTION = {

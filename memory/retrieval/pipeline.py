@@ -11,7 +11,7 @@ from memory.core.policy import Policy
 from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.core.trace import Trace
-from memory.index.assumed import Searchable
+from memory.index.preview import Searchable
 from memory.index.sparse import query_vector
 from memory.models.interfaces import ChatModel
 from memory.models.registry import Models
@@ -33,8 +33,8 @@ from memory.retrieval.search import Search
 from memory.retrieval.signals import observe
 from memory.retrieval.stopwatch import Stopwatch
 from memory.retrieval.support import judge
-from memory.store.assumed import Readable
-from memory.store.changes import Vector, stacked_from
+from memory.store.database.preview import Readable
+from memory.store.memories.writes import Vector, stacked_from
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,14 +11,14 @@ from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan
 from memory.core.scope import Scope
 from memory.core.trace import Trace
-from memory.index.assumed import Searchable, index_after
-from memory.index.index import Index
+from memory.index.interface import Index
+from memory.index.preview import Searchable, index_after
 from memory.models.registry import Models
 from memory.retrieval.pipeline import Pipeline
 from memory.retrieval.request import Request
-from memory.store.assumed import Readable, store_after
-from memory.store.changes import Vector
-from memory.store.store import Store
+from memory.store.database.preview import Readable, store_after
+from memory.store.database.store import Store
+from memory.store.memories.writes import Vector
 
 log = logging.getLogger(__name__)
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters, Hit
-from memory.index.assumed import Searchable
 from memory.index.points import Hits
+from memory.index.preview import Searchable
 from memory.index.sparse import Sparse
 from memory.retrieval.contender import NEIGHBOURS, Contender
-from memory.store.changes import Vector
-from memory.store.memories import Memories
-from memory.store.rows import in_batches
+from memory.store.memories.reads import Memories
+from memory.store.memories.rows import in_batches
+from memory.store.memories.writes import Vector
 
 _REMOVED_SHOWN = 10
 

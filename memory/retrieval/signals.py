@@ -8,7 +8,7 @@ import numpy as np
 from memory.core.language.entities import entities
 from memory.core.language.patterns import normalise
 from memory.core.language.terms import content_words
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.record import MemoryRecord, SourceType, Stance
 from memory.core.text import fingerprint, sentences
 from memory.core.trace import Signals

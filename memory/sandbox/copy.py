@@ -6,8 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from memory.core.errors import StoreError
-from memory.store.copying import copy_to_folder
-from memory.store.store import Store
+from memory.store.database.backup import copy_to_folder
+from memory.store.database.store import Store
 
 
 def copy_to_sandbox(source: Store, target: Path, *, ahead: timedelta) -> None:

@@ -17,8 +17,8 @@ from memory.models.registry import Models
 from memory.sandbox.copy import discard
 from memory.sandbox.replay import Step
 from memory.sandbox.story import Document, Event, Remember, RunJob, Say, Story, story
-from memory.store.checks import Checks
-from memory.store.deployment import LOCAL
+from memory.store.database.deployment import LOCAL
+from memory.store.settings.checks import Checks
 from memory.workspace import Workspace
 
 _DAY_MARK = re.compile(r"\{day([+-]\d+)\}")

@@ -14,11 +14,11 @@ from memory.core.plan import Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.trace import Trace
-from memory.lifecycle.extending import plan_pin
+from memory.lifecycle.cards.background import LULL
+from memory.lifecycle.forgetting.extend import plan_pin
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.triggers import LULL
 from memory.models.registry import Models
-from memory.store.store import Store, Transaction
+from memory.store.database.store import Store, Transaction
 from memory.workspace import Workspace
 
 

@@ -14,17 +14,17 @@ from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Source, Tier
 from memory.core.scope import Scope
 from memory.core.text import Language
-from memory.lifecycle.gc import plan_gc
+from memory.lifecycle.cards.background import plan_due_summaries
+from memory.lifecycle.forgetting.gc import plan_gc
 from memory.lifecycle.jobs import Planner
-from memory.lifecycle.promote import plan_promote
-from memory.lifecycle.triggers import plan_due_summaries
+from memory.lifecycle.review.promote import plan_promote
 from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.sandbox.demo import steps_of
 from memory.sandbox.probes import Probe, probes
 from memory.sandbox.replay import FORGETTING_OFF, Replay, Step, open_replay, retention
 from memory.sandbox.story import story
-from memory.store.imports import ImportedChats
+from memory.store.logs.imports import ImportedChats
 from memory.workspace import Workspace
 
 MOST_MESSAGES = 1000

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from memory.store.clock import SandboxClock
+from memory.store.settings.sandbox_clock import SandboxClock
 from memory.workspace import Workspace
 
 _STOPS = 12

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from memory.core.scope import Scope
 from memory.services.base import Service
-from memory.store.activity import Act, Activity, Event, Tally
+from memory.store.logs.activity import Act, Activity, Event, Tally
 
 _PAGE = 25
 _BUSY = 10_000  # With more events in a day, they are counted only once a minute.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from memory.core.errors import InvalidInputError, StoreError
 from memory.index.opening import deployment_of, open_store
-from memory.store.copying import copy_into, copy_to_folder
-from memory.store.store import DATABASE_FILE, Store, check_no_unfinished_backup
+from memory.store.database.backup import copy_into, copy_to_folder
+from memory.store.database.store import DATABASE_FILE, Store, check_no_unfinished_backup
 
 
 def back_up(folder: Path, target: Path) -> int:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from memory.core.scope import Scope
 from memory.services.cache import QueryCache
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
 from memory.workspace import Workspace
 
 T = TypeVar("T")

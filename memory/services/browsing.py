@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 
-from memory.analysis.nearness import closest
+from memory.analysis.similar import closest
 from memory.core.errors import ModelError
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.services.base import Service
-from memory.store.browsing import Browsing, Criteria, Order, Totals
-from memory.store.changes import Vector
-from memory.store.provenance import Provenance, Revision, Use
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
+from memory.store.memories.browsing import Browsing, Criteria, Order, Totals
+from memory.store.memories.provenance import Provenance, Revision, Use
+from memory.store.memories.writes import Vector
 
 MOST_BY_MEANING = 200
 _MOST_VALUES = 200

@@ -8,9 +8,9 @@ from typing import TypeVar, cast
 from cachetools import LRUCache
 
 from memory.core.scope import Scope
-from memory.store.browsing import Browsing
-from memory.store.feed import Cursor
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
+from memory.store.memories.browsing import Browsing
+from memory.store.memories.index_feed import Cursor
 
 T = TypeVar("T")
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from memory.answering.reported import Prompt
-from memory.answering.rewrite import Focus
+from memory.answering.hook_inputs import Prompt
+from memory.answering.query_rewrite import Focus
 from memory.answering.transcripts import Learned
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.scope import Scope
 from memory.core.trace import Origin, Trace
 from memory.core.turn import Turn
 from memory.services.base import Service
-from memory.store.hindsight import Hindsight, TurnPlace
-from memory.store.turns import Conversation
+from memory.store.logs.turns import Conversation
+from memory.store.memories.past_states import Hindsight, TurnPlace
 
 
 class ChatService(Service):

@@ -3,16 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from memory.analysis.check_file import checks_as_json
-from memory.analysis.checks import Result, checks_to_export, run_check, saved_and_recent_checks, saved_checks
-from memory.analysis.impact import Impact, impact_of_policy
+from memory.analysis.quality.check_file import checks_as_json
+from memory.analysis.quality.checks import (
+    Result,
+    checks_to_export,
+    run_check,
+    saved_and_recent_checks,
+    saved_checks,
+)
+from memory.analysis.quality.impact import Impact, impact_of_policy
 from memory.core.check import Check
 from memory.core.intake import masks_by_policy
 from memory.core.masking import mask_secrets
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.services.base import Service
-from memory.store.checks import Checks, owners_of_checks
+from memory.store.settings.checks import Checks, owners_of_checks
 
 
 class CheckService(Service):

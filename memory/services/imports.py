@@ -6,7 +6,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.scope import Scope
 from memory.importing import qdrant
 from memory.services.base import Service
-from memory.store.imports import Imports, PastImport
+from memory.store.logs.imports import Imports, PastImport
 
 
 class ImportService(Service):

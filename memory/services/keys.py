@@ -1,7 +1,7 @@
 """The API keys for REST, and for MCP over HTTP."""
 
 from memory.services.base import Service
-from memory.store.keys import ApiKey, Keys
+from memory.store.settings.api_keys import ApiKey, Keys
 
 
 class KeyService(Service):

@@ -11,9 +11,9 @@ from memory.core.trace import Filters
 from memory.scheduler import HOUSEKEEPING, JobStatus, Scheduler
 from memory.services.base import Service
 from memory.services.cache import coarse
-from memory.store.lifetimes import Lifetimes
-from memory.store.sizes import SizeSample
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
+from memory.store.memories.retention import Lifetimes
+from memory.store.memories.sizes import SizeSample
 
 Period = tuple[datetime | None, datetime]  # With no start, it includes what has expired already.
 

@@ -12,9 +12,9 @@ from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Filters, Origin
 from memory.services.base import Service
-from memory.writing.editing import plan_edit, plan_replace, plan_trash
-from memory.writing.erasing import ErasureReport
-from memory.writing.fields import Edit
+from memory.writing.editable_fields import Edit
+from memory.writing.edits import plan_edit, plan_replace, plan_trash
+from memory.writing.erase.eraser import ErasureReport
 from memory.writing.validation import checked_tags
 
 

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from memory.analysis.judge import judge_turn
+from memory.analysis.quality.judge import judge_turn
 from memory.core.errors import ModelError
 from memory.core.metrics import Totals
 from memory.core.scope import Scope
 from memory.core.turn import Turn
 from memory.services.base import Service
-from memory.store.totals import DailyTotals, MeasuredTurn
+from memory.store.logs.metric_totals import DailyTotals, MeasuredTurn
 
 
 class MetricService(Service):

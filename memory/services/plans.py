@@ -4,23 +4,23 @@ from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Concatenate, ParamSpec
 
-from memory.analysis.impact import Impact, impact_of, sizes_around
+from memory.analysis.quality.impact import Impact, impact_of, sizes_around
 from memory.core.plan import Job, Plan, Receipt
 from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Origin
-from memory.lifecycle import by_hand
-from memory.lifecycle.distil import plan_distil
-from memory.lifecycle.extending import plan_extend, plan_pin
+from memory.lifecycle.cards.distil import plan_distil
+from memory.lifecycle.cards.summarize import plan_summarize, plan_summarize_chosen
+from memory.lifecycle.forgetting.extend import plan_extend, plan_pin
+from memory.lifecycle.forgetting.gc import plan_purge
+from memory.lifecycle.forgetting.restore import plan_restore
 from memory.lifecycle.jobs import planner
-from memory.lifecycle.joining import plan_join
-from memory.lifecycle.merge import plan_merge
-from memory.lifecycle.purge import plan_purge
-from memory.lifecycle.restore import plan_restore
-from memory.lifecycle.summarize import plan_summarize, plan_summarize_chosen
+from memory.lifecycle.manual import bulk_actions
+from memory.lifecycle.manual.merge import plan_join
+from memory.lifecycle.review.merge import plan_merge
 from memory.services.base import Service
-from memory.store.journal import Entry, Refusal
-from memory.store.store import Transaction
+from memory.store.database.store import Transaction
+from memory.store.logs.journal import Entry, Refusal
 from memory.writing.writer import plan_store_anyway
 
 MakePlan = Callable[[Scope], Plan]  # A method of `PlanService`, with all its other arguments given.
@@ -58,17 +58,17 @@ class PlanService(Service):
     summarize = _method(plan_summarize)
 
     # Changes to memories that a person has chosen, such as `plans.pin(scope, memory_ids=ids)`.
-    archive = _method(by_hand.plan_archive)
+    archive = _method(bulk_actions.plan_archive)
     extend = _method(plan_extend)
     join = _method(plan_join)
-    move = _method(by_hand.plan_move)
+    move = _method(bulk_actions.plan_move)
     pin = _method(plan_pin)
     restore = _method(plan_restore)
-    retier = _method(by_hand.plan_retier)
+    retier = _method(bulk_actions.plan_retier)
     summarize_chosen = _method(plan_summarize_chosen)
-    tag = _method(by_hand.plan_tag)
-    trash = _method(by_hand.plan_trash_chosen)
-    unpin = _method(by_hand.plan_unpin)
+    tag = _method(bulk_actions.plan_tag)
+    trash = _method(bulk_actions.plan_trash_chosen)
+    unpin = _method(bulk_actions.plan_unpin)
 
     def sizes_around(self, plan: Plan) -> tuple[Stats, Stats]:
         """The size of the plan's scope before it, and after it."""

@@ -1,12 +1,12 @@
 """Recalling, and looking into a recall."""
 
-from memory.analysis.mapping import Map, map_around
-from memory.analysis.replaying import Replay, replay
+from memory.analysis.memory_map import Map, map_around
+from memory.analysis.replay import Replay, replay
 from memory.core.scope import Scope
 from memory.core.trace import Trace
 from memory.retrieval.request import Request
 from memory.services.base import Service
-from memory.store.survey import Survey
+from memory.store.memories.filter_counts import Survey
 
 
 class RetrievalService(Service):

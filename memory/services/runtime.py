@@ -18,7 +18,7 @@ from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
 from memory.scheduler import Scheduler
 from memory.services import Services
-from memory.store.store import ReembeddedError
+from memory.store.database.store import ReembeddedError
 from memory.workspace import Workspace, data_folder
 
 Place = Literal["own", "copy"] | Language  # The user's own workspace, a sandbox copy, or a demo.

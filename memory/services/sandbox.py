@@ -9,7 +9,7 @@ from memory.core.text import Language
 from memory.sandbox.simulation import Simulation, demo_script, imported_files, imported_script, simulate
 from memory.sandbox.travel import travel
 from memory.services.base import Service
-from memory.store.clock import SandboxClock
+from memory.store.settings.sandbox_clock import SandboxClock
 
 OnProgress = Callable[[float], object]  # It is told the share that is done.
 

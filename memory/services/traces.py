@@ -3,8 +3,8 @@
 from memory.core.scope import Scope
 from memory.core.trace import Trace
 from memory.services.base import Service
-from memory.store.rows import could_be_id
-from memory.store.trace_log import LoggedRecall, LogSearch, TraceLog
+from memory.store.logs.trace_search import LoggedRecall, LogSearch, TraceLog
+from memory.store.memories.rows import could_be_id
 
 
 class TraceService(Service):

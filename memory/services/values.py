@@ -3,54 +3,53 @@
 Each is defined beside the code that makes it. A surface imports it from here, or from `core`.
 """
 
-from memory.analysis.check_file import MOST_BYTES, read_checks
-from memory.analysis.checks import Result
-from memory.analysis.comparing import Difference, Shift, compare, places
+from memory.analysis.evidence_diff import Difference, Shift, compare, places
 from memory.analysis.forecast import Forecast
-from memory.analysis.impact import Impact, Loss
-from memory.analysis.judge import can_be_judged
-from memory.analysis.mapping import MOST_MAPPED, Map, Spot
-from memory.analysis.replaying import Cause
-from memory.analysis.rerun import policy_of, request_of, was_searched
-from memory.analysis.review import Inbox
-from memory.analysis.why_not.answer import Fix, Stage, WhyNot, as_document
-from memory.analysis.why_not.finding import Sought
-from memory.analysis.why_not.standing import candidate_in
+from memory.analysis.memory_map import MOST_MAPPED, Map, Spot
+from memory.analysis.quality.check_file import MOST_BYTES, read_checks
+from memory.analysis.quality.checks import Result
+from memory.analysis.quality.impact import Impact, Loss
+from memory.analysis.quality.judge import can_be_judged
+from memory.analysis.replay import Cause, policy_of, request_of, was_searched
+from memory.analysis.review.queue import Inbox
+from memory.analysis.why_not.lookup import Sought
+from memory.analysis.why_not.lost_stage import candidate_in
+from memory.analysis.why_not.result import Fix, Stage, WhyNot, as_document
 from memory.answering.citations import MARKER
+from memory.answering.hook_inputs import SentMessage, Statement
 from memory.answering.hooks import UNNAMED_MODEL
-from memory.answering.learning import OVERRULINGS
-from memory.answering.reported import SentMessage, Statement
+from memory.answering.learner import OVERRULINGS
 from memory.answering.transcripts import Learned
 from memory.exporting.exporter import ExportFormat
 from memory.health import Finding, Part, State, Storage
 from memory.importing.importer import narrowed
 from memory.importing.items import Choices, DateOrder, MappingError
-from memory.importing.reading import Reading
 from memory.importing.sources import Location, Upload
-from memory.lifecycle.amending import amended
+from memory.importing.spool import Reading
 from memory.lifecycle.jobs import JOBS
-from memory.lifecycle.joining import MOST_JOINED, joined_text, obstacle_to_joining
-from memory.lifecycle.proposal import NearMiss, Proposal
+from memory.lifecycle.manual.amend import amended
+from memory.lifecycle.manual.merge import MOST_JOINED, joined_text, obstacle_to_joining
+from memory.lifecycle.review.proposal import NearMiss, Proposal
 from memory.models.registry import PRESETS, ModelState, ModelStatus
 from memory.retrieval.matching import mentions, vocabulary
 from memory.retrieval.request import Request
 from memory.sandbox.simulation import MOST_MESSAGES, Simulation
 from memory.sandbox.story import DEMOS, Story, demo_at, story
 from memory.scheduler import JobStatus
-from memory.store.activity import MOST_COUNTED, Act, Event, Tally
-from memory.store.browsing import Bound, Criteria, Order, Trait
-from memory.store.imports import PastImport
-from memory.store.journal import Entry
-from memory.store.keys import ApiKey
-from memory.store.provenance import Revision, Use
-from memory.store.sizes import SizeSample
-from memory.store.totals import DAY, HOUR, day_of
-from memory.store.trace_log import LoggedRecall, LogSearch
-from memory.store.turns import Conversation
-from memory.writing.editing import ConflictError
-from memory.writing.erasing import ErasureReport
-from memory.writing.fields import Edit
-from memory.writing.import_run import Progress
+from memory.store.logs.activity import MOST_COUNTED, Act, Event, Tally
+from memory.store.logs.imports import PastImport
+from memory.store.logs.journal import Entry
+from memory.store.logs.metric_totals import DAY, HOUR, day_of
+from memory.store.logs.trace_search import LoggedRecall, LogSearch
+from memory.store.logs.turns import Conversation
+from memory.store.memories.browsing import Bound, Criteria, Order, Trait
+from memory.store.memories.provenance import Revision, Use
+from memory.store.memories.sizes import SizeSample
+from memory.store.settings.api_keys import ApiKey
+from memory.writing.editable_fields import Edit
+from memory.writing.edits import ConflictError
+from memory.writing.erase.eraser import ErasureReport
+from memory.writing.imports.progress import Progress
 from memory.writing.validation import checked_tags
 
 __all__ = [

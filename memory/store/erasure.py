@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, Table, delete, select
 
 from memory.core.check import Check, Expected
 from memory.core.record import MemoryRecord
-from memory.store.checks import Checks
-from memory.store.conditions import labelled, owned
-from memory.store.queries import MemoryQueries
-from memory.store.rows import RECORD, in_batches
-from memory.store.schema import changes, memories, metadata, refusals, traces
+from memory.store.database.schema import changes, memories, metadata, refusals, traces
+from memory.store.memories.conditions import labelled, owned
+from memory.store.memories.queries import MemoryQueries
+from memory.store.memories.rows import RECORD, in_batches
+from memory.store.settings.checks import Checks
 
 Test = Callable[[str], bool]
 

@@ -3,7 +3,7 @@
 from memory.core.language.entities import entities
 from memory.core.language.patterns import normalise
 from memory.core.language.terms import content_words
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.text import sentences
 from memory.understanding import markers, questions
 from memory.understanding.cues import FIRST_PERSON

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from memory.core.errors import ModelError
 from memory.core.message import Message
-from memory.core.message_reading import Act, Fact, ReadBy, Reading, ReadSentence
+from memory.core.reading import Act, Fact, ReadBy, Reading, ReadSentence
 from memory.core.record import Kind, Tier
 from memory.core.text import clean, shorten
 from memory.models.interfaces import ChatModel

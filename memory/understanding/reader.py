@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from memory.core.message import Message
-from memory.core.message_reading import Reading
+from memory.core.reading import Reading
 
 MESSAGES_BEFORE = 6  # How many earlier messages a reader is given.
 

@@ -8,7 +8,7 @@ from memory.core.language.dates import names_a_time
 from memory.core.language.patterns import EN_AUXILIARY, KO_PAST, any_of, normalise, rule
 from memory.core.language.terms import content_words, terms
 from memory.core.message import Message
-from memory.core.message_reading import NOT_KEPT, Act, Reading, ReadSentence
+from memory.core.reading import NOT_KEPT, Act, Reading, ReadSentence
 from memory.core.record import Stance
 from memory.core.text import sentences, shorten
 from memory.understanding import markers

@@ -9,7 +9,7 @@ from memory.core.language.dates import event_time, names_a_time
 from memory.core.language.patterns import normalise, words_of
 from memory.core.language.staleness import sensitivity_of
 from memory.core.language.tense import RECURRING, SCHEDULED
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.record import Kind, Sensitivity, Tier
 from memory.core.text import sentences
 from memory.understanding import cues

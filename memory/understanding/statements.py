@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from memory.core.draft import Draft
-from memory.core.message_reading import NOT_KEPT, Act, ReadBy, Reading, ReadSentence
+from memory.core.reading import NOT_KEPT, Act, ReadBy, Reading, ReadSentence
 from memory.core.record import Stance
 from memory.core.text import count_tokens, language_of
 from memory.understanding.acts import is_bare_request

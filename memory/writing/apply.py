@@ -11,9 +11,9 @@ from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import shorten
 from memory.core.trace import Origin
-from memory.store.changes import LoggedChange, Vector
-from memory.store.memories import Memories
-from memory.store.store import Store, Transaction
+from memory.store.database.store import Store, Transaction
+from memory.store.memories.reads import Memories
+from memory.store.memories.writes import LoggedChange, Vector
 from memory.writing.embedding import Embedding
 from memory.writing.housekeeping import Housekeeper
 from memory.writing.validation import check_type

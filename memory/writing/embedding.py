@@ -10,9 +10,9 @@ from memory.core.clock import Clock
 from memory.core.errors import ModelError
 from memory.core.record import MemoryRecord
 from memory.models.registry import Models
-from memory.store.changes import Vector
-from memory.store.feed import Feed
-from memory.store.store import Store
+from memory.store.database.store import Store
+from memory.store.memories.index_feed import Feed
+from memory.store.memories.writes import Vector
 
 BATCH = 128
 _BATCHES_WORTH_A_WAIT = 2

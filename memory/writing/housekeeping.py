@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from memory.core.clock import Clock
 from memory.core.errors import StoreError
-from memory.index.index import Index
-from memory.store.pruning import Pruning
-from memory.store.store import Store
+from memory.index.interface import Index
+from memory.store.database.store import Store
+from memory.store.logs.pruning import Pruning
 
 _WORTH_COMPACTING = 0.5  # The share of the file that is free.
 

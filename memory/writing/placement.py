@@ -11,10 +11,10 @@ from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, key_slot
 from memory.core.scope import Scope
 from memory.core.text import counted
-from memory.store.chunks import Chunks
-from memory.store.memories import Memories
-from memory.store.store import Transaction
-from memory.writing.withdrawal import withdraw
+from memory.store.database.store import Transaction
+from memory.store.memories.chunks import Chunks
+from memory.store.memories.reads import Memories
+from memory.writing.card_quotes import withdraw
 
 
 def place(

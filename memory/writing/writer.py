@@ -15,14 +15,14 @@ from memory.core.record import Status
 from memory.core.scope import Scope
 from memory.core.trace import Origin
 from memory.models.registry import Models
-from memory.store.journal import Refusal
-from memory.store.store import Store, Transaction
+from memory.store.database.store import Store, Transaction
+from memory.store.logs.journal import Refusal
 from memory.writing.apply import commit
 from memory.writing.compose import compose
 from memory.writing.embedding import Embedding
-from memory.writing.gate import refusal
 from memory.writing.importance import rate_importance
 from memory.writing.placement import place
+from memory.writing.store_gate import refusal
 from memory.writing.validation import validated
 
 

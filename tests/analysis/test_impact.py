@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 
 from memory import Scope
-from memory.analysis.impact import impact_of, sizes_around
-from memory.lifecycle.amending import amended
+from memory.analysis.quality.impact import impact_of, sizes_around
+from memory.lifecycle.manual.amend import amended
 from memory.retrieval.request import Request
 
 TORTOISE = "I adopted a tortoise called Biscuit from the shelter in Faro on 3 May."

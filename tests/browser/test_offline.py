@@ -19,7 +19,7 @@ def test_without_a_network_it_runs_on_keywords_and_says_so(offline, new_tab):
     tab.open()
 
     expect(tab.page.get_by_role("button", name="Try loading again")).to_be_visible()
-    expect(tab.notice("Searching by keyword only, as the embedder could not be loaded.")).to_be_visible()
+    expect(tab.notice("Searching by keyword only, as the embedder is not working.")).to_be_visible()
     expect(tab.suggest("Who has been stealing the crabs?")).to_contain_text("Marmalade the octopus")
     expect(tab.inspector).to_contain_text("Searched by keyword only.")
     tab.screenshot("offline")

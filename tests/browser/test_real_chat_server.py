@@ -13,7 +13,7 @@ from sqlalchemy import select
 from memory import Engine
 from memory.core.pair import Basis
 from memory.core.policy import Policy
-from memory.store.schema import pairs
+from memory.store.database.schema import pairs
 from memory.workspace import Workspace
 
 URL = os.environ.get("MEMLOUPE_TEST_CHAT_URL")

@@ -4,7 +4,7 @@ import pytest
 
 from memory import Scope
 from memory.core.check import Check
-from memory.store.checks import Checks
+from memory.store.settings.checks import Checks
 
 CHECKS = [
     {"question": "What is my dog called?", "must_retrieve": ["Bori"]},

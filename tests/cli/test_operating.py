@@ -8,10 +8,10 @@ import pytest
 from sqlalchemy import select
 
 from memory import Engine
-from memory.store.schema import metadata
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.database.schema import metadata
+from memory.store.database.store import DATABASE_FILE, Store
 from tests.store.records import texts
-from tests.test_processes import process, wait_for_pause
+from tests.workspace.test_processes import process, wait_for_pause
 
 DOG, CAT = "My dog is called Bori.", "My cat is called Nabi."
 

@@ -5,7 +5,7 @@ from streamlit.proto.Common_pb2 import FileURLs
 from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
 
 from memory import MemloupeError
-from memory.store.imports import Imports
+from memory.store.logs.imports import Imports
 from memory.ui.uploads import not_yet_taken
 from memory.writing.embedding import BATCH
 from tests.importing.samples import counts, gpt_chat, gpt_instructions, gpt_message

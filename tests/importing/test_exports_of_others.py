@@ -113,7 +113,7 @@ class TestChatGPT:
         assert (offered(reading), len(reading)) == (["A night nurse.", "Be brief.", "Has a cat.", "Rows."], 0)
 
     def test_memory_does_not_grow_with_the_file(self, tmp_path, monkeypatch):
-        for name, size in {"json_cursor._BLOCK": 4096, "reading._BATCH": 5, "reading._IN_MEMORY": 1}.items():
+        for name, size in {"json_cursor._BLOCK": 4096, "spool._BATCH": 5, "spool._IN_MEMORY": 1}.items():
             monkeypatch.setattr(f"memory.importing.{name}", size)
 
         def peak(conversations):

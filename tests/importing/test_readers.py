@@ -11,8 +11,8 @@ from memory.core.errors import InvalidInputError
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import fingerprint
 from memory.importing import json_cursor
-from memory.importing.documents import LARGEST_DOCUMENT
-from memory.importing.formats import LARGEST_FILE
+from memory.importing.formats.detection import LARGEST_FILE
+from memory.importing.formats.documents import LARGEST_DOCUMENT
 from tests.importing.samples import drafts, pdf, read, read_at, reasons, saved, texts
 
 KOREAN = "# 회의록\n\n출시는 3월 3일로 정했습니다.\n담당자는 민아입니다.\n"

@@ -6,7 +6,7 @@ import pytest
 
 from memory import Engine, MemloupeError, Scope, Status
 from memory.services import Services
-from memory.store.provenance import Provenance
+from memory.store.memories.provenance import Provenance
 from memory.workspace import Workspace
 from tests.importing.samples import counts
 from tests.store.records import DAY, contents

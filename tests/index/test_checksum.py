@@ -1,6 +1,6 @@
 import pytest
 
-from memory.index.checksum import checksum
+from memory.index.folder import checksum
 
 SIZE = 3 << 20
 

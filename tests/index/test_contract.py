@@ -13,15 +13,15 @@ from memory import Scope
 from memory.core.plan import Change
 from memory.index.audit import Audit, audit
 from memory.index.collection import connect
-from memory.index.embedded import EmbeddedIndex
+from memory.index.local_index import EmbeddedIndex
 from memory.index.points import BATCH
-from memory.index.served import ServedIndex
+from memory.index.server_index import ServedIndex
 from memory.index.sparse import query_vector
-from memory.store.collections import Collections
-from memory.store.deployment import Deployment, load_deployment
+from memory.store.database.deployment import Deployment, load_deployment
+from memory.store.database.store import Store
 from memory.store.erasure import Erasure
-from memory.store.pruning import Pruning
-from memory.store.store import Store
+from memory.store.logs.pruning import Pruning
+from memory.store.settings.index_progress import Collections
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, write
 

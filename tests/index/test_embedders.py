@@ -4,9 +4,9 @@ import pytest
 
 from memory import Engine, MemloupeError
 from memory.models.registry import Models
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.workspace import Workspace
-from memory.writing.editing import plan_trash
+from memory.writing.edits import plan_trash
 from tests.store.records import texts
 
 

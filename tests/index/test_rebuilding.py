@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from memory.core.plan import Change
-from memory.index.embedded import EmbeddedIndex
+from memory.index.local_index import EmbeddedIndex
 from memory.index.shard import Shard
 from memory.index.sparse import query_vector
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.database.store import DATABASE_FILE, Store
 from tests.store.records import MINA, put, record, write
 
 VECTORS = dict(zip(("apple", "banana", "cherry"), np.eye(3, dtype=np.float32), strict=True))

@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
-from memory.lifecycle.amending import amended
-from memory.lifecycle.extending import plan_extend, plan_pin
+from memory.lifecycle.forgetting.extend import plan_extend, plan_pin
+from memory.lifecycle.manual.amend import amended
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memory import Engine, MemloupeError, Scope
-from memory.store.deployment import LOCAL
+from memory.store.database.deployment import LOCAL
 from memory.workspace import Workspace
 from memory.writing.writer import renew
 from tests.store.records import DAY, contents, texts

@@ -4,10 +4,10 @@ from functools import partial
 
 import pytest
 
-from memory.lifecycle.by_hand import plan_archive
-from memory.lifecycle.purge import plan_purge
-from memory.lifecycle.summarize import plan_summarize
-from memory.writing.editing import plan_trash
+from memory.lifecycle.cards.summarize import plan_summarize
+from memory.lifecycle.forgetting.gc import plan_purge
+from memory.lifecycle.manual.bulk_actions import plan_archive
+from memory.writing.edits import plan_trash
 from tests.store.records import DAY
 
 VAULT = "The vault code is 4471"

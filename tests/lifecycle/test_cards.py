@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 from memory import MemloupeError
-from memory.lifecycle.summarize import plan_summarize, plan_summarize_chosen
-from memory.writing.editing import plan_trash
+from memory.lifecycle.cards.summarize import plan_summarize, plan_summarize_chosen
+from memory.writing.edits import plan_trash
 from tests.conftest import START
 from tests.store.records import DAY, texts
 

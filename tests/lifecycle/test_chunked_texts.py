@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 from memory import Status
-from memory.lifecycle.by_hand import plan_trash_chosen
-from memory.writing.editing import plan_trash
+from memory.lifecycle.manual.bulk_actions import plan_trash_chosen
+from memory.writing.edits import plan_trash
 from tests.store.records import DAY, pending
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from memory import Engine, MemloupeError, Status
 from memory.core.plan import Change
-from memory.core.wording import ERASED, Wording
+from memory.core.text_matching import ERASED, Wording
 from memory.sandbox.copy import copy_to_sandbox
-from memory.writing.editing import plan_trash
+from memory.writing.edits import plan_trash
 from tests.store.records import DAY, pending, put, record, texts, write
 
 CODE = "My locker code is zebrawood."

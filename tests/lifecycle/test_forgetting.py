@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import select
 
 from memory import MemloupeError
-from memory.lifecycle.purge import plan_purge
-from memory.store.schema import changes
-from memory.writing.editing import plan_trash
+from memory.lifecycle.forgetting.gc import plan_purge
+from memory.store.database.schema import changes
+from memory.writing.edits import plan_trash
 from tests.store.records import DAY, put, record, texts
 
 ROOMS = "Dana booked 12 rooms in Oslo."

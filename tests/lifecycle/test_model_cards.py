@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 
 from memory.core.text import count_tokens
-from memory.lifecycle.triggers import LULL, plan_due_summaries
-from memory.writing.editing import plan_trash
+from memory.lifecycle.cards.background import LULL, plan_due_summaries
+from memory.writing.edits import plan_trash
 
 ROOMS = "I booked 12 rooms in Oslo. The lobby was busy."
 NUTS = "Priya isn’t keen on walnuts."

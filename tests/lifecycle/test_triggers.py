@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from memory.lifecycle.triggers import LONGEST_WAIT, LULL, plan_due_summaries
-from memory.writing.editing import plan_trash
+from memory.lifecycle.cards.background import LONGEST_WAIT, LULL, plan_due_summaries
+from memory.writing.edits import plan_trash
 
 
 @pytest.fixture

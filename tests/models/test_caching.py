@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 import pytest
 
-from memory.models.caching import MAX_VECTORS, CachedEmbedder, CachedReranker
+from memory.models.cache import MAX_VECTORS, CachedEmbedder, CachedReranker
 from memory.models.interfaces import Vectors
 
 

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from memory.core.errors import ModelError
 from memory.core.message import Message
 from memory.core.usage import Usage
-from memory.models.caching import CachedChat
+from memory.models.cache import CachedChat
 from memory.models.remote.chat import RemoteChatModel
 from memory.models.settings import load_settings
 from memory.models.usage import metered

@@ -8,12 +8,12 @@ from contextlib import closing
 import pytest
 
 from memory import ManualClock
-from memory.analysis.checks import run_check
-from memory.store.checks import Checks
+from memory.analysis.quality.checks import run_check
+from memory.store.settings.checks import Checks
 from memory.workspace import Workspace
 from tests.released.writing import HERE, JUN, MINA, NOW, described
 
-MIGRATIONS = HERE.parents[1] / "memory/store/migrations/versions"
+MIGRATIONS = HERE.parents[1] / "memory/store/database/migrations/versions"
 FORMATS = sorted(path.name[:4] for path in MIGRATIONS.glob("0*.py"))
 
 

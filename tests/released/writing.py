@@ -13,8 +13,8 @@ from sqlalchemy import text
 
 from memory import Engine, ManualClock, Scope, Status
 from memory.core.check import Check, Expected
-from memory.store.checks import Checks
-from memory.store.keys import Keys
+from memory.store.settings.api_keys import Keys
+from memory.store.settings.checks import Checks
 from memory.workspace import Workspace
 
 HERE = Path(__file__).parent

@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 
 from memory import Engine, Kind, ManualClock, Status, Tier, Verdict
-from memory.analysis.checks import run_check, saved_checks
+from memory.analysis.quality.checks import run_check, saved_checks
 from memory.core.metrics import Metric, Totals
 from memory.sandbox.demo import open_demo
 from memory.sandbox.story import DEMOS, story
-from memory.store.clock import SandboxClock
-from memory.store.totals import DailyTotals
+from memory.store.logs.metric_totals import DailyTotals
+from memory.store.settings.sandbox_clock import SandboxClock
 from tests.conftest import START
 
 

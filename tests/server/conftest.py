@@ -13,7 +13,7 @@ from starlette.routing import Mount
 
 from memory.server.endpoints import Endpoints
 from memory.services import Services
-from memory.store.keys import Keys
+from memory.store.settings.api_keys import Keys
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from sqlalchemy import select
 
 from memory.core.errors import InvalidInputError
 from memory.server.endpoints import Endpoints
-from memory.store.keys import Keys
-from memory.store.schema import metadata
+from memory.store.database.schema import metadata
+from memory.store.settings.api_keys import Keys
 from tests.server.mcp_client import over_http
 
 SECRET = "a secret for the tests"

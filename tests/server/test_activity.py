@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from memory import Scope
-from memory.store.activity import Act, Activity
+from memory.store.logs.activity import Act, Activity
 
 
 @pytest.fixture

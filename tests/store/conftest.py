@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import URL
 
-from memory.store.store import Store
+from memory.store.database.store import Store
 from tests.migrated import copy_empty_database
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from memory import Factuality, Kind, Scope, Tier
 from memory.core.plan import Change, Group, Job
 from memory.core.record import MemoryRecord, Source, new_id
-from memory.store.schema import labels, memories, vectors
+from memory.store.database.schema import labels, memories, vectors
 from memory.writing.apply import commit
 from tests.conftest import START
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from memory.core.record import new_id
 from memory.core.trace import Gate, Origin, Trace, Verdict
-from memory.store.activity import Act, Activity
-from memory.store.journal import Refusal
-from memory.store.keys import Keys
+from memory.store.logs.activity import Act, Activity
+from memory.store.logs.journal import Refusal
+from memory.store.settings.api_keys import Keys
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from memory import Kind, Scope, Status, Tier
 from memory.core.plan import Change, Job
 from memory.core.record import Source
-from memory.store.browsing import Browsing, Criteria, Order, Trait
-from memory.store.provenance import Provenance
+from memory.store.memories.browsing import Browsing, Criteria, Order, Trait
+from memory.store.memories.provenance import Provenance
 from memory.ui.memories.address import SORTS
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, write

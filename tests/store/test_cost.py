@@ -11,7 +11,7 @@ from sqlalchemy import event
 from memory import Engine, ManualClock
 from memory.core.record import Source
 from memory.models.registry import PRESETS, Models
-from memory.store.store import Store
+from memory.store.database.store import Store
 from memory.workspace import Workspace
 from tests.conftest import START
 from tests.store.records import MINA, put, record

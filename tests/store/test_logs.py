@@ -12,8 +12,8 @@ from memory.core.record import new_id
 from memory.core.stats import Size
 from memory.core.trace import Candidate, Fate, Gate, Trace
 from memory.core.turn import Intent, Turn
-from memory.store.clock import clock_of
-from memory.store.journal import Refusal
+from memory.store.logs.journal import Refusal
+from memory.store.settings.sandbox_clock import clock_of
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, texts, write
 

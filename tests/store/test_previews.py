@@ -4,8 +4,8 @@ from memory import Scope, Status, Verdict
 from memory.core.plan import Change, Group, Job
 from memory.core.record import new_id
 from memory.core.trace import Filters, Gate, Trace
-from memory.store.assumed import store_after
-from memory.store.lifetimes import Lifetimes
+from memory.store.database.preview import store_after
+from memory.store.memories.retention import Lifetimes
 from tests.conftest import START
 from tests.store.records import DAY, MINA, contents, put, record, texts, write
 

@@ -11,10 +11,10 @@ from memory.core.metrics import Metric, Totals
 from memory.core.record import new_id
 from memory.core.trace import Gate, Origin, Trace
 from memory.core.turn import Intent, Turn
-from memory.store.checks import MOST_CHECKS, Checks, owners_of_checks
-from memory.store.pruning import Pruning
-from memory.store.totals import HOUR, DailyTotals, day_of
-from memory.store.trace_log import LogSearch, TraceLog
+from memory.store.logs.metric_totals import HOUR, DailyTotals, day_of
+from memory.store.logs.pruning import Pruning
+from memory.store.logs.trace_search import LogSearch, TraceLog
+from memory.store.settings.checks import MOST_CHECKS, Checks, owners_of_checks
 from tests.conftest import START
 from tests.store.records import DAY, MINA
 

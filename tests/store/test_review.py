@@ -9,7 +9,7 @@ from memory.core.pair import Basis, Label, Pair, pair_ids
 from memory.core.plan import Change, Job
 from memory.core.policy import Policy
 from memory.core.record import Source
-from memory.store.schema import pairs, rejections, scanned
+from memory.store.database.schema import pairs, rejections, scanned
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, texts, write
 

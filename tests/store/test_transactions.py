@@ -12,8 +12,8 @@ from memory import Engine, MemloupeError, Scope
 from memory.core.plan import Change, Group, Job
 from memory.models.registry import PRESETS, Models
 from memory.models.settings import load_settings
-from memory.store.schema import metadata
-from memory.store.store import DATABASE_FILE, Store
+from memory.store.database.schema import metadata
+from memory.store.database.store import DATABASE_FILE, Store
 from memory.workspace import Workspace
 from memory.writing.apply import commit
 from tests.conftest import START

@@ -9,12 +9,12 @@ from memory import Status
 from memory.core.plan import Change, Job
 from memory.core.trace import Gate, Trace, Verdict
 from memory.core.turn import Intent, Turn
+from memory.store.database.schema import changes
 from memory.store.erasure import Erasure
-from memory.store.journal import Refusal
-from memory.store.pruning import Pruning
-from memory.store.retention import Retention
-from memory.store.runs import Run, Runs
-from memory.store.schema import changes
+from memory.store.logs.journal import Refusal
+from memory.store.logs.pruning import Pruning
+from memory.store.memories.retention import Retention
+from memory.store.settings.job_runs import Run, Runs
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, texts, write
 

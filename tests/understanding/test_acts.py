@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory.core.message_reading import Act
+from memory.core.reading import Act
 from memory.core.record import Stance
 from memory.understanding.acts import act_of, is_filler
 from memory.understanding.follow_up import is_follow_up

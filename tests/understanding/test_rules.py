@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memory.core.message import Message
-from memory.core.message_reading import NOT_KEPT, Act
+from memory.core.reading import NOT_KEPT, Act
 from memory.core.record import Stance
 from memory.understanding.acts import forget_target, points_back
 from memory.understanding.rules import RuleReader, stance_of

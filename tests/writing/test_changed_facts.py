@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from memory import MemloupeError
-from memory.writing.editing import plan_replace, plan_trash
+from memory.writing.edits import plan_replace, plan_trash
 from tests.store.records import DAY, texts
 
 

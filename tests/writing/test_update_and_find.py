@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from memory import Engine, MemloupeError
-from memory.writing.editing import plan_trash
+from memory.writing.edits import plan_trash
 from tests.conftest import START
 from tests.store.records import DAY, put, record, texts
 

@@ -7,11 +7,11 @@ from memory.core.errors import ModelError
 from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
 from memory.core.trace import Hit, Trace
-from memory.index.assumed import Searchable
-from memory.index.index import Index
+from memory.index.interface import Index
+from memory.index.preview import Searchable
 from memory.index.sparse import Sparse, query_vector
 from memory.models.registry import Models
-from memory.store.changes import Vector
+from memory.store.memories.writes import Vector
 
 _WIDER = 10
 

@@ -7,7 +7,7 @@ from typing import cast
 import streamlit as st
 
 from memory.core.errors import MemloupeError
-from memory.core.reading import Columns, ImportReport
+from memory.core.import_report import Columns, ImportReport
 from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.services.runtime import runtime

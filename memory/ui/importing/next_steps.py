@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from memory.core.reading import ImportReport, Record
+from memory.core.import_report import ImportReport, Record
 from memory.services.values import Reading
 from memory.ui import markup, notices, preview, words
 from memory.ui.importing.background import Pending

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from memory.core.reading import Format
+from memory.core.import_report import Format
 from memory.services.values import DateOrder
 from memory.ui import markup
 from memory.ui.importing import background

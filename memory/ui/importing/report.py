@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from memory.core.reading import Format, ImportReport, Skip
+from memory.core.import_report import Format, ImportReport, Skip
 from memory.core.record import Factuality, MemoryRecord
 from memory.core.text import counted, shorten
 from memory.services.values import Reading

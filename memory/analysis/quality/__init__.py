@@ -1,0 +1,1 @@
+"""Checks, their impact reports, and the judge of answers."""

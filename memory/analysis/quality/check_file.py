@@ -1,0 +1,121 @@
+"""Checks as a JSON file, which names no tenant or user, and so runs on any workspace."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from memory.core.check import Check, Expected
+from memory.core.errors import InvalidInputError
+from memory.core.intake import admitted, admitted_query
+from memory.core.scope import Scope
+from memory.core.trace import Filters
+from memory.store.settings.checks import MOST_CHECKS
+from memory.writing.validation import checked_tags
+
+MOST_BYTES = 10_000_000
+_MARK = "memloupe_checks"
+_VERSION = 1
+
+_Text = Annotated[str, AfterValidator(lambda text: admitted(text, what="text"))]
+
+
+class _Strict(BaseModel):
+    # A misspelt key would otherwise leave a check that tests less than it seems to.
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Memory(_Strict):
+    text: _Text
+    speaker: _Text | None = None
+    id: _Text | None = None
+
+
+_Named = Annotated[
+    _Memory, BeforeValidator(lambda value: {"text": value} if isinstance(value, str) else value)
+]
+
+
+class _Entry(_Strict):
+    question: str
+    task: str | None = None
+    agent: str | None = None
+    filters: Filters = Field(default=Filters())
+    must_retrieve: list[_Named] = []
+    must_not_retrieve: list[_Named] = []
+    must_decline: bool = False
+
+
+def checks_as_json(checks: Iterable[Check]) -> str:
+    def named(memories: Iterable[Expected]) -> list[_Memory]:
+        return [_Memory(text=m.text, speaker=m.speaker, id=m.memory_id) for m in memories]
+
+    entries = (
+        _Entry(
+            question=check.question,
+            task=check.scope.task,
+            agent=check.scope.agent,
+            filters=check.filters,
+            must_retrieve=named(check.must),
+            must_not_retrieve=named(check.must_not),
+            must_decline=check.must_decline,
+        ).model_dump(mode="json", exclude_defaults=True)
+        for check in checks
+    )
+    return json.dumps({_MARK: _VERSION, "checks": list(entries)}, ensure_ascii=False, indent=2) + "\n"
+
+
+def read_checks(data: bytes, name: str, scope: Scope) -> list[Check]:
+    """Each check is for the scope's user, and its task by default. One bad check refuses the whole file."""
+    entries = _entries(data, name)
+    checks = []
+    for number, entry in enumerate(entries, start=1):
+        try:
+            checks.append(_check(_Entry.model_validate(entry), scope))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = "".join(f", {part}" for part in problem["loc"] if isinstance(part, str))
+            said = "It must be an object" if problem["type"] == "model_type" else problem["msg"]
+            raise InvalidInputError(f"{name}, check {number}{place}: {said}.") from error
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{name}, check {number}: {error}") from error
+    return checks
+
+
+def _entries(data: bytes, name: str) -> list[Any]:
+    if len(data) > MOST_BYTES:
+        raise InvalidInputError(f"{name} is over {MOST_BYTES // 10**6} MB, the limit for checks. Split it.")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{name} is not JSON: {error}. Correct it, or export it again.") from error
+    if not isinstance(document, dict) or _MARK not in document:
+        raise InvalidInputError(f'{name} has no "{_MARK}", so it is not a file of checks.')
+    if document[_MARK] != _VERSION:
+        raise InvalidInputError(f"{name} is not version {_VERSION} of the format. Upgrade Memloupe.")
+    entries = document.get("checks")
+    if not isinstance(entries, list) or not entries:
+        raise InvalidInputError(f'{name} has no checks, so it could never fail. List some under "checks".')
+    if len(entries) > MOST_CHECKS:
+        raise InvalidInputError(
+            f"{name} has {len(entries):,} checks, and the limit is {MOST_CHECKS}. Split it."
+        )
+    return entries
+
+
+def _check(entry: _Entry, scope: Scope) -> Check:
+    def expected(memories: list[_Memory]) -> tuple[Expected, ...]:
+        if not all(memory.text for memory in memories):
+            raise InvalidInputError("A memory's text is empty, and would match anything. Give some words.")
+        return tuple(Expected(memory.text, memory.id, memory.speaker) for memory in memories)
+
+    return Check(
+        question=admitted_query(entry.question, what="question"),
+        scope=replace(scope, task=entry.task or scope.task, agent=entry.agent or scope.agent),
+        filters=replace(entry.filters, tags=checked_tags(entry.filters.tags)),
+        must=expected(entry.must_retrieve),
+        must_not=expected(entry.must_not_retrieve),
+        must_decline=entry.must_decline,
+    )

@@ -1,0 +1,126 @@
+"""Runs checks: the saved ones, and one implied by each recent answer."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from memory.core.check import Check, Expected
+from memory.core.policy import Policy
+from memory.core.scope import Scope
+from memory.core.text import shorten
+from memory.core.trace import Evidence, Fate, Trace, Verdict
+from memory.retrieval.request import Request
+from memory.store.database.store import Transaction
+from memory.store.settings.checks import Checks
+
+Recall = Callable[[Request, Scope], Trace]
+
+_RECENT = 20
+_QUOTED_LENGTH = 80
+_LOST = {
+    Fate.OTHER_TASK: "it is in another task",
+    Fate.OTHER_AGENT: "it is another agent's",
+    Fate.EXPIRED: "it has expired",
+    Fate.SUPERSEDED: "it has been replaced",
+    Fate.ARCHIVED: "it is in the archive",
+    Fate.TRASHED: "it is in the trash",
+    Fate.FILTERED: "a filter leaves it out",
+    Fate.NOT_RERANKED: "it ranks too low",
+    Fate.CUT_BY_K: "it is cut by k",
+    Fate.CUT_BY_BUDGET: "it is cut by the token budget",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    check: Check
+    trace: Trace
+
+    @property
+    def missing(self) -> list[Expected]:
+        return [expected for expected in self.check.must if not self._has(expected)]
+
+    @property
+    def forbidden(self) -> list[Evidence]:
+        return [item for item in self.trace.evidence if any(e.is_in(item) for e in self.check.must_not)]
+
+    @property
+    def answered(self) -> bool:
+        return self.trace.verdict is Verdict.ANSWER
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def failures(self) -> list[str]:
+        return list(self._failures())
+
+    def _failures(self) -> Iterator[str]:
+        missing = self.missing
+        for expected in missing:
+            yield f"Did not retrieve “{shorten(expected.text, _QUOTED_LENGTH)}”{self._cause(expected)}."
+        for item in self.forbidden:
+            yield f"Retrieved “{shorten(item.text, _QUOTED_LENGTH)}”, which it must not."
+        if self.check.must and not missing and not self.answered:
+            yield f"Found its evidence, but declined. {self.trace.gate.reason}"
+        if self.check.must_decline and self.answered:
+            yield f"Answered, and must decline. {self.trace.gate.reason}"
+
+    def _has(self, expected: Expected) -> bool:
+        # Nobody chose an implied check's memory, so a newer memory that supersedes it passes too.
+        return any(
+            expected.is_in(item) or (self.check.implied and expected.memory_id in item.memory.supersedes)
+            for item in self.trace.evidence
+        )
+
+    def _cause(self, expected: Expected) -> str:
+        memories = self.trace.memories
+        lost = (c for c in self.trace.candidates if c.fate in _LOST and c.memory_id in memories)
+        fate = next((c.fate for c in lost if expected.is_in(Evidence(0, memories[c.memory_id], c))), None)
+        return f": {_LOST[fate]}" if fate else ""
+
+
+def run_check(
+    check: Check,
+    recall: Recall,
+    *,
+    policy: Policy | None = None,
+    at: datetime | None = None,
+    rerank: bool | None = None,
+) -> Result:
+    """Nothing is logged or renewed."""
+    request = Request(query=check.question, filters=check.filters, policy=policy, at=at, rerank=rerank)
+    return Result(check, recall(request, check.scope))
+
+
+def saved_checks(tx: Transaction, scope: Scope) -> list[Check]:
+    """From all of the user's tasks, since a job in one task can remove a memory that the others use."""
+    return list(Checks(tx.connection, scope).of_the_user().values())
+
+
+def checks_to_export(tx: Transaction, scope: Scope, at: datetime) -> list[Check]:
+    """The saved checks with their memories' current text, by which another workspace will match them."""
+    checks = saved_checks(tx, scope)
+    needed = tx.memories(scope, at).by_id(
+        {e.memory_id for check in checks for e in check.must if e.memory_id}
+    )
+    current = {id_: Expected.of(memory) for id_, memory in needed.items()}
+    return [replace(c, must=tuple(current.get(e.memory_id or "", e) for e in c.must)) for c in checks]
+
+
+def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
+    """The saved checks, then the implied ones. A saved check replaces an implied one for its question."""
+    saved = saved_checks(tx, scope)
+    settled = {check.identity for check in saved}
+    return saved + [check for check in _recent_checks(tx, scope) if check.identity not in settled]
+
+
+def _recent_checks(tx: Transaction, scope: Scope) -> Iterator[Check]:
+    enough = tx.policy.answer_support
+    for trace in tx.traces(scope).latest_answered(_RECENT):
+        if answering := [item for item in trace.evidence if (item.candidate.support or 0) >= enough]:
+            must = (Expected.of(answering[0].memory),)
+            yield Check(
+                question=trace.query, scope=trace.scope, filters=trace.filters, must=must, implied=True
+            )

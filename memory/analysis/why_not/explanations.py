@@ -1,0 +1,210 @@
+"""Explains in sentences how a memory was lost. Every figure comes from the trace."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from memory.analysis.replay import ran_out
+from memory.analysis.why_not.lost_stage import Standing
+from memory.analysis.why_not.ranks import TrueRanks
+from memory.analysis.why_not.result import Stage
+from memory.core.record import Factuality, MemoryRecord, Status
+from memory.core.text import count_tokens, counted, shorten, written_date
+from memory.core.trace import Candidate, Evidence, Fate, Hit
+from memory.core.turn import Turn
+
+_QUOTED_LENGTH = 80
+
+
+def quoted(text: str) -> str:
+    return f"“{shorten(text, _QUOTED_LENGTH)}”"
+
+
+def ordinal(number: int) -> str:
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"
+
+
+def tokens_of(candidate: Candidate, memory: MemoryRecord) -> int:
+    return count_tokens(Evidence(0, memory, candidate).text)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explanation:
+    standing: Standing
+    zone: tzinfo
+    turn: Turn | None
+    ranks: TrueRanks | None  # Only for one that no search found.
+    replacements: Sequence[MemoryRecord]
+
+    def __str__(self) -> str:
+        cause = self._put_away() or self._before_the_search() or self._in_the_ranking()
+        return " ".join((cause or self._after_the_cut(), *self._stand_ins()))
+
+    def _put_away(self) -> str | None:
+        memory = self.standing.memory
+        when = self._on(memory.retired_at)
+        match self.standing.stage:
+            case Stage.EXPIRED:
+                return f"Its lifetime ran out{self._on(memory.expires_at)}. {self._lifetime()}"
+            case Stage.TRASHED if ran_out(memory):
+                return f"It expired, and went to the trash{when}. {self._lifetime()}"
+            case Stage.TRASHED:
+                return f"It was moved to the trash{when}."
+            case Stage.ARCHIVED:
+                return f"It was archived{when}, and the archive is not searched."
+            case Stage.SUPERSEDED:
+                newer = quoted(self.replacements[-1].text) if self.replacements else "a newer memory"
+                return f"It was superseded{when}, and {newer} holds its place."
+        return None
+
+    def _before_the_search(self) -> str | None:
+        own, scope = self.standing.memory.scope, self.standing.trace.scope
+        match self.standing.stage:
+            case Stage.NOT_YET_STORED:
+                return "It was stored after this question was asked."
+            case Stage.OTHER_TASK:
+                asked = f"in the task {quoted(scope.task)}" if scope.task else "outside any task"
+                return f"It belongs to the task {quoted(own.task or '')}, and this was asked {asked}."
+            case Stage.OTHER_AGENT:
+                asked = f"by the agent {quoted(scope.agent)}" if scope.agent else "with no agent"
+                return f"It belongs to the agent {quoted(own.agent or '')}, and this was asked {asked}."
+            case Stage.FILTERED:
+                return " ".join(map(self._filter, self.standing.failed_filters))
+            case Stage.NOT_SEARCHED:
+                return f"Nothing was searched for. {self.standing.trace.gate.reason}"
+            case Stage.REPEATS:
+                return "A card speaks only for originals that are gone, and those of this card are live."
+        return None
+
+    def _in_the_ranking(self) -> str | None:
+        standing, candidate, policy = self.standing, self.standing.candidate, self.standing.policy
+        if candidate is None:
+            return self._not_found()
+        if candidate.fate is Fate.EVIDENCE:
+            return None
+        if candidate.fused is None:
+            return "The overview had no room left for it."
+        fused = ordinal(candidate.fused.rank)
+        if candidate.score is None:
+            return (
+                f"It was {_ranks(candidate.dense, candidate.keyword, 'not among the best')}, which fused to "
+                f"{fused}. Only the first {max(policy.rerank_depth, policy.k)} go on to be scored."
+            )
+        final = standing.rank_by(lambda score: score.total)
+        came = f"It came {ordinal(final)} with a score of {candidate.score.total:.2f}"
+        kept = f"only the first {policy.k} are kept" if policy.k > 1 else "only the first is kept"
+        match standing.stage:
+            case Stage.RERANKED_DOWN if candidate.reranked:
+                reranked = ordinal(candidate.reranked.rank)
+                return f"It was {fused} after fusion, but the reranker put it {reranked}. {came}, and {kept}."
+            case Stage.OUTWEIGHED:
+                return f"{self._weighed_down(candidate, fused)} {came}, and {kept}."
+            case Stage.CUT_BY_BUDGET:
+                size = counted(tokens_of(candidate, standing.memory), "token")
+                return f"{came}, but its {size} overran the budget of {policy.token_budget:,}."
+        if final <= policy.k:
+            return f"{came}, but another version of a better match took its place, and {kept}."
+        return f"{came}, and {kept}."
+
+    def _after_the_cut(self) -> str:
+        trace, turn = self.standing.trace, self.turn
+        kept = [candidate.memory_id for candidate in trace.candidates if candidate.fate is Fate.EVIDENCE]
+        place = f"evidence {kept.index(self.standing.memory.id) + 1} of {len(kept)}"
+        if self.standing.stage is Stage.GATED:
+            return f"It was {place}, but the gate gave no answer. {trace.gate.reason}"
+        if self.standing.stage is Stage.IGNORED and turn:
+            if turn.model:
+                return f"It was given to the chat model as {place}, and the reply did not cite it."
+            return f"It was {place}, but with no chat model the reply quotes only the best evidence."
+        return f"Nothing lost it: it was {place}{', and the reply cited it' if turn else ''}."
+
+    def _not_found(self) -> str:
+        depth = max(self.standing.policy.candidates, self.standing.policy.k)
+        if self.ranks is None:
+            return f"Neither search had it among its first {depth}."
+        ranks = _ranks(self.ranks.dense, self.ranks.keyword, "not found at all")
+        return f"Neither search had it among its first {depth}. It is {ranks}."
+
+    def _weighed_down(self, candidate: Candidate, fused: str) -> str:
+        by_relevance = self.standing.rank_by(lambda score: score.relevance)
+        if by_relevance > self.standing.policy.k:
+            support = f"{candidate.support or 0:.0%} support"
+            return f"It was {fused} after fusion, but has only {support}: others answer the question better."
+        match weak_factors(self.standing):
+            case [("currency", _, _), *_]:
+                cause = "a newer memory may have replaced it"
+            case [(name, value, best), *_]:
+                cause = f"its {name} factor is {value:.2f}, against {best:.2f} in the evidence"
+            case _:
+                cause = "others were weighted higher"
+        return f"It was {ordinal(by_relevance)} by relevance, but {cause}."
+
+    def _filter(self, name: str) -> str:
+        memory, filters = self.standing.memory, self.standing.trace.filters
+        if name == "factualities" and memory.factuality is Factuality.GENERATED:
+            return "It is a model's own words, which a recall leaves out unless it asks for them."
+        if name == "tags":
+            missing = ", ".join(quoted(tag) for tag in filters.tags if tag not in memory.tags)
+            return f"The recall asked for a tag that it lacks: {missing}."
+        if name == "max_age" and filters.max_age:
+            days = f"{filters.max_age / timedelta(days=1):,.3g} d"
+            return f"It was said{self._on(memory.occurred_at)}, and the recall allowed an age of {days}."
+        own = LISTED_FILTERS[name]
+        allowed = " or ".join(getattr(filters, name))
+        return f"Its {own} is {getattr(memory, own)}, and the recall allowed only {allowed}."
+
+    def _lifetime(self) -> str:
+        memory, policy = self.standing.memory, self.standing.policy
+        if memory.ttl:
+            return "It had been given a lifetime of its own."
+        if (cap := policy.cap(memory.sensitivity)) and cap < policy.lifetime(memory.tier):
+            return f"Its time sensitivity is {memory.sensitivity}, which caps a lifetime."
+        return f"It was in the {memory.tier} tier."
+
+    def _stand_ins(self) -> Iterator[str]:
+        """Sentences that name any evidence standing in for the lost memory: a card, successor or chunk."""
+        memory, candidate = self.standing.memory, self.standing.candidate
+        if candidate and candidate.fate is Fate.EVIDENCE:
+            return
+        current = [newer.id for newer in self.replacements if newer.status is not Status.SUPERSEDED]
+        for item in self.standing.trace.evidence:
+            lines = item.text.split("\n")
+            items = item.memory.card.items if item.memory.card else ()
+            if any(memory.id in quote.sources and quote.line in lines for quote in items):
+                yield f"A card still quoted it, as evidence {item.number}."
+            elif item.memory_id in current:
+                yield f"That was evidence {item.number}."
+            elif _are_parts_of_one_text(memory, item.memory):
+                yield f"Part {item.memory.source.chunk} of the same text was evidence {item.number}."
+
+    def _on(self, moment: datetime | None) -> str:
+        return f" on {written_date(moment.astimezone(self.zone))}" if moment else ""
+
+
+LISTED_FILTERS = {
+    "kinds": "kind",
+    "tiers": "tier",
+    "factualities": "factuality",
+}  # With the field each reads.
+
+
+def weak_factors(standing: Standing) -> list[tuple[str, float, float]]:
+    """The factors in which the memory trails the evidence, as (name, own, best), widest gap first."""
+    own = standing.candidate and standing.candidate.score
+    kept = [asdict(c.score) for c in standing.trace.candidates if c.score and c.fate is Fate.EVIDENCE]
+    if not own or not kept:
+        return []
+    factors = ((name, value, max(other[name] for other in kept)) for name, value in asdict(own).items())
+    trailing = (factor for factor in factors if factor[0] != "relevance" and factor[1] < factor[2])
+    return sorted(trailing, key=lambda factor: factor[1] / factor[2])
+
+
+def _ranks(dense: Hit | None, keyword: Hit | None, missing: str) -> str:
+    meaning, words = (ordinal(hit.rank) if hit else missing for hit in (dense, keyword))
+    return f"{meaning} by meaning and {words} by keyword"
+
+
+def _are_parts_of_one_text(one: MemoryRecord, other: MemoryRecord) -> bool:
+    origins = {(m.stored_at, m.source.chunks, m.source.uri, m.key) for m in (one, other)}
+    return one.source.chunk is not None and len(origins) == 1

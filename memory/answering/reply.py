@@ -1,0 +1,107 @@
+"""Writes the reply: by the chat model, or by quoting when there is none or it fails."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from memory.answering.citations import MARKER, check_sentences
+from memory.answering.outcomes import Outcomes
+from memory.answering.prompt import build_prompt
+from memory.answering.query_rewrite import Focus
+from memory.answering.quoted_reply import QuotedReply
+from memory.core.errors import InputTooLongError, ModelError
+from memory.core.reading import NOT_KEPT, Act
+from memory.core.record import Kind, MemoryRecord
+from memory.core.text import clean, language_of
+from memory.core.trace import Evidence, Filters, Trace, Verdict
+from memory.core.turn import CheckedSentence, Intent, Turn
+from memory.models.interfaces import ChatModel, continued
+from memory.models.registry import Models
+from memory.store.database.store import Store
+
+_STANDING_PREFERENCES = 8
+
+
+class Replier:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+
+    def reply(self, turn: Turn, trace: Trace, recent: Sequence[Turn], focus: Focus) -> Iterator[Turn]:
+        """The turn with its reply so far, piece by piece. The last one has its sentences checked."""
+        with self._store.read() as tx:
+            chat, outcomes = self._models.chat, Outcomes.of(turn, tx.memories(turn.scope, turn.at))
+        if chat and _needs_a_model(turn, trace):
+            outdated = outcomes.outdated
+            prompt_with = partial(
+                build_prompt, turn, trace, preferences=self.preferences(turn), outdated=outdated, focus=focus
+            )
+            started = time.perf_counter()
+            # The earlier turns are what a short context can best do without.
+            for prompt in dict.fromkeys((prompt_with(recent=recent), prompt_with(recent=()))):
+                try:
+                    asked = replace(turn, prompt=prompt, model=chat.name)
+                    yield from self._by_model(asked, trace, chat, outcomes, started)
+                    return
+                except InputTooLongError as error:
+                    cause = str(error)
+                except ModelError as error:
+                    cause = str(error)
+                    break
+            problem = f"The chat model did not answer. {cause}"
+            turn = replace(turn, prompt=prompt, problem=problem, model_ms=_ms_since(started))
+        quoted = QuotedReply(turn, trace, outcomes, self._store.policy())
+        yield replace(turn, reply=quoted.text, sentences=quoted.sentences)
+
+    def _by_model(
+        self, turn: Turn, trace: Trace, chat: ChatModel, outcomes: Outcomes, started: float
+    ) -> Iterator[Turn]:
+        try:
+            for piece in chat.stream(turn.prompt):
+                turn = replace(turn, reply=continued(turn.reply, piece), model_ms=_ms_since(started))
+                yield turn
+        except InputTooLongError as error:
+            if turn.reply:  # A second try would be heard as the rest of this one.
+                raise ModelError(str(error)) from error
+            raise
+        # An acknowledgement claims nothing, unless it cites.
+        if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW) or MARKER.search(turn.reply):
+            turn = replace(turn, sentences=self.checked(turn.reply, trace.evidence))
+        # These are not left to the model, which might not say them.
+        yield replace(turn, reply="\n\n".join((turn.reply, *outcomes.caveats(language_of(turn.message)))))
+
+    def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
+        return check_sentences(clean(reply), evidence, self._similarity)
+
+    def preferences(self, turn: Turn) -> list[MemoryRecord]:
+        """The user's own, leaving out any that a later one contradicts."""
+        with self._store.read() as tx:
+            memories = tx.memories(turn.scope, turn.at)
+            found = memories.foremost(Filters(kinds=(Kind.PREFERENCE,)), limit=_STANDING_PREFERENCES)
+            rivals = memories.in_conflict_with(found, Filters())
+        return [
+            memory
+            for memory in found
+            if memory.source.speaker is None
+            and not any(rival.disagrees_with(memory) and rival.recency > memory.recency for rival in rivals)
+        ]
+
+    def _similarity(self, a: str, b: str) -> float:
+        try:
+            first, second = self._models.embedder().embed([a, b])
+        except ModelError:
+            return 0.0  # The trace already says that the embedder is out.
+        return float(first @ second)
+
+
+def _needs_a_model(turn: Turn, trace: Trace) -> bool:
+    """With nothing close a model could only invent, and it might claim to have forgotten what it has not."""
+    if turn.forgettings or turn.message == NOT_KEPT:
+        return False
+    only_asks = turn.intent is Intent.LOOKUP and not turn.reading.having(Act.TELLS_IN_QUESTION)
+    return not (only_asks and trace.verdict is Verdict.ASK_USER)
+
+
+def _ms_since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000

@@ -1,0 +1,1 @@
+"""Summary cards: choosing their quotes, and the plans that make them."""

@@ -1,0 +1,1 @@
+"""Plans that end a memory's life, or put that off."""

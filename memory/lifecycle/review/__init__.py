@@ -1,0 +1,1 @@
+"""Plans that wait for a person's decision: promotions, merges and updates."""

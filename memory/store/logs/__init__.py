@@ -1,0 +1,1 @@
+"""The logs: journal, traces, chat turns and metric totals."""

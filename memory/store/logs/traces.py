@@ -1,0 +1,95 @@
+"""The log of recalls. A stored trace names memories by id and version, and holds none of their text."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, delete, insert, or_, select, true, update
+
+from memory.core.scope import Scope
+from memory.core.text import fingerprint
+from memory.core.trace import Trace, Verdict
+from memory.store.database.schema import traces
+from memory.store.memories.conditions import owned
+from memory.store.memories.reads import Memories
+from memory.store.memories.rows import scope_columns
+from memory.store.memories.writes import Changes
+
+_TRACE = TypeAdapter(Trace)
+_IN_THE_CLEAR = traces.c.body["hashed"].as_boolean().is_not(True)
+_REPEATS = 10  # Read this many times the limit, since repeated queries are dropped.
+
+
+def query_hash(query: str, scope: Scope) -> str:
+    """The same for a repeated query, and different for another user's."""
+    return fingerprint(scope.tenant, scope.user, query)
+
+
+class Traces:
+    def __init__(self, connection: Connection, scope: Scope) -> None:
+        self._connection = connection
+        self._scope = scope
+
+    def add(self, trace: Trace, *, keep: int, hashed: bool = False) -> None:
+        body = _body(_with_hashes(trace) if hashed else trace)
+        row = {"id": trace.id, "at": trace.at, "body": body, **scope_columns(trace.scope)}
+        number = self._connection.execute(insert(traces).returning(traces.c.number), row).scalar_one()
+        self._connection.execute(delete(traces).where(traces.c.number <= number - keep))
+
+    def hash_queries(self) -> int:
+        """Replace the queries that were logged in the clear. Returns how many there were."""
+        numbers = self._connection.scalars(
+            select(traces.c.number).where(owned(traces, self._scope), _IN_THE_CLEAR)
+        ).all()
+        for number in numbers:
+            its_row = traces.c.number == number
+            trace = _TRACE.validate_python(self._connection.scalar(select(traces.c.body).where(its_row)))
+            self._connection.execute(update(traces).where(its_row).values(body=_body(_with_hashes(trace))))
+        return len(numbers)
+
+    def by_id(self, ids: Collection[str]) -> dict[str, Trace]:
+        """The traces that are still kept, each with its memories as they were then."""
+        query = select(traces.c.body).where(owned(traces, self._scope), traces.c.id.in_(ids))
+        stored = map(_TRACE.validate_python, self._connection.scalars(query).all())
+        return {trace.id: self._with_memories(trace, trace.at) for trace in stored}
+
+    def latest_answered(self, limit: int) -> list[Trace]:
+        """The last search for each recent query that passed the gate, in the tasks that the scope covers."""
+        gate, scope = traces.c.body["gate"], self._scope
+        latest = select(traces.c.id, traces.c.task, traces.c.body["query"].as_string()).where(
+            owned(traces, scope),
+            or_(traces.c.task.is_(None), traces.c.task == scope.task) if scope.task else true(),
+            gate["verdict"].as_string() == Verdict.ANSWER.value,
+            gate["support"].as_float().is_not(None),  # A greeting or an overview has none.
+            _IN_THE_CLEAR,
+        )
+        rows = self._connection.execute(latest.order_by(traces.c.number.desc()).limit(limit * _REPEATS))
+        ids: dict[tuple[str | None, str], str] = {}
+        for trace_id, task, query in rows:
+            ids.setdefault((task, fingerprint(query)), trace_id)
+        found = self.by_id(wanted := list(ids.values())[:limit])
+        return [found[trace_id] for trace_id in wanted]
+
+    def _with_memories(self, trace: Trace, at: datetime) -> Trace:
+        versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
+        now = Memories(self._connection, self._scope, at).by_id(versions)
+        changed = {id_: v for id_, v in versions.items() if id_ not in now or now[id_].version != v}
+        # The history is pruned long before the trace, and even a citation makes a new version. So when the
+        # old version is gone, use the current row, unless its length shows that it was reworded.
+        alike = {
+            candidate.memory_id: memory
+            for candidate in trace.candidates
+            if (memory := now.get(candidate.memory_id)) and len(memory.text) == candidate.length
+        }
+        return replace(trace, memories=alike | Changes(self._connection).past_versions(changed, self._scope))
+
+
+def _with_hashes(trace: Trace) -> Trace:
+    query, *rewordings = (query_hash(text, trace.scope) for text in (trace.query, *trace.rewordings))
+    return replace(trace, query=query, rewordings=tuple(rewordings), hashed=True)
+
+
+def _body(trace: Trace) -> Any:
+    return _TRACE.dump_python(trace, mode="json", exclude={"memories"}, exclude_none=True)

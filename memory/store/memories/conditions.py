@@ -1,0 +1,113 @@
+"""The one definition, in SQL, of who sees a row and of what status a memory has."""
+
+from collections.abc import Collection
+from datetime import datetime
+from functools import lru_cache
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
+
+from memory.core.record import Factuality, Kind, Stance, Status
+from memory.core.scope import Scope
+from memory.core.trace import Fate, Filters
+from memory.store.database.schema import labels, memories
+
+Condition = ColumnElement[bool]
+LabelField = Literal["tags", "derived_from", "conflicts_with", "quoted_slots"]
+
+_for_one_recall = lru_cache(maxsize=8)  # One recall's queries share conditions that are slow to build.
+
+STATED = memories.c.stance == Stance.STATED
+QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, STATED, memories.c.factuality != Factuality.GENERATED)
+
+
+def owned(table: Table, scope: Scope) -> Condition:
+    return and_(table.c.tenant == scope.tenant, table.c.user == scope.user)
+
+
+@_for_one_recall
+def owned_among_few(scope: Scope) -> Condition:
+    """Like `owned`, for a query that another condition already narrows to a few memories.
+
+    SQLite has no statistics, so it would choose the owner's index and scan all of the user's rows. Comparing
+    an expression stops that, since it uses no index for one.
+    """
+    return and_(memories.c.tenant.concat("") == scope.tenant, memories.c.user.concat("") == scope.user)
+
+
+def exactly(table: Table, scope: Scope) -> Condition:
+    """The scope's own agent and task, and no other."""
+    return and_(table.c.agent == scope.agent, table.c.task == scope.task)
+
+
+def covered(scope: Scope) -> Condition:
+    """What listing, statistics and plans cover: a scope without a task or agent covers all of them."""
+    return and_(owned(memories, scope), _in_open_tasks(scope))
+
+
+def covered_among_few(scope: Scope) -> Condition:
+    return and_(owned_among_few(scope), _in_open_tasks(scope))
+
+
+@_for_one_recall
+def status_at(at: datetime) -> ColumnElement[str]:
+    return case((has_status(Status.EXPIRED, at), Status.EXPIRED.value), else_=memories.c.state)
+
+
+def has_status(status: Status, at: datetime) -> Condition:
+    current = memories.c.state == Status.LIVE.value
+    if status is Status.EXPIRED:
+        return and_(current, memories.c.expires_at <= at)
+    if status is Status.LIVE:
+        return and_(current, or_(memories.c.expires_at.is_(None), memories.c.expires_at > at))
+    return memories.c.state == status.value
+
+
+def labelled(field: LabelField, values: Collection[str]) -> Condition:
+    return memories.c.id.in_(
+        select(labels.c.memory_id).where(labels.c.field == field, labels.c.value.in_(values))
+    )
+
+
+def matches(filters: Filters, at: datetime) -> Condition:
+    allowed = {"kind": filters.kinds, "tier": filters.tiers, "factuality": filters.factualities}
+    conditions: list[Condition] = [memories.c[name].in_(values) for name, values in allowed.items() if values]
+    conditions += [_tagged(tag) for tag in filters.tags]
+    if filters.max_age is not None:
+        conditions.append(memories.c.occurred_at >= at - filters.max_age)
+    return and_(true(), *conditions)
+
+
+@_for_one_recall
+def fate_before_ranking(scope: Scope, filters: Filters, at: datetime) -> ColumnElement[str | None]:
+    """The first filter that keeps a memory out of a recall, or null when none does."""
+    own_task = true() if filters.all_tasks else _own_or_none("task", scope.task)
+    return case(
+        (~own_task, Fate.OTHER_TASK.value),
+        (~_own_or_none("agent", scope.agent), Fate.OTHER_AGENT.value),
+        (~has_status(Status.LIVE, at), status_at(at)),
+        (~matches(filters, at), Fate.FILTERED.value),
+    )
+
+
+def recallable(scope: Scope, filters: Filters, at: datetime) -> Condition:
+    return fate_before_ranking(scope, filters, at).is_(None)
+
+
+def _tagged(tag: str) -> Condition:
+    # This tests one memory at a time. `labelled` would first list every memory that has the tag.
+    return exists().where(
+        labels.c.memory_id == memories.c.id, labels.c.field == "tags", labels.c.value == tag
+    )
+
+
+def _in_open_tasks(scope: Scope) -> Condition:
+    return and_(
+        _own_or_none("task", scope.task) if scope.task else true(),
+        _own_or_none("agent", scope.agent) if scope.agent else true(),
+    )
+
+
+def _own_or_none(field: Literal["task", "agent"], value: str | None) -> Condition:
+    # Never null, so that it can be negated. The empty string is safe, since no name can be empty.
+    return func.coalesce(memories.c[field], "").in_(["", value or ""])

@@ -1,0 +1,1 @@
+"""What a workspace keeps about itself: settings, keys, checks and job runs."""

@@ -1,0 +1,1 @@
+"""Queries for an export, and for reading one back."""

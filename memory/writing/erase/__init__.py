@@ -1,0 +1,1 @@
+"""Erasing for good: from every table, the index and the files."""

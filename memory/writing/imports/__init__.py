@@ -1,0 +1,1 @@
+"""Storing what an import has read."""
