@@ -32,11 +32,87 @@ Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-od
 
 # That a memory answers the question.
 GATE: dict[str, Weights] = {
-    s: {"bias": -2, "cosine": 3, "coverage": 3}
-    for s in ["local", "reranker-only", "no-reranker", "light", "keywords"]
+    "local": {
+        "bias": -0.3,
+        "cosine": 2.5,
+        "logit": 0.4,
+        "coverage": 2,
+        "other_language": -0.5,
+        "lacks_answer": -3,
+        "lacks_topic": -0.8,
+        "subject_gap": -2.3,
+    },
+    "reranker-only": {
+        "bias": 0.7,
+        "logit": 0.45,
+        "coverage": 3,
+        "lacks_answer": -3,
+        "lacks_topic": -0.8,
+        "subject_gap": -2.3,
+    },
+    "no-reranker": {
+        "bias": -2.5,
+        "cosine": 4.3,
+        "coverage": 3.6,
+        "lacks_answer": -3,
+        "lacks_topic": -0.8,
+        "subject_gap": -2.3,
+    },
+    "light": {
+        "bias": -2,
+        "cosine": 4.2,
+        "coverage": 3.2,
+        "lacks_answer": -3,
+        "lacks_topic": -0.8,
+        "subject_gap": -2.3,
+    },
+    "keywords": {"bias": -1, "coverage": 4.6, "lacks_answer": -3, "lacks_topic": -0.8, "subject_gap": -2.3},
 }
 # That two of them answer it about one thing.
-CHANGE: dict[str, Weights] = {s: {"bias": -9} for s in GATE}
+CHANGE: dict[str, Weights] = {
+    "local": {
+        "bias": -1.7,
+        "logit": 0.3,
+        "logit_gap": -0.3,
+        "likeness": 1.5,
+        "changing": 4.3,
+        "adding": -1.6,
+        "other_subject": -5.8,
+        "other_value": 1.1,
+    },
+    "reranker-only": {
+        "bias": -3,
+        "coverage": 2,
+        "changing": 4.3,
+        "adding": -1.6,
+        "other_subject": -5.8,
+        "other_value": 1.1,
+    },
+    "no-reranker": {
+        "bias": -4.5,
+        "likeness": 4,
+        "changing": 4.3,
+        "adding": -1.6,
+        "other_subject": -5.8,
+        "other_value": 1.1,
+    },
+    "light": {
+        "bias": -4.5,
+        "likeness": 4,
+        "changing": 4.3,
+        "adding": -1.6,
+        "other_subject": -5.8,
+        "other_value": 1.1,
+    },
+    "keywords": {
+        "bias": -3,
+        "coverage": 2,
+        "changing": 4.3,
+        "adding": -1.6,
+        "other_subject": -5.8,
+        "other_value": 1.1,
+    },
+}
 
 
 def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:
