@@ -51,6 +51,8 @@ def research(engine: Engine, folder: Path, question: str, model: str) -> str:
     # The model can name only these, so it cannot read outside the folder.
     files = {str(p.relative_to(folder)): p for p in sorted(folder.rglob("*")) if p.suffix in (".md", ".txt")}
     history: list[Any] = [{"role": "user", "content": f"{question}\n\nDocuments: {json.dumps(list(files))}"}]
+    # "Our servers are in Oslo. How are they backed up?" also tells something. It is kept for later tasks.
+    engine.learn(question, scope=Scope(agent=scope.agent), conversation="research")
 
     for _ in range(MOST_STEPS):
         briefing = hooks.before_llm_call(question, scope=scope)

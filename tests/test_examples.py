@@ -51,6 +51,17 @@ def test_the_second_run_remembers_what_the_first_read(run, endpoint, folder):
     assert not [memory for memory in live.values() if "Mars" in memory.text or memory.kind == "tool_result"]
 
 
+def test_what_the_user_tells_in_one_run_is_known_in_the_next(run, endpoint, set_policy):
+    set_policy(model_reading=False)
+    endpoint.reply("Every night.")
+    endpoint.reply("In Oslo [1].")
+    run("My servers are in Oslo. How often are they backed up?")
+
+    run("Where are my servers?")
+
+    assert "My servers are in Oslo." in endpoint.prompts[-1][0]["content"]
+
+
 def test_the_model_can_read_only_the_listed_files(run, endpoint):
     endpoint.call_tool("ReadFile", name="../research_agent.py")
     endpoint.reply("I could not read it.")

@@ -59,6 +59,7 @@ COMMANDS = {
     "remember": (1, f"--kind --tier --ttl --tag --key --pin {SCOPE}"),
     "recall": (1, f"-k --k --kind --tier --tag --max-age --no-rerank --all-tasks {SCOPE}"),
     "ask": (1, f"--conversation {SCOPE}"),
+    "learn": (1, f"--conversation {SCOPE}"),
     "why-not": (2, f"-k --k --apply {SCOPE}"),
     "check": (1, SCOPE),
     "import": (

@@ -31,6 +31,20 @@ class Learned:
     def written(self) -> tuple[Written, ...]:
         return tuple(written for turn in self.turns for written in turn.written)
 
+    @property
+    def read(self) -> int:
+        return len(self.turns)
+
+    @property
+    def forgotten(self) -> tuple[str, ...]:
+        """The memories that went to the trash because the user asked."""
+        return tuple(id_ for turn in self.turns for asked in turn.forgettings for id_ in asked.memory_ids)
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """Why a model could not help, so that the rules alone read a message."""
+        return tuple(dict.fromkeys(turn.reading.problem for turn in self.turns if turn.reading.problem))
+
 
 class TranscriptLearner:
     def __init__(self, store: Store, learner: Learner, clock: Clock) -> None:

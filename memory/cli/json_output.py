@@ -11,7 +11,7 @@ from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace
 from memory.core.turn import Turn
-from memory.services.values import ErasureReport, PastImport, Reading
+from memory.services.values import ErasureReport, Learned, PastImport, Reading
 
 Document = dict[str, object]
 
@@ -47,6 +47,16 @@ def answered(turn: Turn, trace: Trace) -> Document:
         ],
         "written": [written(result) for result in turn.written],
         **recalled(trace),
+    }
+
+
+def learned(result: Learned) -> Document:
+    return {
+        "read": result.read,
+        "known": result.known,
+        "written": [written(outcome) for outcome in result.written],
+        "forgotten": result.forgotten,
+        "problems": result.problems,
     }
 
 

@@ -7,7 +7,20 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option, Typer
 
-from memory.cli import admin, check, dashboard, export, imports, jobs, keys, mcp, memories, recall, why_not
+from memory.cli import (
+    admin,
+    check,
+    dashboard,
+    export,
+    imports,
+    jobs,
+    keys,
+    learn,
+    mcp,
+    memories,
+    recall,
+    why_not,
+)
 from memory.cli.options import DataDir, with_common_options
 from memory.cli.output import warn
 from memory.core.errors import MemloupeError
@@ -17,6 +30,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "remember": memories.remember,
     "recall": recall.recall,
     "ask": recall.ask,
+    "learn": learn.learn,
     "why-not": why_not.why_not,
     "check": check.check,
     "import": imports.import_sources,

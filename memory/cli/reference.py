@@ -33,6 +33,7 @@ Times are ISO 8601, in UTC.
 | `remember` | `outcome`, `memory_id`, `memory_ids` (several if the text was chunked), `reason` |
 | `recall` | `verdict`, `reason`, `evidence`, `degraded` |
 | `ask` | `text`, `problem`, `model`, `citations`, `written` (each as for `remember`), and those of `recall` |
+| `learn` | `read` and `known` (counts of messages), `written`, `forgotten` (memory ids), `problems` |
 | `import` | `stored`, `duplicates`, `refused`, `skipped`, `files`, `failures` |
 | `undo` | `job`, `receipt_id`, `created`, `changed`, `removed`, `skipped` |
 | `gc`, `summarize` | Those of `undo`, `dry_run`, `plan` |

@@ -32,6 +32,7 @@ _COLUMNS: dict[str, Callable[[MemoryRecord], object]] = {
     "title": lambda memory: memory.source.title,
     "section": lambda memory: memory.source.section,
     "uri": lambda memory: memory.source.uri,
+    "stance": lambda memory: memory.stance,
 }
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 from memory.core.errors import InvalidInputError
 from memory.core.scope import Scope
 from memory.importing import qdrant
+from memory.importing.conversation import conversation_at
+from memory.importing.items import Choices, Context
+from memory.importing.sources import Upload
 from memory.services.base import Service
 from memory.store.logs.imports import Imports, PastImport
 
@@ -21,6 +24,13 @@ class ImportService(Service):
         now = self._moment()
         with self._store.read() as tx:
             return Imports(tx.connection, scope, now).totals()
+
+    def conversation(self, location: Path | Upload) -> str | list[dict[str, str]]:
+        """A file's one conversation, in the form that `ChatService.learn` takes."""
+        chunk_tokens = self._store.policy().chunk_tokens
+        return conversation_at(
+            location, Context(choices=Choices(), chunk_tokens=chunk_tokens, now=self._moment())
+        )
 
 
 def qdrant_collections(location: str, api_key: str | None) -> tuple[str, list[str]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from memory import Engine, MemloupeError, Scope, Status
+from memory.core.draft import Draft
 from memory.services import Services
 from memory.store.memories.provenance import Provenance
 from memory.workspace import Workspace
@@ -34,7 +35,10 @@ def lived_in(engine, workspace, clock, scope):
         engine.ask(said, scope=scope)
     assert workspace.review.scan()
     workspace.review.reject(workspace.review.inbox(scope).proposals, scope)
-    remember("I moved to Braga yesterday")
+    braga = Draft(text="I moved to Braga yesterday", corrects=remember("I am staying in Faro"))
+    workspace.writer.remember(braga, scope)
+    remember("If I lived in Oslo I would ski to work")
+    workspace.writer.remember(Draft(text="She turns six in May", wordings=("Ada turns six in May.",)), scope)
     engine.ask("What broke the night build?", scope=scope)
     return edited
 
@@ -65,8 +69,10 @@ def test_an_export_goes_back_in_with_nothing_lost(
     before = exported(engine, scope, file)
     lines = before[1:]
     assert {line["status"] for line in lines} == {"live", "expired", "superseded", "trashed"}
+    assert {line["stance"] for line in lines} == {"stated", "supposed"}
     for field in (
         "card",
+        "wordings",
         "derived_from",
         "supersedes",
         "conflicts_with",
@@ -133,6 +139,9 @@ class TestAnEditedExport:
             {"importance": 7},
             {"quality": -1},
             {"tier": "forever"},
+            {"stance": "sung"},
+            {"wordings": "one"},
+            {"wordings": ["word"] * 1001},
             {"id": "a\x00"},
             {"text": " "},
             {"kind": "summary"},
@@ -144,12 +153,20 @@ class TestAnEditedExport:
         report = bring(self.jsonl(*lines, *(lines[2] | {"id": "new"} | fault for fault in faults)))
         assert counts(report) == (2, 0, 0, len(faults))
 
+    def test_one_from_before_stances_and_wordings_imports_as_stated(self, lines, bring, engine, scope):
+        earlier = [{k: v for k, v in line.items() if k not in ("stance", "wordings")} for line in lines]
+
+        assert counts(bring(self.jsonl(*earlier))) == (2, 0, 0, 0)
+        assert {(m.stance, m.wordings) for m in engine.find(scope=scope)} == {("stated", ())}
+
     def test_its_text_is_cleaned_and_masked_and_a_key_keeps_its_one_value(self, lines, bring, engine, scope):
         engine.remember("The region is Oslo.", key="region", scope=scope)
         lines[2] |= {"text": "Use\x00 sk-" + "a1B2" * 10, "stored_at": "2026-03-01T00:00:00"}
+        lines[2]["wordings"] = [lines[2]["text"]]
 
         assert counts(bring(self.jsonl(*lines))) == (1, 0, 0, 1)
         assert {memory.text for memory in engine.find(scope=scope)} == {"The region is Oslo.", "Use [secret]"}
+        assert engine.get(lines[2]["id"], scope=scope).wordings == ("Use [secret]",)
 
 
 def test_a_csv_runs_no_formula_and_comes_back_as_it_was_typed(engine, clock, scope, tmp_path):
@@ -177,6 +194,15 @@ def test_a_csv_runs_no_formula_and_comes_back_as_it_was_typed(engine, clock, sco
     assert {(m.text, m.source.speaker, m.tags) for m in engine.find(scope=sam)} == {
         (t, "=cmd", ("@tag",)) for t in typed
     }
+
+
+def test_a_supposition_comes_back_from_a_csv_as_one(engine, scope, tmp_path):
+    engine.remember("If I lived in Oslo I would ski to work", scope=scope)
+    engine.export(tmp_path / "all.csv", scope=scope)
+
+    engine.import_file(tmp_path / "all.csv")
+
+    assert [memory.stance for memory in engine.find()] == ["supposed"]
 
 
 def test_a_filter_exports_only_what_it_matches_and_a_failure_keeps_the_earlier_file(engine, scope, tmp_path):

@@ -142,6 +142,7 @@ def test_a_second_tenants_key_gets_nothing_from_any_route_or_tool(serve, workspa
         "POST /plans": {"job": "end_task"},
         "POST /memories": {"text": "The sky is blue at 12."},
         "POST /hooks/after-tool-call": {"tool": "ls", "output": "There are 3 files."},
+        "POST /learn": {"messages": [{"role": "user", "content": "Forget the vault code."}]},
         "POST /hooks/task-end": {"outcome": "Done"},
     }
     paths = http.get("/api/v1/openapi.json", headers=theirs).json()["paths"]

@@ -20,6 +20,7 @@ ROUTES = {
     "DELETE /memories/{memory_id}": "forget",
     "POST /recall": "recall",
     "POST /ask": "ask",
+    "POST /learn": "learn",
     "POST /why-not": "why_not",
     "POST /hooks/before-llm-call": "before_llm_call",
     "POST /hooks/after-tool-call": "after_tool_call",
@@ -42,6 +43,7 @@ FIELDS = {
     "Evidence": "number memory_id text score kind tier occurred_at expires_at source",
     "Recalled": RECALLED,
     "Answer": f"{RECALLED} turn_id text model problem citations written",
+    "Learned": "read known written forgotten problems",
     "Briefing": f"{RECALLED} briefing_id block",
     "Receipt": "receipt_id job created changed removed skipped",
     "ExplainedMiss": "memory_id text stage explanation advice fix plan_id",
@@ -94,6 +96,18 @@ def test_a_memory_is_stored_changed_forgotten_and_brought_back(api, clock):
     api("POST", f"/receipts/{receipt['receipt_id']}/undo")
     assert api("GET", path)["status"] == "live"
     assert api("POST", "/memories", {"text": "ok"})["outcome"] == "refused"
+
+
+def test_a_growing_conversation_is_learned_once_and_only_from_its_user(api, engine):
+    said = [{"role": "user", "content": HOME}, {"role": "assistant", "content": "I live in a data centre."}]
+    first = api("POST", "/learn", {"messages": said})
+    assert [memory.text for memory in engine.find()] == [HOME]
+
+    second = api("POST", "/learn", {"messages": [*said, {"role": "user", "content": "Please forget that"}]})
+
+    assert (first["read"], first["known"], second["read"], second["known"]) == (1, 0, 1, 1)
+    assert (second["written"], second["forgotten"]) == ([], first["written"][0]["memory_ids"])
+    assert not engine.find()
 
 
 def test_pages_reach_every_memory_once(api, engine):

@@ -22,6 +22,7 @@ from memory.writing.validation import checked_time, validated
 
 _LARGEST_COUNT = 2**31 - 1
 _LONGEST_ID = 200
+_MOST_WORDINGS = 1_000  # Each one is embedded.
 
 
 def read_export(file: File, records: Records, _: Context) -> Iterator[Item]:
@@ -74,6 +75,8 @@ def _checked(memory: MemoryRecord) -> MemoryRecord:
     draft = validated(replace(Draft(**shared), kind=None))
     if not draft.text:
         raise UnreadableRecordError("it has no text")
+    if len(draft.wordings) > _MOST_WORDINGS:
+        raise UnreadableRecordError(f"it has over {_MOST_WORDINGS:,} wordings")
     check_share("quality", memory.quality)
     source = memory.source
     counts = (memory.position, memory.references, source.chunk, source.chunks)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from memory.core.errors import InvalidInputError
-from memory.core.record import Choice, Factuality, Kind, Tier
+from memory.core.record import Choice, Factuality, Kind, Stance, Tier
 from memory.importing.formats.chats import checked_role
 from memory.importing.items import DateOrder, UnreadableRecordError
 from memory.importing.json_fields import describe
@@ -24,6 +24,7 @@ _HEADERS = {
     "kind": "kind type 종류 유형",
     "tier": "tier",
     "factuality": "factuality",
+    "stance": "stance",
     "tags": "tags tag labels label categories category 태그 분류",
     "importance": "importance 중요도",
     "confidence": "confidence 신뢰도",
@@ -107,6 +108,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "kind": partial(_choice, Kind),
     "tier": partial(_choice, Tier),
     "factuality": partial(_choice, Factuality),
+    "stance": partial(_choice, Stance),
     "importance": share,
     "confidence": share,
 }

@@ -30,7 +30,7 @@ _ROWS_TO_JUDGE_BY = 50
 _TAG_SEPARATOR = re.compile("[,;|]")
 _TOTAL = re.compile("(?:grand |sub)?totals?:?|합계|총계|소계", re.I)
 _OWN_EXPORT = {"id", "text", "status", "stored_at"}
-# A wrong time, role or factuality would change what counts as evidence, so those have no default.
+# A wrong time, role, factuality or stance would change what counts as evidence, so those have no default.
 _WITH_DEFAULTS = ("kind", "tier", "importance", "confidence")
 
 Row = Mapping[str, str]
@@ -127,6 +127,7 @@ class _Rows:
                 kind=Kind.NOTE if values.get("kind") is Kind.SUMMARY else values.get("kind"),
                 tier=values.get("tier", Tier.LONG),
                 factuality=values.get("factuality", draft.factuality),
+                stance=values.get("stance"),
                 importance=values.get("importance"),
                 confidence=values.get("confidence"),
                 tags=tuple(_TAG_SEPARATOR.split(values["tags"])) if "tags" in values else (),

@@ -1,4 +1,4 @@
-"""Routes that recall, answer, and explain a miss."""
+"""Routes that recall, answer, learn, and explain a miss."""
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -8,7 +8,7 @@ from memory.core.trace import TRUSTED, Filters, Origin
 from memory.server.responses import Explanation, Recalled, Result, Written
 from memory.server.rest.dependencies import Body, Count, Opened, Scoped, Seconds, period
 from memory.server.rest.plans import Kept
-from memory.services.values import Request, checked_tags
+from memory.services.values import Request, SentMessage, checked_tags
 
 router = APIRouter(tags=["Asking"])
 
@@ -80,6 +80,19 @@ class Answer(Recalled):
     written: list[Written]
 
 
+class Conversation(Body):
+    messages: str | list[SentMessage] = Field(description="Chat Completions messages, or one user message.")
+    conversation: str = "default"
+
+
+class Learned(Result):
+    read: int = Field(description="How many of the user's messages were new.")
+    known: int = Field(description="How many had been learned before, and were passed over.")
+    written: list[Written]
+    forgotten: list[str] = Field(description="The memories that went to the trash because the user asked.")
+    problems: list[str] = Field(description="Why a model could not help with the reading.")
+
+
 @router.post("/recall")
 def recall(services: Opened, scope: Scoped, search: Search) -> Recalled:
     """Search without renewing anything."""
@@ -100,6 +113,12 @@ def ask(services: Opened, scope: Scoped, question: Question) -> Answer:
         citations=turn.citations,
         written=turn.written,
     )
+
+
+@router.post("/learn")
+def learn(services: Opened, scope: Scoped, sent: Conversation) -> Learned:
+    """Remember what the user says in a conversation, without replying. Only new messages are read."""
+    return Learned.model_validate(services.chat.learn(**dict(sent), scope=scope, origin=Origin.REST))
 
 
 @router.post("/why-not")
