@@ -33,8 +33,9 @@ from memory.models.settings import ModelSettings, load_settings
 from memory.retrieval.retriever import Retriever
 from memory.store.database.deployment import LOCAL, Deployment
 from memory.store.database.store import Store
-from memory.store.settings.sandbox_clock import clock_of
+from memory.store.settings.sandbox_clock import SandboxClock, clock_of
 from memory.store.settings.workspace import Recorded
+from memory.watching.span_export import SpanExport, wants_spans
 from memory.writing.apply import Applier
 from memory.writing.embedding import Embedding
 from memory.writing.erase.eraser import Eraser, ErasureReport
@@ -81,6 +82,7 @@ class Workspace:
         self.inquiry = Inquiry(store, self.index, models, self.retriever, self.embedding, clock)
         self.exporter = Exporter(store, clock)
         self.importer = Importer(store, self.embedding, clock)
+        self._spans: SpanExport | None = None
         # An index that is never closed has to be rebuilt, so a script that just ends closes it too.
         self._close_index = weakref.finalize(self, self.index.close)
 
@@ -110,9 +112,15 @@ class Workspace:
             store.close()
             raise
         models = Models(choice, settings, wait=wait_for_models)
-        return cls(folder, store, models, clock_of(store, clock or SystemClock()), deployment)
+        opened = cls(folder, store, models, clock_of(store, clock or SystemClock()), deployment)
+        if wants_spans() and not isinstance(opened.clock, SandboxClock):
+            opened._spans = SpanExport()
+            opened.retriever.on_logged = opened._spans.send
+        return opened
 
     def close(self) -> None:
+        if self._spans:
+            self._spans.close()
         self._close_index()
         self.store.close()
 

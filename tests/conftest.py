@@ -22,7 +22,7 @@ def _no_outside_settings():
     """No test may spend a developer's key, or touch their workspace."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("OPENAI_", "MEMLOUPE_")) and not name.startswith("MEMLOUPE_TEST_"):
+            if name.startswith(("OPENAI_", "MEMLOUPE_", "OTEL_")) and not name.startswith("MEMLOUPE_TEST_"):
                 patch.delenv(name)
         yield
 

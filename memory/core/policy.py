@@ -179,6 +179,9 @@ class Policy(BaseModel):
     )
 
     traces_kept: Count = Topic.LOGS.rule(2000, "Traces kept", "How many of the latest recalls are logged.")
+    watched_kept: Period = Topic.LOGS.rule(
+        7 * _DAY, "Watched searches kept", "How long another tool's searches are logged, with their records."
+    )
     hash_queries: bool = Topic.LOGS.rule(
         False, "Keep only a hash of each query", "Such a trace cannot be replayed, or protect its evidence."
     )

@@ -37,6 +37,7 @@ class Retriever:
         self._models = models
         self._embed_pending = embed_pending
         self._clock = clock
+        self.on_logged: Callable[[Trace], None] = lambda _: None
 
     def recall(self, request: Request, scope: Scope) -> Trace:
         """Search, and change nothing."""
@@ -62,6 +63,7 @@ class Retriever:
                 tx.traces(trace.scope).add(trace, keep=policy.traces_kept, hashed=policy.hash_queries)
         except StoreError as error:
             log.warning("The trace was not stored: %s", error)
+        self.on_logged(trace)
         return trace
 
     def _recall(

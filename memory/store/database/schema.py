@@ -265,6 +265,26 @@ traces = Table(
     Index("traces_by_owner", "tenant", "user", "number"),
 )
 
+# Other tools' searches. The columns beside the body are what a list of users adds up.
+watched = Table(
+    "watched",
+    metadata,
+    _log_number(),
+    Column("id", Text, nullable=False, unique=True),
+    *_scope(),
+    Column("at", Instant, nullable=False),
+    Column("retriever", Text, nullable=False),
+    Column("otel_trace", Text),
+    Column("empty", Boolean, nullable=False),
+    Column("unsupported", Integer, nullable=False),
+    Column("tokens", BigInteger, nullable=False),
+    Column("milliseconds", Double, nullable=False),
+    Column("body", JSON, nullable=False),
+    Index("watched_by_owner", "tenant", "user", "number"),
+    Index("watched_by_time", "at"),
+    Index("watched_by_otel_trace", "otel_trace"),
+)
+
 turns = Table(
     "turns",
     metadata,
@@ -322,6 +342,20 @@ checks = Table(
     Column("at", Instant, nullable=False),
     Column("body", JSON, nullable=False),
     Index("checks_by_owner", "tenant", "user", "number"),
+)
+
+# A run of checks has a row for each of its users, so that erasing one leaves the others' results.
+check_runs = Table(
+    "check_runs",
+    metadata,
+    _log_number(),
+    Column("run_id", Text, nullable=False),
+    *_owner(),
+    Column("at", Instant, nullable=False),
+    Column("failed", Integer, nullable=False),
+    Column("body", JSON, nullable=False),
+    Index("check_runs_by_owner", "tenant", "user", "number"),
+    Index("check_runs_by_run", "run_id"),
 )
 
 # What the quality metrics are worked out from. It outlives the traces.

@@ -3,6 +3,8 @@
 The new vectors start as null, which puts every memory in line to be given them.
 """
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -11,8 +13,51 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    _add_watched_searches()
+    _add_check_runs()
     op.add_column("memories", sa.Column("stance", sa.Text, nullable=False, server_default="stated"))
     op.add_column("memories", sa.Column("wordings", sa.JSON, nullable=False, server_default="[]"))
     op.add_column("vectors", sa.Column("key_vectors", sa.LargeBinary))
     pending = sa.text("key_vectors IS NULL")
     op.create_index("keys_pending", "vectors", ["memory_id"], sqlite_where=pending, postgresql_where=pending)
+
+
+def _log_of_a_user() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("user", sa.Text, nullable=False),
+        sa.Column("at", sa.BigInteger, nullable=False),
+    ]
+
+
+def _add_watched_searches() -> None:
+    op.create_table(
+        "watched",
+        *_log_of_a_user(),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
+        sa.Column("agent", sa.Text),
+        sa.Column("task", sa.Text),
+        sa.Column("retriever", sa.Text, nullable=False),
+        sa.Column("otel_trace", sa.Text),
+        sa.Column("empty", sa.Boolean, nullable=False),
+        sa.Column("unsupported", sa.Integer, nullable=False),
+        sa.Column("tokens", sa.BigInteger, nullable=False),
+        sa.Column("milliseconds", sa.Double, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+    )
+    op.create_index("watched_by_owner", "watched", ["tenant", "user", "number"])
+    op.create_index("watched_by_time", "watched", ["at"])
+    op.create_index("watched_by_otel_trace", "watched", ["otel_trace"])
+
+
+def _add_check_runs() -> None:
+    op.create_table(
+        "check_runs",
+        *_log_of_a_user(),
+        sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("failed", sa.Integer, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+    )
+    op.create_index("check_runs_by_owner", "check_runs", ["tenant", "user", "number"])
+    op.create_index("check_runs_by_run", "check_runs", ["run_id"])

@@ -1,0 +1,1 @@
+"""Other tools' retrievers: logging their searches, explaining their misses, and OpenTelemetry."""
