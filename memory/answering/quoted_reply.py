@@ -69,16 +69,10 @@ class QuotedReply:
         return [item for item in self._trace.evidence if (item.candidate.support or 0) >= least]
 
     def _answer(self) -> Iterator[Line]:
-        evidence, enough = self._trace.evidence, self._policy.answer_support
-        # An update seldom echoes the question, so it need not have the support of what it follows.
-        good = [
-            i
-            for i in evidence
-            if (i.candidate.support or 0) >= enough or i.candidate.rivals or i.candidate.alongside
-        ]
+        good = list(self._trace.answers)
         if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
             good = [item for item in good if speaks_to(item, self._question) or item.candidate.rivals] or good
-        best, *others = good or evidence[:1]
+        best, *others = good
         yield from self._statements(best)
         earlier = [item for item in others if item.memory_id in best.candidate.rivals]
         beside = [item for item in others if item.memory_id in best.candidate.alongside]

@@ -1,4 +1,4 @@
-"""A check is a question, with the memories that a recall must and must not return for it."""
+"""A check is a question, with the memory that must answer it and those that must or must not come up."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
-from memory.core.trace import Evidence, Filters
+from memory.core.trace import Candidate, Evidence, Fate, Filters
 
 _EDGE = "(?:(?<![a-z0-9])|(?![a-z0-9]))"  # Anywhere but inside a Latin word or a number.
 
@@ -24,6 +24,11 @@ class Expected:
     @classmethod
     def of(cls, memory: MemoryRecord) -> Self:
         return cls(memory.text, memory.id, memory.source.speaker)
+
+    def names(self, memory: MemoryRecord) -> bool:
+        """Whether this memory would meet it, if all of the memory were given as evidence."""
+        whole = Candidate(memory_id=memory.id, version=memory.version, length=0, fate=Fate.EVIDENCE)
+        return self.is_in(Evidence(0, memory, whole))
 
     def is_in(self, evidence: Evidence) -> bool:
         """Match by id or by text, since the same memory has another id in a workspace filled afresh."""
@@ -49,21 +54,27 @@ class Check:
     question: str
     scope: Scope
     filters: Filters = field(default_factory=Filters)
+    answer: Expected | None = None  # What the reply must lead with.
     must: tuple[Expected, ...] = ()  # If there are any, the gate must also answer.
     must_not: tuple[Expected, ...] = ()
     must_decline: bool = False
     implied: bool = False  # Made from a recent answer, and not saved by anyone.
 
     def __post_init__(self) -> None:
-        if not (self.must or self.must_not or self.must_decline):
+        if not (self.needed or self.must_not or self.must_decline):
             raise InvalidInputError(
-                "This check could never fail. Name a memory that it must or must not retrieve, "
-                "or have it decline."
+                "This check could never fail. Name its answer, or a memory that it must or must not "
+                "retrieve, or have it decline."
             )
-        if self.must and self.must_decline:
+        if self.needed and self.must_decline:
             raise InvalidInputError("A check cannot both need evidence and decline. Choose one.")
-        if set(self.must) & set(self.must_not):
+        if set(self.needed) & set(self.must_not):
             raise InvalidInputError("A check cannot both need and forbid one memory. Choose one.")
+
+    @property
+    def needed(self) -> tuple[Expected, ...]:
+        """All that must be among the evidence."""
+        return tuple(dict.fromkeys((self.answer, *self.must))) if self.answer else self.must
 
     @property
     def identity(self) -> tuple[object, ...]:

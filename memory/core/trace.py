@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from memory.core.arguments import check_period
+from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, Tier
 from memory.core.scope import Scope
 from memory.core.text import Span
@@ -226,6 +227,22 @@ class Trace:
             for number, candidate in enumerate(chosen, start=1)
             if candidate.memory_id in self.memories  # An old trace can outlive a memory.
         )
+
+    @property
+    def answers(self) -> tuple[Evidence, ...]:
+        """The evidence that a reply may lead with, best first."""
+        enough = Policy.model_validate(self.policy).answer_support
+
+        def will_do(candidate: Candidate) -> bool:
+            # An update seldom echoes the question, so it need not have the support of what it follows.
+            return (candidate.support or 0) >= enough or bool(candidate.rivals or candidate.alongside)
+
+        return tuple(item for item in self.evidence if will_do(item.candidate)) or self.evidence[:1]
+
+    @property
+    def lead(self) -> Evidence | None:
+        """What a quoted reply leads with. None if the gate gives no answer."""
+        return next(iter(self.answers), None) if self.verdict is Verdict.ANSWER else None
 
     @property
     def total_ms(self) -> float:

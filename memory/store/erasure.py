@@ -76,7 +76,7 @@ class Erasure(MemoryQueries):
     def quoted_in_checks(self, memory_ids: Set[str]) -> list[tuple[str, str]]:
         """The id and text of these memories as saved checks quote them. A check outlives a purge."""
         checks = Checks(self._connection, self._scope).of_the_user().values()
-        named = (expected for check in checks for expected in (*check.must, *check.must_not))
+        named = (expected for check in checks for expected in (*check.needed, *check.must_not))
         return [(e.memory_id, e.text) for e in named if e.memory_id and e.memory_id in memory_ids]
 
     def delete_checks(self, memory_ids: Set[str], *, asked: Test, said: Test) -> int:
@@ -89,7 +89,7 @@ class Erasure(MemoryQueries):
             return expected.memory_id in memory_ids or (said if expected.memory_id else asked)(expected.text)
 
         def is_touched(check: Check) -> bool:
-            return asked(check.question) or any(map(tells, (*check.must, *check.must_not)))
+            return asked(check.question) or any(map(tells, (*check.needed, *check.must_not)))
 
         checks = Checks(self._connection, self._scope)
         return checks.delete([id_ for id_, check in checks.of_the_user().items() if is_touched(check)])

@@ -160,7 +160,7 @@ def _questions(plan: Plan, impact: Impact, preview: Preview) -> None:
         for number, loss in enumerate(impact.losses):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 markup.show(impact_report.described(loss))
-                if ids := pinnable.intersection(expected.memory_id for expected in loss.result.missing):
+                if ids := pinnable & loss.memory_ids:
                     st.button("Pin it", key=f"pin-{number}", size="small", on_click=_pin, args=(preview, ids))
 
 

@@ -43,14 +43,15 @@ class _Entry(_Strict):
     task: str | None = None
     agent: str | None = None
     filters: Filters = Field(default=Filters())
+    must_be_the_answer: _Named | None = None
     must_retrieve: list[_Named] = []
     must_not_retrieve: list[_Named] = []
     must_decline: bool = False
 
 
 def checks_as_json(checks: Iterable[Check]) -> str:
-    def named(memories: Iterable[Expected]) -> list[_Memory]:
-        return [_Memory(text=m.text, speaker=m.speaker, id=m.memory_id) for m in memories]
+    def named(memory: Expected) -> _Memory:
+        return _Memory(text=memory.text, speaker=memory.speaker, id=memory.memory_id)
 
     entries = (
         _Entry(
@@ -58,8 +59,9 @@ def checks_as_json(checks: Iterable[Check]) -> str:
             task=check.scope.task,
             agent=check.scope.agent,
             filters=check.filters,
-            must_retrieve=named(check.must),
-            must_not_retrieve=named(check.must_not),
+            must_be_the_answer=named(check.answer) if check.answer else None,
+            must_retrieve=list(map(named, check.must)),
+            must_not_retrieve=list(map(named, check.must_not)),
             must_decline=check.must_decline,
         ).model_dump(mode="json", exclude_defaults=True)
         for check in checks
@@ -106,16 +108,17 @@ def _entries(data: bytes, name: str) -> list[Any]:
 
 
 def _check(entry: _Entry, scope: Scope) -> Check:
-    def expected(memories: list[_Memory]) -> tuple[Expected, ...]:
-        if not all(memory.text for memory in memories):
+    def expected(memory: _Memory) -> Expected:
+        if not memory.text:
             raise InvalidInputError("A memory's text is empty, and would match anything. Give some words.")
-        return tuple(Expected(memory.text, memory.id, memory.speaker) for memory in memories)
+        return Expected(memory.text, memory.id, memory.speaker)
 
     return Check(
         question=admitted_query(entry.question, what="question"),
         scope=replace(scope, task=entry.task or scope.task, agent=entry.agent or scope.agent),
         filters=replace(entry.filters, tags=checked_tags(entry.filters.tags)),
-        must=expected(entry.must_retrieve),
-        must_not=expected(entry.must_not_retrieve),
+        answer=expected(entry.must_be_the_answer) if entry.must_be_the_answer else None,
+        must=tuple(map(expected, entry.must_retrieve)),
+        must_not=tuple(map(expected, entry.must_not_retrieve)),
         must_decline=entry.must_decline,
     )

@@ -1,6 +1,6 @@
 """Runs checks: the saved ones, and one implied by each recent answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -38,7 +38,13 @@ class Result:
 
     @property
     def missing(self) -> list[Expected]:
-        return [expected for expected in self.check.must if not self._has(expected)]
+        return [expected for expected in self.check.needed if not self._has(expected, self.trace.evidence)]
+
+    @property
+    def wrong_answer(self) -> Evidence | None:
+        """What the reply leads with, if the check asks for another answer."""
+        answer, lead = self.check.answer, self.trace.lead
+        return lead if answer and lead and not self._has(answer, [lead]) else None
 
     @property
     def forbidden(self) -> list[Evidence]:
@@ -62,16 +68,18 @@ class Result:
             yield f"Did not retrieve “{shorten(expected.text, _QUOTED_LENGTH)}”{self._cause(expected)}."
         for item in self.forbidden:
             yield f"Retrieved “{shorten(item.text, _QUOTED_LENGTH)}”, which it must not."
-        if self.check.must and not missing and not self.answered:
+        if wrong := self.wrong_answer:
+            yield f"The reply leads with “{shorten(wrong.excerpt, _QUOTED_LENGTH)}”, which is not its answer."
+        if self.check.needed and not missing and not self.answered:
             yield f"Found its evidence, but declined. {self.trace.gate.reason}"
         if self.check.must_decline and self.answered:
             yield f"Answered, and must decline. {self.trace.gate.reason}"
 
-    def _has(self, expected: Expected) -> bool:
+    def _has(self, expected: Expected, evidence: Sequence[Evidence]) -> bool:
         # Nobody chose an implied check's memory, so a newer memory that supersedes it passes too.
         return any(
             expected.is_in(item) or (self.check.implied and expected.memory_id in item.memory.supersedes)
-            for item in self.trace.evidence
+            for item in evidence
         )
 
     def _cause(self, expected: Expected) -> str:
@@ -103,10 +111,14 @@ def checks_to_export(tx: Transaction, scope: Scope, at: datetime) -> list[Check]
     """The saved checks with their memories' current text, by which another workspace will match them."""
     checks = saved_checks(tx, scope)
     needed = tx.memories(scope, at).by_id(
-        {e.memory_id for check in checks for e in check.must if e.memory_id}
+        {e.memory_id for check in checks for e in check.needed if e.memory_id}
     )
     current = {id_: Expected.of(memory) for id_, memory in needed.items()}
-    return [replace(c, must=tuple(current.get(e.memory_id or "", e) for e in c.must)) for c in checks]
+
+    def today(expected: Expected) -> Expected:
+        return current.get(expected.memory_id or "", expected)
+
+    return [replace(c, answer=c.answer and today(c.answer), must=tuple(map(today, c.must))) for c in checks]
 
 
 def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
@@ -117,10 +129,11 @@ def saved_and_recent_checks(tx: Transaction, scope: Scope) -> list[Check]:
 
 
 def _recent_checks(tx: Transaction, scope: Scope) -> Iterator[Check]:
-    enough = tx.policy.answer_support
     for trace in tx.traces(scope).latest_answered(_RECENT):
-        if answering := [item for item in trace.evidence if (item.candidate.support or 0) >= enough]:
-            must = (Expected.of(answering[0].memory),)
+        # If the first evidence has been erased, the second must not pass for the answer.
+        is_whole = all(c.memory_id in trace.memories for c in trace.candidates if c.fate is Fate.EVIDENCE)
+        if is_whole and trace.lead:
+            answer = Expected.of(trace.lead.memory)
             yield Check(
-                question=trace.query, scope=trace.scope, filters=trace.filters, must=must, implied=True
+                question=trace.query, scope=trace.scope, filters=trace.filters, answer=answer, implied=True
             )

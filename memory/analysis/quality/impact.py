@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.analysis.quality.checks import Recall, Result, run_check, saved_and_recent_checks
-from memory.core.check import Check
+from memory.core.check import Check, Expected, has_words
 from memory.core.plan import Plan
 from memory.core.policy import Policy
+from memory.core.record import MemoryRecord
 from memory.core.stats import Stats
+from memory.core.text import fingerprint
 from memory.retrieval.retriever import Retriever
 from memory.store.database.preview import store_after
 from memory.store.database.store import Store
@@ -18,6 +20,7 @@ from memory.writing.embedding import Embedding
 class Loss:
     result: Result
     lost_already: bool = False  # The check already fails, as its evidence has expired.
+    memory_ids: frozenset[str] = frozenset()  # Those that the check needs and the plan changes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +40,11 @@ def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
 def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embedding) -> Impact:
     with store.read() as tx:
         checks = saved_and_recent_checks(tx, plan.scope)
-    touched = {memory.id for memory in plan.changed}
+    changed = Changed(plan.changed)
     reworded = [change.after for change in plan.changes() if change.after and change.changes_search_text]
 
     def loses_a_memory(check: Check) -> bool:
-        return any(expected.memory_id in touched for expected in check.must)
+        return bool(changed.among(check.needed))
 
     def may_suffer(check: Check, recall: Recall) -> bool:
         if not check.implied or loses_a_memory(check):
@@ -59,11 +62,32 @@ def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embeddi
     losses, failing_anyway = [], 0
     for result in (result for result in results if not result.passed):
         today = run_check(result.check, retriever.recall, at=plan.made_for)
-        if today.passed or any(expected.memory_id in touched for expected in result.missing):
-            losses.append(Loss(result, lost_already=not today.passed))
+        lost = changed.among(result.missing)
+        if today.passed or lost:
+            losses.append(Loss(result, lost_already=not today.passed, memory_ids=lost))
         else:
             failing_anyway += not result.check.implied
     return Impact(tuple(checks), tuple(losses), failing_anyway)
+
+
+class Changed:
+    """The memories that a plan changes, to look up by what a check asks for. A GC may change very many."""
+
+    def __init__(self, memories: Sequence[MemoryRecord]) -> None:
+        self._all = memories
+        self._by_name: dict[str, list[MemoryRecord]] = {}
+        for memory in memories:
+            for name in (memory.id, memory.text_hash, *memory.supersedes, *memory.derived_from):
+                self._by_name.setdefault(name, []).append(memory)
+
+    def among(self, wanted: Sequence[Expected]) -> frozenset[str]:
+        return frozenset(m.id for expected in wanted for m in self._likely(expected) if expected.names(m))
+
+    def _likely(self, expected: Expected) -> Sequence[MemoryRecord]:
+        if expected.memory_id is None:
+            return [memory for memory in self._all if has_words(memory.text, expected.text)]
+        names = expected.memory_id, fingerprint(expected.text)
+        return [memory for name in names for memory in self._by_name.get(name, ())]
 
 
 def impact_of_policy(policy: Policy, checks: Sequence[Check], recall: Recall) -> Impact:

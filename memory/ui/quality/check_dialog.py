@@ -1,6 +1,6 @@
 """The dialog that saves a question as a check, or edits its check."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import streamlit as st
@@ -16,7 +16,7 @@ from memory.ui import dialogs, markup, notices, palette, session
 from memory.ui.markup import div, tag
 from memory.ui.session import Notice, View
 
-_MUST, _MUST_NOT = "Must", "Must not"
+_ANSWER, _MUST, _MUST_NOT = "The answer", "Must retrieve", "Must not"
 _OTHERS_OFFERED = 5
 _LONGEST_WORDS = 500
 
@@ -30,32 +30,31 @@ class _Draft:
 
 
 def save_check_button(
-    question: str, *, filters: Filters, must: Sequence[str] = (), key: str, scope: Scope | None = None
+    question: str, *, filters: Filters, answer_id: str | None = None, key: str, scope: Scope | None = None
 ) -> None:
-    """`must` are the ids of the memories that start out as needed."""
+    """`answer_id` names the memory that should answer. By default it is the one that answers today."""
     if st.button("Save as a check", key=key, icon=":material/fact_check:"):
         view = session.view()
-        edit(view, question, scope or view.scope, filters, must)
+        edit(view, question, scope or view.scope, filters, answer_id)
 
 
-def edit(view: View, question: str, scope: Scope, filters: Filters, must: Sequence[str] = ()) -> None:
+def edit(view: View, question: str, scope: Scope, filters: Filters, answer_id: str | None = None) -> None:
     with st.spinner("Asking…"):
         trace = view.services.retrieval.recall(Request(query=question, filters=filters), scope, log=False)
     asked = identity_of(trace.query, scope, filters)
     saved = next((c for c in view.services.checks.saved(scope).values() if c.identity == asked), None)
-    needed = [Expected.of(memory) for memory in view.services.memories.by_id(must, scope).values()]
+    answer = saved.answer if saved else trace.lead and Expected.of(trace.lead.memory)
+    for memory in view.services.memories.by_id([answer_id] if answer_id else [], scope).values():
+        answer = Expected.of(memory)
 
-    answered = trace.verdict is Verdict.ANSWER
-    if answered and not (saved or needed):
-        needed = [Expected.of(max(trace.evidence, key=lambda item: item.candidate.support or 0).memory)]
-    choices: dict[Expected, str | None] = dict.fromkeys(saved.must_not if saved else (), _MUST_NOT)
-    choices = dict.fromkeys((*needed, *(saved.must if saved else ())), _MUST) | choices
-    choices |= dict.fromkeys(needed, _MUST)
+    choices: dict[Expected, str | None] = {answer: _ANSWER} if answer else {}
+    for choice, named in ((_MUST, saved.must), (_MUST_NOT, saved.must_not)) if saved else ():
+        choices |= {expected: choice for expected in named if expected != answer}
     known = {expected.memory_id for expected in choices}
     close = (c.memory_id for c in trace.candidates[: len(trace.evidence) + _OTHERS_OFFERED])
     offered = dict.fromkeys((*(item.memory_id for item in trace.evidence), *close))
     choices |= {Expected.of(trace.memories[id_]): None for id_ in offered if id_ not in known}
-    must_decline = not needed and (saved.must_decline if saved else not answered)
+    must_decline = not answer and (saved.must_decline if saved else True)
     _dialog(view, _Draft(new_id(), trace, choices, must_decline))
 
 
@@ -71,6 +70,7 @@ def _dialog(view: View, draft: _Draft) -> None:
         typed = {
             choice: st.text_input(label, max_chars=_LONGEST_WORDS, key=f"{draft.id}-{choice}")
             for choice, label in (
+                (_ANSWER, "Words the answer must have"),
                 (_MUST, "Words it must retrieve"),
                 (_MUST_NOT, "Words it must not retrieve"),
             )
@@ -79,10 +79,14 @@ def _dialog(view: View, draft: _Draft) -> None:
 
     if st.button("Save the check", type="primary", key="confirm-check"):
         try:
+            answer, *others = _with(_ANSWER, chosen.items()) or (None,)
+            if others:
+                raise InvalidInputError(f"A reply leads with one memory. Mark the others “{_MUST}”.")
             check = Check(
                 question=trace.query,
                 scope=trace.scope,
                 filters=trace.filters,
+                answer=answer,
                 must=_with(_MUST, chosen.items()),
                 must_not=_with(_MUST_NOT, chosen.items()),
                 must_decline=must_decline,
@@ -101,13 +105,15 @@ def _dialog(view: View, draft: _Draft) -> None:
 
 def _choose(draft: _Draft, expected: Expected, number: int) -> str | None:
     retrieved = any(map(expected.is_in, draft.trace.evidence))
-    state = markup.badge(*(("retrieved", palette.GOOD) if retrieved else ("left out", palette.EXPIRED)))
+    leads = draft.trace.lead is not None and expected.is_in(draft.trace.lead)
+    today = "answers today" if leads else "retrieved" if retrieved else "left out"
+    state = markup.badge(today, palette.GOOD if retrieved else palette.EXPIRED)
     text = in_words(expected)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         markup.show(div("row candidate", state, tag("span", "one-line", text, title=text)))
         return st.segmented_control(
             f"Memory {number + 1}",
-            (_MUST, _MUST_NOT),
+            (_ANSWER, _MUST, _MUST_NOT),
             default=draft.choices[expected],
             key=f"{draft.id}-{number}",
             label_visibility="collapsed",

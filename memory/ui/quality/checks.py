@@ -22,7 +22,7 @@ _PAGE = 20
 _RUN = "checks-run"
 _FRESH_FOR = timedelta(minutes=30)  # Memories expire without any change to the store.
 _EMPTY = (
-    "A check is a question with what it must retrieve, must not, or that it must be declined. Checks run "
+    "A check is a question with the memory that must answer it, or that it must be declined. Checks run "
     "here, before a job or a policy is applied, and in your CI. Type a question above to make the first."
 )
 
@@ -136,7 +136,8 @@ def _row(view: View, check_id: str, check: Check, result: Result | None) -> None
     )
     with st.container(border=True, horizontal=True, wrap=False, gap="xsmall", key=f"check-{check_id}"):
         markup.show(div("check", question, div("demands", _demands(check)), failures))
-        sought = (result.missing or (() if result.answered else check.must)) if result else ()
+        is_unmet = result and (result.wrong_answer or not result.answered)
+        sought = (result.missing or (check.needed if is_unmet else ())) if result else ()
         memory_id = next((expected.memory_id for expected in sought if expected.memory_id), None)
         if st.button("Why not?" if memory_id else "Inspect", key=f"inspect-{check_id}", size="small"):
             links.open_question(view, check.question, check.scope, check.filters, memory_id)
@@ -161,7 +162,12 @@ def _context(check: Check) -> str:
 
 
 def _demands(check: Check) -> Iterator[Markup]:
-    for label, memories in (("must retrieve", check.must), ("must not retrieve", check.must_not)):
+    demands = {
+        "must be the answer": (check.answer,) if check.answer else (),
+        "must retrieve": check.must,
+        "must not retrieve": check.must_not,
+    }
+    for label, memories in demands.items():
         for expected in memories:
             text = check_dialog.in_words(expected)
             yield span("muted", label) + tag("span", "one-line", text, title=text)

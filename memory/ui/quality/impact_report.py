@@ -36,7 +36,11 @@ def described(loss: Loss) -> Markup:
         return div("candidate", question, (div("muted typed", failure) for failure in result.failures))
     if loss.lost_already:
         fate = "Its evidence has expired already, and would now be thrown away:"
-    else:
+    elif result.missing:
         fate = "Would be answered without its evidence:" if result.answered else "Would lose its answer:"
-    evidence = (tag("div", "one-line", expected.text, title=expected.text) for expected in result.check.must)
+    else:
+        fate = "Would be answered with something other than:" if result.answered else "Would lose its answer:"
+    evidence = (
+        tag("div", "one-line", expected.text, title=expected.text) for expected in result.check.needed
+    )
     return div("candidate", div("typed", result.check.question), div("muted", fate), evidence)

@@ -130,7 +130,7 @@ def _keep_it_fixed(view: View, bench: Workbench, answer: WhyNot) -> None:
         save_check_button(
             bench.question.query,
             filters=bench.setup.filters,
-            must=(answer.memory_id,),
+            answer_id=answer.memory_id,
             scope=bench.scope,
             key="keep-fixed",
         )

@@ -23,7 +23,8 @@ filters = st.builds(
     all_tasks=st.booleans(),
 )
 asked = {"question": words, "scope": st.builds(Scope, task=names, agent=names), "filters": filters}
-checks = st.builds(Check, **asked, must=expected) | st.builds(
+answers = st.none() | st.builds(Expected, words, names, names)
+checks = st.builds(Check, **asked, answer=answers, must=expected) | st.builds(
     Check, **asked, must_not=expected, must_decline=st.booleans()
 )
 
@@ -79,6 +80,8 @@ GOOD = {"question": "Why?", "must_decline": True}
         (file_of(GOOD | {"filters": {"kinds": ["rumour"]}}), "check 1.*fact"),
         (file_of(GOOD | {"filters": {"max_age": -5}}), "check 1: The maximum age"),
         (file_of(GOOD | {"must_not_retrieve": [" "]}), "would match anything"),
+        (file_of({"question": "Why?", "must_be_the_answer": ""}), "would match anything"),
+        (file_of(GOOD | {"must_be_the_answer": "x"}), "both need evidence and decline"),
         (file_of(GOOD | {"question": "\x00"}), "question is empty"),
         (file_of(GOOD | {"task": "a\nb"}), "control character"),
     ],

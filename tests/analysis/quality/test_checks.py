@@ -50,6 +50,33 @@ def test_each_demand_can_pass_and_can_fail(remembered, failures, clock):
     assert failures(ABOUT_THE_CODE, must_not=(code,), must_decline=True) == []
 
 
+def test_a_memory_that_is_only_retrieved_is_not_the_answer(engine, scope, remembered, failures):
+    standup = remembered("The team standup is at 9:30 on weekdays")
+    room = remembered("The team holds its standup in room 4")
+    question = "When is the team standup?"
+
+    assert failures(question, must=(room,)) == failures(question, answer=standup) == []
+    assert failures(question, answer=Expected("9:30")) == []
+    (failure,) = failures(question, answer=room)
+    assert f"leads with “{standup.text}”" in failure
+    assert engine.ask(question, scope=scope).citations[0].memory_id == standup.memory_id
+
+
+def test_gc_names_the_expired_memory_of_a_check_that_is_given_by_words(
+    engine, workspace, scope, clock, remembered, save
+):
+    code = remembered(CODE, ttl=timedelta(hours=1))
+    save(Check(question=ABOUT_THE_CODE, scope=scope, must=(Expected("4471"),)))
+    clock.advance(timedelta(hours=2))
+    plan = engine.plan("gc", scope=scope)
+
+    (loss,) = impact_of(plan, workspace.store, workspace.retriever, workspace.embedding).losses
+
+    assert (loss.lost_already, loss.memory_ids) == (True, {code.memory_id})
+    engine.apply(amended(plan, pinned=loss.memory_ids), scope=scope)
+    assert run_check(loss.result.check, workspace.retriever.recall).passed
+
+
 def test_evidence_that_the_gate_holds_back_is_a_failure(remembered, failures, set_policy):
     dog = remembered(DOG)
     set_policy(answer_support=1)
