@@ -10,8 +10,8 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
-from memory.core.record import MemoryRecord, Tier
-from memory.ui import palette
+from memory.core.record import MemoryRecord, Stance, Tier
+from memory.ui import glossary, palette
 
 ASSETS = Path(__file__).with_name("assets")
 
@@ -92,7 +92,11 @@ def badge(text: str, colour: str) -> Markup:
 
 
 def tier_badge(tier: Tier) -> Markup:
-    return badge(tier, palette.TIERS[tier])
+    return tag("span", "badge", tier, colour=palette.TIERS[tier], title=glossary.TERMS["Tier"])
+
+
+def stance_badge(stance: Stance) -> Markup:
+    return tag("span", "badge", stance, colour=palette.UNSURE, title=glossary.TERMS["Stance"])
 
 
 def bar(share: float, colour: str | None = None) -> Markup:

@@ -8,7 +8,7 @@ from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.lifetime import expiry
 from memory.core.policy import Policy
-from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, Tier
+from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, Stance, Tier
 from memory.writing.validation import validated
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ class Edit:
     kind: Kind | None = None
     tier: Tier | None = None
     factuality: Factuality | None = None
+    stance: Stance | None = None
     sensitivity: Sensitivity | None = None
     ttl: timedelta | None = None
     pinned: bool | None = None
@@ -38,7 +39,7 @@ class Edit:
 
 def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
     """The memory with the edit applied, except for its text and the fields that set its lifetime."""
-    if memory.card and any((edit.kind, edit.factuality, edit.speaker, edit.occurred_at)):
+    if memory.card and any((edit.kind, edit.factuality, edit.stance, edit.speaker, edit.occurred_at)):
         raise InvalidInputError("A card takes its kind, speakers and dates from its sources. Edit a source.")
     given = validated(
         Draft(
@@ -61,6 +62,7 @@ def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
         scope=replace(memory.scope, task=None) if kind is Kind.PREFERENCE else memory.scope,
         kind=kind,
         factuality=factuality,
+        stance=edit.stance or memory.stance,
         source=replace(
             memory.source,
             speaker=memory.source.speaker if edit.speaker is None else given.source.speaker,

@@ -55,7 +55,7 @@ def plan_edit(
     new = with_fields(old, edit)
     if edit.text is not None or _testimony(new) != _testimony(old):
         new = _reworded(new, old.text if edit.text is None else edit.text, policy)
-    new = with_lifetime(new, edit, policy, now)
+    new = with_lifetime(replace(new, stance=edit.stance or new.stance), edit, policy, now)
     corrections: list[Change] = []
     if _testimony(new) != _testimony(old):
         new, corrections = _unlinked(new, memories)
@@ -138,7 +138,7 @@ def _uncited(memory: MemoryRecord) -> MemoryRecord:
 
 def _testimony(memory: MemoryRecord) -> tuple[object, ...]:
     """What a card's quote of it vouches for."""
-    return memory.text, memory.source.speaker, memory.occurred_at, memory.factuality
+    return memory.text, memory.source.speaker, memory.occurred_at, memory.factuality, memory.stance
 
 
 def _pair(old_id: str, new_id: str, memories: Memories) -> tuple[MemoryRecord, MemoryRecord]:

@@ -19,7 +19,7 @@ def test_a_demos_clock_moves_its_queue_empties_and_it_can_start_again(demo, visi
 
     tab.choose("Conversation", "Hi, I'm Wren Tolliver")
     assert "I'm allergic to latex" in tab.text(".st-key-transcript")
-    tab.press("Forget", ".st-key-transcript")
+    tab.press("Trash", ".st-key-transcript")
     assert tab.figure("live") == str(int(live) - 1)
     tab.press("Start the demo again")
     assert tab.figure("live") == live
@@ -43,8 +43,8 @@ def test_a_chat_models_answer_is_checked_and_its_failure_loses_nothing(endpoint,
     assert tab.all(".st-key-inspector .prompt")[-1].get_text() == endpoint.prompts[-1][-1]["content"]
 
     tab.rate(tab.replies[-1], helpful=True)
-    tab.press("Keep")
-    assert "Kept for good" in tab.text(".st-key-transcript")
+    tab.press("Pin")
+    assert "Pinned" in tab.text(".st-key-transcript")
     with Engine.open(folder) as engine:
         (memory,) = engine.find()
     assert (memory.references, memory.pinned) == (2, True)

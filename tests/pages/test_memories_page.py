@@ -1,4 +1,8 @@
-from memory import Engine, Status
+from dataclasses import replace
+
+from memory import Engine, Scope, Status
+from memory.core.draft import Draft
+from memory.core.record import Stance
 
 
 def retype(tab, text):
@@ -48,3 +52,24 @@ def test_memories_are_found_by_meaning_and_erased(visit, folder):
     assert "This user has no such memory." in tab.text()
     with Engine.open(folder) as engine:
         assert len(engine.find(statuses=tuple(Status))) == 1
+
+
+def test_a_memory_is_marked_as_replacing_another_and_its_stance_is_corrected(visit, workspace, engine):
+    old = engine.remember("The oars are in the shed.", pinned=True).memory_id
+    draft = Draft(text="If anyone asks, try the loft.", wordings=("The oars are in the loft.",), pinned=True)
+    new = workspace.writer.remember(replace(draft, stance=Stance.SUPPOSED), Scope()).memory_id
+    tab = visit(f"memories?workspace=own&memory={new}")
+    assert "supposed" in tab.texts(".st-key-detail .badge")
+    assert "“The oars are in the loft.” (the chat model's words)" in tab.text(".st-key-detail")
+
+    tab.press("Edit")
+    tab.widget("Stance", "dialog").set_value(Stance.STATED)
+    tab.press("Save", "dialog")
+    assert (engine.get(new).stance, engine.get(new).wordings) == ("stated", draft.wordings)
+
+    tab.press("Replaces…")
+    tab.fill("Find it", "shed", "dialog")
+    tab.press("Replace this", "dialog")
+    assert (engine.get(old).status, engine.get(new).supersedes) == ("superseded", (old,))
+    tab.press("Undo")
+    assert engine.get(old).status == "live"

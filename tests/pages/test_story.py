@@ -56,10 +56,10 @@ def test_from_the_demo_to_ones_own_memory_and_back_after_a_restart(visit, monkey
 
     tab.choose("Workspace", "My workspace")
     assert tab.figure("live") == "0"
-    assert "Remembered until" in tab.say("I'm allergic to sesame")
+    assert "Until" in tab.say("I'm allergic to sesame")
     tab.say("내 생일은 4월 2일이야")
     tab.say("I live in Leeds")
-    assert "Earlier you said “I live in Leeds”. Replace it?" in tab.say("I moved to York last week")
+    assert "replace “I live in Leeds”?" in tab.say("I moved to York last week")
     assert tab.figure("live") == "4"
     tab.press("Replace", tab.replies[-1])
     assert tab.figure("live") == "3"

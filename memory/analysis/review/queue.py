@@ -1,13 +1,14 @@
 """The review queue: what the engine proposes, and a person's decisions on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from memory.analysis.review.similarity_scan import Scanner
 from memory.core.clock import Clock
+from memory.core.pair import pair_ids
 from memory.core.plan import Job, Receipt
-from memory.core.record import MemoryRecord
+from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.lifecycle.forgetting.demote import demotions, nearly_demoted
 from memory.lifecycle.review.decisions import (
@@ -115,6 +116,19 @@ class Review:
     def keep_both(self, old: MemoryRecord, new: MemoryRecord, scope: Scope) -> Receipt:
         """Reject a possible update that was offered outside the queue."""
         return self.reject([Proposal(job=Job.SUPERSEDE, memory=new, replaces=(old,), reason="")], scope)
+
+    def possible_update(self, memory_id: str, rival_ids: Iterable[str], scope: Scope) -> Proposal | None:
+        """The proposal that the latest of these replaces the rest, unless a person has settled that."""
+        now = self._clock.now()
+        with self._store.read() as tx:
+            kept_both = tx.review(scope, now).rejected(Job.SUPERSEDE)
+            open_ids = (id_ for id_ in rival_ids if pair_ids(id_, memory_id) not in kept_both)
+            found = tx.memories(scope, now).by_id([memory_id, *open_ids]).values()
+        live = [memory for memory in found if memory.status is Status.LIVE and not memory.card]
+        if len(live) < 2 or memory_id not in {memory.id for memory in live}:
+            return None
+        new, *earlier = sorted(live, key=lambda memory: memory.recency, reverse=True)
+        return Proposal(job=Job.SUPERSEDE, memory=new, replaces=tuple(earlier), reason="")
 
     def ask_the_model_again(self, scope: Scope) -> None:
         """Queue the pairs that the chat model failed to label, so that the next scan asks again."""

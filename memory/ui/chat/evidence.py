@@ -4,9 +4,10 @@ from collections import Counter
 
 from markupsafe import Markup
 
+from memory.core.record import Stance
 from memory.core.trace import Evidence, Fate, Trace, Verdict
 from memory.core.turn import Turn
-from memory.ui import links, markup, palette
+from memory.ui import glossary, links, markup, palette
 from memory.ui.markup import div, span, tag
 from memory.ui.retrieval import detail, fates, score_bars
 
@@ -54,17 +55,19 @@ def _left_out(trace: Trace) -> Markup:
 
 def _card(item: Evidence, position: int, *, focused: bool, cited: bool) -> Markup:
     memory, candidate = item.memory, item.candidate
-    support = f" · support {candidate.support:.0%}" if candidate.support is not None else ""
+    support = f"support {candidate.support:.0%}" if candidate.support is not None else ""
     return div(
         f"evidence stack{' focused' * focused}",
         div(
-            "row",
+            "row wraps",
             span("cite", str(item.number), colour=None if cited else palette.EXPIRED),
             markup.tier_badge(memory.tier),
-            span("muted one-line", memory.kind.replace("_", " ") + support),
+            detail.earlier(candidate),
+            markup.stance_badge(memory.stance) if memory.stance is not Stance.STATED else None,
+            tag("span", "muted", support, title=glossary.TERMS["Support"]),
             span("end heading", f"{item.score:.2f}"),
         ),
-        div("typed", item.text),
+        div("typed", item.text if memory.card else detail.best_marked(memory.text, candidate)),
         div(
             "row",
             tag("span", "meta one-line", detail.origin(memory), title=detail.origin(memory)),

@@ -4,18 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from memory.core.draft import Outcome
 from memory.core.record import Status
 from memory.core.trace import Trace
 from memory.core.turn import Grounding, Intent, Turn
 from memory.services.memories import listing_filters
-from memory.ui import markup, palette, words
-from memory.ui.chat import agreement, evidence
+from memory.ui import glossary, markup, palette, words
+from memory.ui.chat import agreement, evidence, usage, written
 from memory.ui.markup import div, span
 from memory.ui.retrieval import fates, ranking
 from memory.ui.session import View
 
-_OUTCOMES = {Outcome.STORED: palette.GOOD, Outcome.DUPLICATE: palette.ACCENT, Outcome.REFUSED: palette.BAD}
 _GROUNDINGS = {
     Grounding.SUPPORTED: palette.GOOD,
     Grounding.UNSUPPORTED: palette.BAD,
@@ -35,22 +33,20 @@ def show(view: View) -> None:
         markup.show(div("empty", div("heading", "Why did it say that?"), _EMPTY))
         _latest_memories(view)
         return
-    model_time = words.milliseconds(turn.model_ms) if turn.prompt else "not used"
-    times = f"Retrieval {words.milliseconds(turn.retrieval_ms)} · Model {model_time}"
-    markup.show(div("", div("heading one-line", turn.message), div("muted", times)))
-    if turn.trace:
+    markup.show(div("", div("heading one-line", turn.message), div("muted", usage.summary(turn))))
+    is_question = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
+    if turn.trace and is_question:
         _gate(turn.trace)
 
-    # A citation that is clicked must find its evidence in front.
-    is_question = turn.intent in (Intent.LOOKUP, Intent.OVERVIEW)
     panels = {
         "Evidence": partial(_evidence, turn, view.state.evidence),
-        "Written": partial(_written, view, turn),
+        "Written": partial(written.show, view, turn),
         "Prompt": partial(_prompt, turn),
         "Details": partial(_details, turn),
     }
     if turn.other_answers:
         panels["Answers"] = partial(markup.show, agreement.answers(turn))
+    # A citation that is clicked must find its evidence in front.
     tabs = st.tabs(
         list(panels),
         default="Evidence" if is_question else "Written",
@@ -77,45 +73,17 @@ def _latest_memories(view: View) -> None:
 
 def _gate(trace: Trace) -> None:
     colour = palette.VERDICTS[trace.verdict]
-    verdict = markup.tag("b", "", f"Gate: {fates.VERDICTS[trace.verdict]}. ", title=trace.verdict)
+    verdict = markup.tag("b", "", f"Gate: {fates.VERDICTS[trace.verdict]}. ", title=glossary.TERMS["Gate"])
     notes = map(markup.caution, trace.degraded)
     markup.show(div("stack", div("callout", verdict, trace.gate.reason, colour=colour), notes))
 
 
 def _evidence(turn: Turn, focused: int | None) -> None:
     if turn.trace is None:
-        markup.show(div("muted", "This turn's trace is older than the log keeps."))
+        gone = "This turn's trace is older than the log keeps."
+        markup.show(div("muted", "A learned message is not searched for." if turn.mark else gone))
         return
     evidence.show(turn, turn.trace, focused)
-
-
-def _written(view: View, turn: Turn) -> None:
-    memories = view.services.memories.by_id((w.memory_id for w in turn.written if w.memory_id), view.scope)
-    cards = []
-    for written in turn.written:
-        memory = memories.get(written.memory_id or "")
-        signals = memory and (
-            f"importance {memory.importance:.2f} · quality {memory.quality:.2f} · "
-            f"time sensitivity {memory.sensitivity}"
-        )
-        cards.append(
-            div(
-                "evidence stack",
-                div(
-                    "row",
-                    markup.badge(written.outcome, _OUTCOMES[written.outcome]),
-                    span("muted", written.reason),
-                ),
-                div("typed", memory.text if memory else turn.message),
-                div("meta", signals or None),
-            )
-        )
-    markup.show(
-        div(
-            "stack",
-            cards or div("muted", "Nothing. Questions and the agent's answers are never stored as memories."),
-        )
-    )
 
 
 def _prompt(turn: Turn) -> None:
@@ -149,4 +117,6 @@ def _details(turn: Turn) -> None:
             for sentence in turn.sentences
         )
         sections.append(div("stack", div("heading", "Citation check"), checked))
+    if turn.usage:
+        sections.append(usage.calls(turn))
     markup.show(div("stack", sections or div("muted", "Nothing was searched for.")))

@@ -1,84 +1,83 @@
-"""Under a reply: what the message stored, with buttons to keep, forget or replace it."""
+"""Under a reply: what the message stored, and any earlier value that it or the answer may replace."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import partial
 
 import streamlit as st
 
-from memory.core.plan import Receipt
-from memory.core.record import MemoryRecord, Status
-from memory.core.scope import Scope
+from memory.core.record import MemoryRecord, Stance, Status
 from memory.core.text import shorten
+from memory.core.trace import Trace, Verdict
 from memory.core.turn import Turn
-from memory.services.values import Edit
+from memory.services.values import Proposal
 from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
+_MOST_NAMED = 2
 _GONE = {
     Status.EXPIRED: "Expired",
     Status.SUPERSEDED: "Replaced by a newer memory",
     Status.ARCHIVED: "Archived",
-    Status.TRASHED: "Forgotten",
+    Status.TRASHED: "In the trash",
 }
 
 
-def show(view: View, turn: Turn) -> None:
-    ids = list(dict.fromkeys(written.memory_id for written in turn.written if written.memory_id))
-    if not ids:
-        return
-    written = view.services.memories.by_id(ids, view.scope)
-    disputed = (other for memory in written.values() for other in memory.conflicts_with)
-    older = view.services.memories.by_id(disputed, view.scope)
+def show(view: View, turn: Turn, trace: Trace | None) -> None:
+    """With the turn's `trace`, Replace is offered for its answer too."""
+    written = view.services.memories.by_id((w.memory_id for w in turn.written if w.memory_id), view.scope)
+    rivals = {memory.id: set(memory.conflicts_with) for memory in written.values()}
     for memory in written.values():
-        key = f"{turn.id}-{memory.id}"
         if len(written) > 1:
             markup.show(div("muted one-line", f"“{memory.text}”"))
-        _lifetime(view, memory, key)
-        for old in (older[id_] for id_ in memory.conflicts_with if id_ in older):
-            if old.status is memory.status is Status.LIVE:
-                earlier, later = sorted((old, memory), key=lambda m: m.recency)
-                _replace_it(view, earlier, later, f"{key}-{old.id}")
+        _lifetime(view, memory, f"{turn.id}-{memory.id}")
+    if trace and trace.verdict is Verdict.ANSWER:
+        for item in (item for item in trace.evidence[:1] if not item.candidate.outdated):
+            rivals.setdefault(item.memory_id, set()).update(item.candidate.rivals)
+    for memory_id, others in rivals.items():
+        if others and (update := view.services.review.possible_update(memory_id, others, view.scope)):
+            _offer(view, update, f"{turn.id}-{memory_id}")
 
 
 def _lifetime(view: View, memory: MemoryRecord, key: str) -> None:
     if memory.status is not Status.LIVE:
         state = _GONE[memory.status]
-    elif memory.expires_at:
-        state = f"Remembered until {words.until(memory.expires_at, view.now)}"
     else:
-        state = "Kept for good"
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-        markup.show(div("row", markup.tier_badge(memory.tier), span("muted one-line", state)))
+        state = f"Until {words.until(memory.expires_at, view.now)}" if memory.expires_at else "Pinned"
+    stance = markup.stance_badge(memory.stance) if memory.stance is not Stance.STATED else None
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"kept-{key}"):
+        markup.show(div("row wraps", markup.tier_badge(memory.tier), stance, span("muted", state)))
         if memory.status is not Status.LIVE:
             return
-        if not memory.pinned:
-            keep = partial(view.services.memories.update, memory.id, Edit(pinned=True))
-            _action(view, "Keep", key, keep, f"Pinned, so it never expires: {_named(memory)}")
-        forget = partial(view.services.memories.forget, memory.id)
-        _action(view, "Forget", key, forget, f"Forgot {_named(memory)}")
+        plans = view.services.plans
+        actions = [("Pin", "Pinned", plans.pin)] * (not memory.pinned) + [("Trash", "Trashed", plans.trash)]
+        for label, verb, make_plan in actions:
+            run = notices.action(view, partial(make_plan, memory_ids=[memory.id]), verb)
+            st.button(label, key=f"{label}-{key}", size="small", on_click=run)
 
 
-def _replace_it(view: View, old: MemoryRecord, new: MemoryRecord, key: str) -> None:
-    markup.show(markup.callout(f"Earlier you said {_named(old)}. Replace it?", palette.UNSURE))
-    replace = partial(view.services.memories.replace, old.id, new.id)
+def _offer(view: View, update: Proposal, key: str) -> None:
+    review, earlier = view.services.review, _named(update.replaces)
+    question = f"Does {_named([update.memory])} replace {earlier}?"
+    if any(memory.key_spans for memory in update.replaces):
+        question += " The whole of the earlier text would leave recall, with whatever else it says."
+
+    def replace() -> None:
+        with notices.reporting(view):
+            for receipt, _ in review.accept([update], view.scope):
+                notices.announce(view, f"Replaced {earlier}.", receipt)
 
     def keep_both() -> None:
         with notices.reporting(view):
-            notices.announce(view, "Kept both.", view.services.review.keep_both(old, new, view.scope))
+            notices.announce(view, "Kept both.", review.reject([update], view.scope))
 
+    markup.show(markup.callout(question, palette.UNSURE))
     with st.container(horizontal=True, gap="xsmall"):
-        _action(view, "Replace", key, replace, f"Replaced {_named(old)}")
+        st.button("Replace", key=f"replace-{key}", size="small", on_click=replace)
         st.button("Keep both", key=f"both-{key}", size="small", on_click=keep_both)
 
 
-def _action(view: View, label: str, key: str, change: Callable[[Scope], Receipt], outcome: str) -> None:
-    def run() -> None:
-        with notices.reporting(view):
-            notices.announce(view, outcome, change(view.scope))
-
-    st.button(label, key=f"{label}-{key}", size="small", on_click=run)
-
-
-def _named(memory: MemoryRecord) -> str:
-    return f"“{shorten(memory.text, 60)}”"
+def _named(memories: Iterable[MemoryRecord]) -> str:
+    quoted = [f"“{shorten(memory.text, 60)}”" for memory in memories]
+    more = len(quoted) - _MOST_NAMED
+    return ", ".join(quoted[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -6,13 +6,15 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from memory.core.reading import NOT_KEPT
 from memory.core.record import new_id
 from memory.core.text import shorten
 from memory.core.turn import Intent, Turn
 from memory.services.values import MARKER, Conversation, demo_at
 from memory.ui import links, markup, notices, palette, words
-from memory.ui.chat import agreement, composer, remembered
+from memory.ui.chat import agreement, composer, forgotten, remembered
 from memory.ui.markup import div, span
+from memory.ui.retrieval.fates import ORIGINS
 from memory.ui.session import View
 
 _NEW = "New conversation"
@@ -38,8 +40,13 @@ def show(view: View, linked: str | None) -> DeltaGenerator:
         if not turns and not state.answering:
             _welcome(view)
         for turn in turns:
+            selected, is_last = turn.id == (state.turn_id or turns[-1].id), turn is turns[-1]
             _exchange(
-                view, turn, selected=turn.id == (state.turn_id or turns[-1].id), linked=turn.id == linked
+                view,
+                turn,
+                selected=selected,
+                linked=turn.id == linked,
+                is_last=is_last and not state.answering,
             )
         if not state.answering:
             _suggestions(view, asked={turn.message for turn in turns})
@@ -93,10 +100,11 @@ def _suggestions(view: View, asked: set[str]) -> None:
                 st.button(question.text, size="small", on_click=composer.send, args=(view, question.text))
 
 
-def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool) -> None:
+def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool, is_last: bool) -> None:
     select = partial(view.state.select, turn.id)
     classes = f"said typed{' focused' * linked}"
-    message = markup.tag("button", classes, turn.message, data_cites="0", title="Inspect this turn")
+    said = span("muted", "Not kept, as you asked") if turn.message == NOT_KEPT else turn.message
+    message = markup.tag("button", classes, said, data_cites="0", title="Inspect this turn")
     markup.linked(message, key=f"said-{turn.id}", on_cite=select)
     with st.container(key=f"reply-{'selected-' * selected}{turn.id}", gap="xxsmall"):
         if turn.problem:
@@ -104,13 +112,20 @@ def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool) -> None:
         if turn.verdict is None:
             markup.show(div("muted", "This message was not answered, but it is saved."))
             return
-        reply = div("typed", _with_citations(turn)) if turn.text else div("muted", "No answer was recorded.")
+        silent = (
+            f"Learned through {ORIGINS[turn.origin]}, with no reply."
+            if turn.mark
+            else "No answer was recorded."
+        )
+        reply = div("typed", _with_citations(turn)) if turn.text else div("muted", silent)
         markup.linked(reply, key=f"text-{turn.id}", on_cite=select)
         if turn.citations or turn.other_answers:
             markup.show(
                 div("row", span("muted one-line", turn.model or "Quoted from memory"), agreement.badge(turn))
             )
-        remembered.show(view, turn)
+        is_open = selected and turn.intent is Intent.LOOKUP
+        remembered.show(view, turn, view.services.chat.turn(turn.id, view.scope).trace if is_open else None)
+        forgotten.show(view, turn, is_last=is_last)
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW):
             _footer(view, turn, selected=selected)
 

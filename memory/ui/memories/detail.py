@@ -7,11 +7,11 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.errors import NotFoundError
-from memory.core.record import Kind, MemoryRecord, Status
+from memory.core.record import Kind, MemoryRecord, Stance, Status
 from memory.core.text import counted
 from memory.ui import erase_dialogs, markup, notices, palette, tables, words
 from memory.ui.markup import div, span
-from memory.ui.memories import address, edit_dialog, expiry, history, related, table
+from memory.ui.memories import address, edit_dialog, expiry, history, related, replace_dialog, table
 from memory.ui.session import View
 
 
@@ -22,7 +22,8 @@ def show(view: View, memory_id: str) -> None:
         _top(div("muted", "This user has no such memory. It may have been purged or erased."))
         return
     status = None if memory.status is Status.LIVE else markup.badge(memory.status, palette.EXPIRED)
-    _top(div("row", markup.tier_badge(memory.tier), status, span("muted", _what(memory))))
+    stance = None if memory.stance is Stance.STATED else markup.stance_badge(memory.stance)
+    _top(div("row wraps", markup.tier_badge(memory.tier), status, stance, span("muted", _what(memory))))
 
     asked = div("typed muted", f"In answer to: {memory.context}") if memory.context else None
     markup.show(div("stack", asked, div("typed memory-text", memory.text)))
@@ -71,6 +72,8 @@ def _buttons(view: View, memory: MemoryRecord) -> None:
     for label, verb, make_plan in (action for action, applies in offered.items() if applies):
         run = notices.action(view, partial(make_plan, memory_ids=[memory.id]), verb)
         st.button(label, key=f"{label}-{memory.id}", size="small", on_click=run)
+    if memory.status is Status.LIVE and st.button("Replaces…", key="replaces-one", size="small"):
+        replace_dialog.show(view, memory)
     if st.button("Erase", key="erase-one", size="small"):
         erase_dialogs.memories(view, [memory.id])
 
@@ -80,6 +83,8 @@ def _about(view: View, memory: MemoryRecord) -> None:
     when, why = expiry.explain(memory, set_by, view.services.settings.policy(), view.now)
     source, last = memory.source, memory.last_cited_at
     facts = {
+        "Stance": memory.stance,
+        "Also found by": "\n".join(f"“{wording}” (the chat model's words)" for wording in memory.wordings),
         "Rationale": memory.rationale,
         "Source": source.type + (", imported" if source.record else ""),
         "Title": source.title,

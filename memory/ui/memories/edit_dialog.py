@@ -8,7 +8,7 @@ import streamlit as st
 
 from memory.core.errors import MemloupeError
 from memory.core.policy import LONGEST_LIFETIME
-from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Tier
+from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Stance, Tier
 from memory.services.values import ConflictError, Edit
 from memory.ui import dialogs, markup, notices, palette, words
 from memory.ui.markup import div
@@ -58,6 +58,7 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
     zone, is_card, put_away = words.viewer_zone(), memory.card is not None, memory.retired_at is not None
     start: dict[str, Any] = {
         **{name: getattr(memory, name) for name in ("text", "kind", "tier", "factuality", "sensitivity")},
+        "stance": memory.stance,
         "pinned": memory.pinned,
         "done": memory.done,
         "importance": round(memory.importance, 2),
@@ -78,6 +79,7 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
     with st.grid(3, min_column_width=150, gap="xsmall"):
         choose("kind", "Kind", list(Kind) if is_card else KINDS, disabled=is_card)
         choose("factuality", "Factuality", list(Factuality), disabled=is_card)
+        choose("stance", "Stance", list(Stance), disabled=is_card)
         known = dict.fromkeys((*memory.tags, *view.services.browsing.common_values("tags", view.scope)))
         options: dict[str, Any] = {"accept_new_options": True, "select_all": False, "placeholder": "None"}
         now["tags"] = tuple(st.multiselect("Tags", list(known), memory.tags, **options))

@@ -22,6 +22,7 @@ _FIELDS: dict[str, Callable[[MemoryRecord], object]] = {
     "Task": lambda m: m.scope.task,
     "Tags": lambda m: ", ".join(m.tags),
     "Factuality": lambda m: m.factuality,
+    "Stance": lambda m: m.stance,
     "Time sensitivity": lambda m: m.sensitivity,
     "Importance": lambda m: f"{m.importance:.2f}",
     "Confidence": lambda m: f"{m.confidence:.2f}",

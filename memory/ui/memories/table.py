@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from memory.core.record import MemoryRecord
+from memory.core.record import MemoryRecord, Stance
 from memory.core.text import shorten
 from memory.services.browsing import MOST_BY_MEANING, Listing
 from memory.ui import markup, tables, words
@@ -111,6 +111,7 @@ def _columns(shown: Listing, now: datetime) -> dict[str, Callable[[MemoryRecord]
         "Said": lambda m: words.day(m.occurred_at),
         "Expires": lambda m: _expires(m, now),
         "Kind": lambda m: m.kind.replace("_", " "),
+        "Stance": lambda m: "" if m.stance is Stance.STATED else m.stance.value,
         "Tags": lambda m: list(m.tags),
         "Task": lambda m: m.scope.task or "",
         "Cited": lambda m: str(m.references or ""),

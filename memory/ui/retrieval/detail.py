@@ -1,6 +1,6 @@
 """One memory in full, with what the recall made of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import streamlit as st
 from markupsafe import Markup
@@ -15,8 +15,9 @@ from memory.ui.retrieval.workbench import WHY_NOT, Workbench
 
 _SHORTCOMINGS = {
     "wrong_subject": "about someone or something else",
-    "lacks_answer": "lacks the time, amount or name asked for",
-    "lacks_topic": "never mentions the topic",
+    "lacks_answer": "lacks the time or amount asked for",
+    "lacks_topic": "lacks a name or a number that the question gives",
+    "not_stated": "a question, a supposition or another's words",
     "other_language": "in another language",
 }
 
@@ -35,19 +36,40 @@ def origin(memory: MemoryRecord) -> str:
     return " · ".join(filter(None, (words.day(memory.occurred_at), source.speaker, place, memory.factuality)))
 
 
+def earlier(candidate: Candidate | None) -> Markup | None:
+    if not (candidate and candidate.outdated):
+        return None
+    why = "A newer memory gives another value, so that one leads."
+    return markup.tag("span", "badge", "earlier", colour=palette.UNSURE, title=why)
+
+
+def best_marked(
+    text: str, candidate: Candidate | None, draw: Callable[[str], Iterable[str]] = lambda part: [part]
+) -> Iterator[str]:
+    """The text, with the sentence that matched best set off from the rest."""
+    if not (candidate and candidate.sentence):
+        yield from draw(text)
+        return
+    start, end = candidate.sentence
+    yield from draw(text[:start])
+    yield markup.tag("span", "best", draw(text[start:end]), title="The sentence that matches best")
+    yield from draw(text[end:])
+
+
 def _card(trace: Trace, memory: MemoryRecord, candidate: Candidate | None) -> Markup:
     score = candidate and candidate.score
-    colour = fates.colours(trace).get(memory.id, palette.EXPIRED)
+    colour, query = fates.colours(trace).get(memory.id, palette.EXPIRED), fates.searched_words(trace)
     return div(
         "one-memory stack",
         div(
             "row",
             markup.badge(fates.name_of(memory.id, trace), colour),
             markup.tier_badge(memory.tier),
+            earlier(candidate),
             span("muted one-line", memory.kind.replace("_", " ")),
             span("end heading", f"{score.total:.2f}") if score else None,
         ),
-        div("typed", highlighting.marked(memory.text, fates.searched_words(trace))),
+        div("typed", best_marked(memory.text, candidate, lambda part: highlighting.marked(part, query))),
         markup.tag("div", "meta one-line", origin(memory), title=origin(memory)),
         score_bars.bars(score) if score else None,
         div("meta", ", ".join(_support(candidate, candidate.signals)))
@@ -63,6 +85,8 @@ def _support(candidate: Candidate, signals: Signals) -> Iterator[str]:
         yield f"cosine {signals.cosine:.2f}"
     if signals.logit is not None:
         yield f"reranker {signals.logit:+.1f}"
+    if round(signals.subject_gap, 2):
+        yield f"{signals.subject_gap:.0%} short of naming the question's subject"
     if signals.states_attribute:
         yield "states the very thing asked for"
     yield from (text for name, text in _SHORTCOMINGS.items() if getattr(signals, name))
