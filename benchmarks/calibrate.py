@@ -23,8 +23,8 @@ from memory import Scope
 from memory.core.text import language_of
 from memory.core.trace import Signals
 from memory.retrieval.calibration import ChangeSignals, Weights, log_odds
-from memory.retrieval.contender import Contender
 from memory.retrieval.currency import Currency
+from memory.retrieval.passage import Finalist
 
 NEAR_MISSES = Path(__file__).with_name("near_misses.json")
 
@@ -139,9 +139,9 @@ def fit_change(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
 @contextmanager
 def _labelling_pairs(found: Examples, label: Callable[[str, str], bool | None]) -> Iterator[None]:
     """Listens in on the recalls inside it, since a trace does not keep the signals of pairs."""
-    signals_of, seen = Currency.signals_of, dict[Contender, int]()
+    signals_of, seen = Currency.signals_of, dict[Finalist, int]()
 
-    def listening(stage: Currency, lead: Contender, other: Contender) -> ChangeSignals:
+    def listening(stage: Currency, lead: Finalist, other: Finalist) -> ChangeSignals:
         signals, is_change = signals_of(stage, lead, other), label(lead.memory.id, other.memory.id)
         seen[lead] = seen.get(lead, 0) + 1
         if is_change or (is_change is not None and seen[lead] <= _CLOSEST):

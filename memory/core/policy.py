@@ -75,7 +75,7 @@ class Policy(BaseModel):
         50, "Candidates", "How many memories the dense search and the keyword search each put forward."
     )
     rerank_depth: Depth = Topic.RETRIEVAL.rule(
-        20, "Rerank depth", "How many of the fused candidates are reranked and scored."
+        12, "Rerank depth", "How many of the fused candidates are reranked and scored."
     )
     k: Depth = Topic.RETRIEVAL.rule(5, "k", "The most memories given as evidence.")
     token_budget: Count = Topic.RETRIEVAL.rule(2500, "Token budget", "The most tokens given as evidence.")

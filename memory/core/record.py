@@ -11,8 +11,9 @@ from uuid6 import uuid7
 
 from memory.core.card import Card
 from memory.core.errors import InvalidInputError
+from memory.core.language.terms import terms
 from memory.core.scope import Scope
-from memory.core.text import Language, Span, count_tokens, fingerprint, language_of, sentence_spans
+from memory.core.text import MONTHS, Language, Span, count_tokens, fingerprint, language_of, sentence_spans
 
 _SHORTEST_KEY = 5  # Tokens. "Thanks a lot!" is near everything, and answers nothing.
 
@@ -206,6 +207,18 @@ class MemoryRecord:
         said = f"{source.speaker}: {self.text}" if source.speaker else self.text
         abstract = self.card.summary_text if self.card and self.card.generated else None
         return _joined(heading, self.context, said, self.rationale, abstract)
+
+    @property
+    def keyword_text(self) -> str:
+        if (day := self.said_on) is None:
+            return self.search_text
+        month = f"{day.month}월" if self.language == "ko" else MONTHS[day.month - 1]
+        return f"{self.search_text}\n{day.day} {month} {day.year}"
+
+    @property
+    def terms(self) -> list[str]:
+        """What keyword search matches."""
+        return terms(self.keyword_text)
 
     @property
     def key_spans(self) -> tuple[Span, ...]:

@@ -6,9 +6,9 @@ from collections import Counter
 
 from memory.core.language.terms import terms
 from memory.core.record import MemoryRecord
-from memory.core.text import MONTHS
 
 # Raise this when terms or weights change, and every index is rebuilt when it is next opened.
+# New terms also need a migration that clears the `terms` column.
 FORMAT = 4
 
 _SATURATION = 0.45
@@ -17,15 +17,8 @@ _TYPICAL_LENGTH = 40  # Fixed, so that a stored weight does not depend on what e
 Sparse = dict[int, float]
 
 
-def keyword_text(memory: MemoryRecord) -> str:
-    if (day := memory.said_on) is None:
-        return memory.search_text
-    month = f"{day.month}월" if memory.language == "ko" else MONTHS[day.month - 1]
-    return f"{memory.search_text}\n{day.day} {month} {day.year}"
-
-
 def memory_vector(memory: MemoryRecord) -> Sparse:
-    counts = Counter(terms(keyword_text(memory)))
+    counts = Counter(memory.terms)
     # A root, where BM25 has a straight line: one store holds both ten-word messages and whole paragraphs.
     damping = _SATURATION * math.sqrt(counts.total() / _TYPICAL_LENGTH)
     counts.update(set(terms(" ".join(memory.wordings))) - counts.keys())

@@ -1,12 +1,11 @@
-"""Stage 4: find each finalist's best sentence, and narrow a long text to the part around it."""
-
-from collections.abc import Mapping, Sequence
+"""Finds a finalist's best sentence, and narrows a long text to the part around it."""
 
 from memory.core.reading import Act
 from memory.core.record import SourceType
 from memory.core.text import Span, count_tokens, sentence_spans
-from memory.retrieval.contender import Contender
 from memory.retrieval.matching import Matcher, vocabulary
+from memory.retrieval.passage import Passage
+from memory.store.memories.candidates import CandidateRow
 from memory.store.memories.writes import Vector
 from memory.understanding.acts import act_of
 
@@ -14,26 +13,14 @@ _EXCERPT_TOKENS = 120
 _COVERAGE_WEIGHT = 0.5  # Beside a cosine, in choosing a sentence.
 
 
-def choose_excerpts(
-    finalists: Sequence[Contender], matcher: Matcher, query: Vector | None, stored: Mapping[str, Vector]
-) -> None:
-    """Set `sentence`, `vector` and `cosine` from the `stored` vectors, and `excerpt` for each long text."""
-    for contender in finalists:
-        if contender.memory.card is None:
-            _choose_sentence(contender, matcher, query, stored.get(contender.memory.id))
-            if contender.memory.tokens > _EXCERPT_TOKENS:
-                contender.excerpt = _best_sentences(contender.memory.text, contender.sentence, matcher)
-
-
-def _choose_sentence(
-    contender: Contender, matcher: Matcher, query: Vector | None, rows: Vector | None
-) -> None:
-    memory, spans = contender.memory, contender.memory.key_spans
-    vectors: dict[Span, Vector] = {}
-    if query is not None and rows is not None:
+def narrow(row: CandidateRow, matcher: Matcher, query: Vector | None, stored: Vector | None) -> Passage:
+    """`stored` are the memory's own vector and those of its search keys."""
+    memory, spans = row.memory, row.memory.key_spans
+    closest, vectors = None, {}
+    if query is not None and stored is not None:
         # The rows after these are for a chat model's wordings, which must not raise its support.
-        contender.cosine = float(max(rows[: 1 + len(spans)] @ query))
-        vectors = dict(zip(spans, rows[1:], strict=False))  # An older memory may not have them yet.
+        closest = max((stored[: 1 + len(spans)] @ query).tolist())
+        vectors = dict(zip(spans, stored[1:], strict=False))  # An older memory may not have them yet.
 
     def match(span: Span) -> float:
         cosine = float(vectors[span] @ query) if query is not None and span in vectors else 0.0
@@ -45,9 +32,16 @@ def _choose_sentence(
             or act_of(memory.text[span[0] : span[1]])[0] is not Act.ASKS
         )
 
-    contender.sentence = next(filter(tells, sorted(spans, key=match, reverse=True)), None)
-    if rows is not None:
-        contender.vector = vectors.get(contender.sentence, rows[0]) if contender.sentence else rows[0]
+    sentence = next(filter(tells, sorted(spans, key=match, reverse=True)), None)
+    whole = None if stored is None else stored[0]
+    return Passage(
+        memory,
+        coverage=matcher.coverage(row.terms),
+        cosine=closest,
+        vector=vectors.get(sentence, whole) if sentence else whole,
+        excerpt=_best_sentences(memory.text, sentence, matcher) if memory.tokens > _EXCERPT_TOKENS else (),
+        sentence=sentence,
+    )
 
 
 def _best_sentences(text: str, around: Span | None, matcher: Matcher) -> tuple[Span, ...]:

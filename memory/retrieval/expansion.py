@@ -1,4 +1,4 @@
-"""An option before stage 1: the chat model words the query in other ways, to be searched beside it."""
+"""An option: the chat model words the query in other ways, to be searched beside it."""
 
 import json
 

@@ -1,47 +1,56 @@
-"""Stage 3: blend the dense and keyword results into one order."""
+"""Blends the sources' scores into one order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from memory.core.policy import Policy
 from memory.core.trace import Hit
-from memory.retrieval.contender import NEIGHBOURS, Contender, best_first
+from memory.retrieval.passage import NEIGHBOURS, Passage
 from memory.retrieval.query import Query
+from memory.retrieval.search import DIGITS, Found
+from memory.store.memories.candidates import CandidateRow
 
 # People mostly speak of themselves, so what Dana did is seldom in Omar's message.
 _OTHER_SPEAKER = 0.7
 
 
-def fuse(contenders: Sequence[Contender], query: Query, policy: Policy) -> list[Contender]:
-    """From `keyword`, `coverage`, `dense` and `cosine`, set `fused`, and return them in its order."""
-    best_bm25 = max((c.keyword.score for c in contenders if c.keyword), default=1.0)
-    # Scaling to the best hit alone would magnify a stray word in a small store, or across languages.
-    best_coverage = max((c.coverage for c in contenders), default=0.0)
-    weight = policy.keyword_weight if any(c.cosine is not None for c in contenders) else 1.0
-    named = named_speakers(query)
+def fuse(
+    found: Found,
+    cosines: Mapping[str, float],
+    best_coverage: float,
+    cards: Mapping[str, Passage],
+    query: Query,
+    policy: Policy,
+) -> dict[str, Hit]:
+    """Best first. Ties go to the newer memory."""
+    running, keywords = found.running, found.hits["keyword"]
+    best_bm25 = max((keywords[row.id].score for row in running if row.id in keywords), default=0.0)
+    weight, named = policy.keyword_weight if cosines else 1.0, named_speakers(query)
 
-    def own(contender: Contender) -> float:
-        keyword = contender.keyword.score / best_bm25 * best_coverage if contender.keyword else 0.0
-        if contender.memory.card:  # Its BM25 score adds up items that have nothing to do with each other.
-            keyword = contender.coverage
-        dense = max(contender.cosine or 0.0, contender.dense.score if contender.dense else 0.0, 0.0)
-        return weight * keyword + (1 - weight) * min(dense, 1.0)
+    def own(row: CandidateRow) -> float:
+        # Scaling to the best hit alone would magnify a stray word in a small store, or across languages.
+        keyword = (
+            keywords[row.id].score / best_bm25 * best_coverage if best_bm25 and row.id in keywords else 0.0
+        )
+        if row.is_card:  # Its BM25 score adds up items that have nothing to do with each other.
+            keyword = cards[row.id].coverage
+        return weight * keyword + (1 - weight) * min(max(cosines.get(row.id, 0.0), 0.0), 1.0)
 
-    alone = {contender: own(contender) for contender in contenders}
-    by_place = {(c.memory.conversation, c.memory.position): score for c, score in alone.items()}
+    alone = {row: own(row) for row in running}
+    by_place = {row.place: score for row, score in alone.items()}
 
-    def in_context(contender: Contender) -> float:
+    def in_context(row: CandidateRow) -> float:
         """In a conversation the answer is often a message or two away from the words searched for."""
-        score, memory = alone[contender], contender.memory
-        if memory.position is not None:
-            beside = max(by_place.get((memory.conversation, memory.position + n), 0.0) for n in NEIGHBOURS)
+        score = alone[row]
+        if row.place:
+            conversation, position = row.place
+            beside = max([by_place.get((conversation, position + step), 0.0) for step in NEIGHBOURS])
             score += policy.neighbour_weight * beside * (1 - score)
-        return score * speaker_weight(contender.passage.source.speaker, named)
+        return score * speaker_weight(
+            cards[row.id].judged.source.speaker if row.is_card else row.speaker, named
+        )
 
-    scores = {contender: in_context(contender) for contender in contenders}
-    ordered = best_first(contenders, scores.__getitem__)
-    for rank, contender in enumerate(ordered, start=1):
-        contender.fused = Hit(rank, scores[contender])
-    return ordered
+    ordered = sorted(((in_context(row), row.recency, row.id) for row in running), reverse=True)
+    return {id_: Hit(rank, round(score, DIGITS)) for rank, (score, _, id_) in enumerate(ordered, start=1)}
 
 
 def named_speakers(query: Query) -> set[str | None]:

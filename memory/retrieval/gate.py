@@ -1,24 +1,24 @@
-"""Stage 11, the evidence gate: is there enough here to answer?"""
+"""The evidence gate: is there enough here to answer?"""
 
 from collections.abc import Sequence
 
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind
 from memory.core.trace import Fate, Gate, Signals, Verdict
-from memory.retrieval.contender import Contender
+from memory.retrieval.passage import Finalist
 
 
-def decide(ranked: Sequence[Contender], needs: Kind | None, policy: Policy) -> Gate:
+def decide(ranked: Sequence[Finalist], needs: Kind | None, policy: Policy) -> Gate:
     # An update seldom echoes the question, so what it updates speaks for it, even when k leaves that out.
-    evidence = [contender for contender in ranked if contender.fate is Fate.EVIDENCE]
-    evidence += [c for c in ranked if any(c.memory.id in chosen.rivals for chosen in evidence)]
+    evidence = [finalist for finalist in ranked if finalist.candidate.fate is Fate.EVIDENCE]
+    evidence += [f for f in ranked if any(f.id in chosen.candidate.rivals for chosen in evidence)]
     if not evidence:
         return Gate(Verdict.ASK_USER, "No live memory matches the question.")
     trusted = [c for c in evidence if c.memory.factuality is not Factuality.GENERATED]
     if not trusted:
         return Gate(Verdict.ASK_USER, "Only a model's own words match, and they are not evidence.")
 
-    strongest = max(trusted, key=lambda contender: contender.support or 0.0)
+    strongest = max((f.candidate for f in trusted), key=lambda candidate: candidate.support or 0.0)
     support = strongest.support or 0.0
     best = f"The best evidence has {support:.0%} support"
     if support < policy.answer_support:

@@ -1,10 +1,7 @@
-"""An option after stage 7: the chat model grades the finalists.
-
-It moves their ranks only. The gate was calibrated without it, so `support` is already settled.
-"""
+"""An option: the chat model grades the finalists."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from pydantic import BaseModel, Field
@@ -14,7 +11,7 @@ from memory.core.message import Message
 from memory.core.text import shorten
 from memory.core.trace import Hit
 from memory.models.interfaces import ChatModel
-from memory.retrieval.contender import Contender, best_first
+from memory.retrieval.passage import Passage, ranked_by
 
 _BEST = 10
 _LOGIT_RANGE = 20  # A cross-encoder's run from about -10 to 10.
@@ -34,20 +31,20 @@ class _Grades(BaseModel):
     grades: list[_Grade]
 
 
-def grade(query: str, finalists: Sequence[Contender], chat: ChatModel) -> None:
-    """Set `reranked` to the grade as a logit, or to the mean of that and the cross-encoder's."""
+def grade(
+    query: str, finalists: Sequence[Passage], logits: Mapping[str, Hit], chat: ChatModel
+) -> dict[str, Hit]:
+    """Each score is the grade as a logit, or the mean of that and the cross-encoder's."""
     # In an order that no weight changes, so that the reply is found in the cache.
-    numbered = dict(enumerate(sorted(finalists, key=lambda contender: contender.memory.id), start=1))
-    passages = [{"number": n, "text": shorten(c.passage.search_text, _LONGEST)} for n, c in numbered.items()]
+    numbered = dict(enumerate(sorted(finalists, key=lambda passage: passage.id), start=1))
+    passages = [{"number": n, "text": shorten(p.judged.search_text, _LONGEST)} for n, p in numbered.items()]
     request = json.dumps({"query": query, "passages": passages}, ensure_ascii=False)
     reply = chat.complete_json([Message("system", _INSTRUCTIONS), Message("user", request)], _Grades)
     grades = {item.number: item.grade for item in reply.grades}
     if missing := numbered.keys() - grades.keys():
         raise ModelError(f"{chat.name} left {len(missing)} of {len(numbered)} passages without a grade.")
 
-    logits = {contender: _blended(grades[n], contender.reranked) for n, contender in numbered.items()}
-    for rank, contender in enumerate(best_first(finalists, logits.__getitem__), start=1):
-        contender.reranked = Hit(rank, logits[contender])
+    return ranked_by({p: _blended(grades[n], logits.get(p.id)) for n, p in numbered.items()})
 
 
 def _blended(given: int, reranked: Hit | None) -> float:

@@ -8,8 +8,8 @@ from memory.core.card import CardItem, Section
 from memory.core.record import Kind, MemoryRecord, Status, new_id
 from memory.core.scope import Scope
 from memory.core.text import count_tokens, counted
-from memory.core.trace import Fate, Filters, Gate, Trace, Verdict, excerpt_of
-from memory.retrieval.contender import Contender
+from memory.core.trace import Candidate, Fate, Filters, Gate, Trace, Verdict, excerpt_of
+from memory.retrieval.passage import Passage
 from memory.retrieval.scoring import score
 from memory.retrieval.stopwatch import Stopwatch
 from memory.store.database.store import Transaction
@@ -34,24 +34,32 @@ def list_memories(tx: Transaction, question: str, overview: Overview, scope: Sco
     with watch.stage("list"):
         if overview.upcoming:
             due = memories.foremost(Filters(), limit=_MOST_READ, due=overview.period or (at, at + _SOON))
-            contenders = [Contender(memory) for memory in sorted(due, key=_soonest_first)]
+            passages = [Passage(memory) for memory in sorted(due, key=_soonest_first)]
         else:
-            contenders = [*_originals(memories, overview), *_cards(memories, overview)]
-    contenders, budget = contenders[: _MOST_LISTED + 1], policy.token_budget
-    for number, contender in enumerate(contenders):
-        contender.score = score(contender.memory, 1.0, policy, at)
-        tokens = count_tokens(excerpt_of(contender.memory.text, contender.excerpt))
+            passages = [*_originals(memories, overview), *_cards(memories, overview)]
+    fates, budget = {}, policy.token_budget
+    for number, passage in enumerate(passages[: _MOST_LISTED + 1]):
+        tokens = count_tokens(excerpt_of(passage.memory.text, passage.excerpt))
         if number == _MOST_LISTED:
-            contender.fate = Fate.CUT_BY_K
+            fates[passage] = Fate.CUT_BY_K
         elif tokens > budget:
-            contender.fate = Fate.CUT_BY_BUDGET
+            fates[passage] = Fate.CUT_BY_BUDGET
         else:
-            contender.fate, budget = Fate.EVIDENCE, budget - tokens
-    if not overview.upcoming:
-        contenders.sort(key=lambda contender: _by_kind_and_date(contender.memory))
-    contenders.sort(key=lambda contender: contender.fate is not Fate.EVIDENCE)
+            fates[passage], budget = Fate.EVIDENCE, budget - tokens
+    passages = list(fates) if overview.upcoming else sorted(fates, key=lambda p: _by_kind_and_date(p.memory))
+    candidates = [
+        Candidate(
+            memory_id=passage.id,
+            version=passage.memory.version,
+            length=len(passage.memory.text),
+            fate=fates[passage],
+            score=score(passage.memory, 1.0, policy, at),
+            excerpt=passage.excerpt,
+        )
+        for passage in sorted(passages, key=lambda passage: fates[passage] is not Fate.EVIDENCE)
+    ]
 
-    if listed := sum(contender.fate is Fate.EVIDENCE for contender in contenders):
+    if listed := list(fates.values()).count(Fate.EVIDENCE):
         reason = f"An overview: {counted(listed, 'memory', 'memories')}, listed by kind and date."
         gate = Gate(Verdict.ANSWER, reason)
     else:
@@ -63,20 +71,18 @@ def list_memories(tx: Transaction, question: str, overview: Overview, scope: Sco
         query=question,
         filters=Filters(kinds=() if overview.upcoming else overview.kinds),
         gate=gate,
-        candidates=tuple(contender.candidate() for contender in contenders),
+        candidates=tuple(candidates),
         stage_ms=watch.stage_ms,
-        memories={contender.memory.id: contender.memory for contender in contenders},
+        memories={passage.id: passage.memory for passage in passages},
     )
 
 
-def _originals(memories: Memories, overview: Overview) -> Iterator[Contender]:
+def _originals(memories: Memories, overview: Overview) -> Iterator[Passage]:
     kinds = overview.kinds or tuple(kind for kind in Kind if kind is not Kind.SUMMARY)
-    return map(
-        Contender, memories.foremost(Filters(kinds=kinds), limit=_MOST_LISTED + 1, said=overview.period)
-    )
+    return map(Passage, memories.foremost(Filters(kinds=kinds), limit=_MOST_LISTED + 1, said=overview.period))
 
 
-def _cards(memories: Memories, overview: Overview) -> Iterator[Contender]:
+def _cards(memories: Memories, overview: Overview) -> Iterator[Passage]:
     """Each card, narrowed to the items that belong in the list and are no longer there in the original."""
     summaries = memories.foremost(Filters(kinds=(Kind.SUMMARY,)), limit=_MOST_READ)
     cards = [(memory, memory.card) for memory in summaries if memory.card]
@@ -94,7 +100,7 @@ def _cards(memories: Memories, overview: Overview) -> Iterator[Contender]:
             line.span() for line, item in lines if _belongs(item, overview) and live.isdisjoint(item.sources)
         ]
         if spans:
-            yield Contender(memory, excerpt=tuple(spans))
+            yield Passage(memory, excerpt=tuple(spans))
 
 
 def _belongs(item: CardItem, overview: Overview) -> bool:

@@ -1,11 +1,10 @@
 """How much of a query a text covers, with rare words counting for more."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 
 from memory.core.language.terms import content_words, terms, terms_of
-from memory.index.sparse import keyword_text
-from memory.retrieval.contender import Contender
 
 Vocabulary = Collection[str]
 
@@ -30,23 +29,23 @@ class Matcher:
     matters to this query. A word that none of them has weighs most.
     """
 
-    def __init__(self, query: str, texts: Sequence[Vocabulary]) -> None:
-        self._weights = {
-            word: math.log(1 + (len(texts) + 1) / (sum(share_found(word, text) for text in texts) + 1))
-            for word in content_words(query)
-        }
+    def __init__(self, query: str, candidates: Mapping[str, Iterable[str]]) -> None:
+        """`candidates` gives the terms of each, by its id."""
+        self._terms = frozenset(terms(query))
+        self._shared = {id_: self._terms.intersection(text) for id_, text in candidates.items()}
+        alike = Counter(self._shared.values())
+        found = {w: sum(n * share_found(w, text) for text, n in alike.items()) for w in content_words(query)}
+        self._weights = {word: math.log(1 + (len(candidates) + 1) / (n + 1)) for word, n in found.items()}
         self._total = sum(self._weights.values())
+        self._known: dict[frozenset[str], float] = {}
 
-    def coverage(self, text: Vocabulary) -> float:
+    def of(self, memory_id: str) -> float:
+        """A candidate's coverage."""
+        return self.coverage(self._shared[memory_id])
+
+    def coverage(self, text: Iterable[str]) -> float:
         """From 0 to 1."""
-        found = sum(weight * share_found(word, text) for word, weight in self._weights.items())
-        return found / self._total if self._total else 0.0
-
-
-def match(query: str, contenders: Sequence[Contender]) -> Matcher:
-    """Set `coverage`, and return the matcher that measured it."""
-    texts = [vocabulary(keyword_text(contender.memory)) for contender in contenders]
-    matcher = Matcher(query, texts)
-    for contender, text in zip(contenders, texts, strict=True):
-        contender.coverage = matcher.coverage(text)
-    return matcher
+        if (shared := self._terms.intersection(text)) not in self._known:
+            found = sum(weight * share_found(word, shared) for word, weight in self._weights.items())
+            self._known[shared] = found / self._total if self._total else 0.0
+        return self._known[shared]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from memory.core.language.terms import content_words, stem
-from memory.core.record import MemoryRecord
 from memory.core.text import Language, language_of
+from memory.store.memories.candidates import CandidateRow
 from memory.understanding.question_form import is_about_asker, name_given
 from memory.understanding.third_person import in_first_person
 
@@ -22,10 +22,11 @@ class Query:
     speakers: frozenset[str]  # Who the candidates were said by.
 
     @classmethod
-    def read(cls, asked: str, user: str, candidates: Sequence[MemoryRecord]) -> Self:
-        speakers = [memory.source.speaker for memory in candidates]
-        speakers += [item.speaker for memory in candidates if memory.card for item in memory.card.items]
-        names = [user, *(name_given(memory.text) for memory in candidates if not memory.source.speaker)]
+    def read(cls, asked: str, user: str, candidates: Sequence[CandidateRow]) -> Self:
+        cards = (row.memory.card for row in candidates if row.is_card)
+        speakers = [row.speaker for row in candidates]
+        speakers += [item.speaker for card in cards if card for item in card.items]
+        names = [user, *(name_given(row.text) for row in candidates if not row.speaker)]
         user_names = frozenset(content_words(" ".join(names)))
         text = in_first_person(asked, user_names)
         return cls(

@@ -1,4 +1,4 @@
-"""Stage 5: a cross-encoder reads the query beside each finalist."""
+"""A cross-encoder reads the query beside each finalist."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from memory.core.record import MemoryRecord, SourceType
 from memory.core.trace import Hit
 from memory.models.interfaces import Reranker
-from memory.retrieval.contender import Contender, best_first
+from memory.retrieval.passage import Passage, ranked_by
 from memory.retrieval.query import Query
 from memory.understanding.third_person import in_third_person, stand_in_for
 
@@ -14,15 +14,13 @@ from memory.understanding.third_person import in_third_person, stand_in_for
 _READ_WHOLE = 4
 
 
-def rerank(query: Query, finalists: Sequence[Contender], reranker: Reranker) -> None:
-    """From `passage`, set `reranked` to the model's logit."""
+def rerank(query: Query, passages: Sequence[Passage], reranker: Reranker) -> dict[str, Hit]:
+    """Each score is the model's logit."""
     name = stand_in_for(query.text)
-    question = in_third_person(query.text, name)
-    read = (c.memory if n < _READ_WHOLE and not c.memory.card else c.passage for n, c in enumerate(finalists))
-    passages = [_attributed(memory, query, name).search_text for memory in read]
-    logits = dict(zip(finalists, reranker.score(question, passages), strict=True))
-    for rank, contender in enumerate(best_first(finalists, logits.__getitem__), start=1):
-        contender.reranked = Hit(rank, logits[contender])
+    read = (p.memory if n < _READ_WHOLE and not p.memory.card else p.judged for n, p in enumerate(passages))
+    texts = [_attributed(memory, query, name).search_text for memory in read]
+    logits = reranker.score(in_third_person(query.text, name), texts)
+    return ranked_by(dict(zip(passages, logits, strict=True)))
 
 
 def _attributed(passage: MemoryRecord, query: Query, name: str) -> MemoryRecord:

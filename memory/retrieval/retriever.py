@@ -1,12 +1,10 @@
 """Where a recall starts: it settles the policy and the time, and logs the trace."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
 from memory.core.clock import Clock, as_utc
-from memory.core.errors import StoreError
 from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan
 from memory.core.scope import Scope
@@ -14,13 +12,12 @@ from memory.core.trace import Trace
 from memory.index.interface import Index
 from memory.index.preview import Searchable, index_after
 from memory.models.registry import Models
+from memory.retrieval.model_calls import ModelCalls
 from memory.retrieval.pipeline import Pipeline
 from memory.retrieval.request import Request
 from memory.store.database.preview import Readable, store_after
 from memory.store.database.store import Store
 from memory.store.memories.writes import Vector
-
-log = logging.getLogger(__name__)
 
 
 class Retriever:
@@ -56,13 +53,8 @@ class Retriever:
         return trace if request.at else self.log(trace)  # Looking ahead leaves nothing behind.
 
     def log(self, trace: Trace) -> Trace:
-        """Store the trace. An answer is worth more than its record, so failing to fails nothing."""
-        try:
-            with self._store.write() as tx:
-                policy = tx.policy
-                tx.traces(trace.scope).add(trace, keep=policy.traces_kept, hashed=policy.hash_queries)
-        except StoreError as error:
-            log.warning("The trace was not stored: %s", error)
+        """The trace is written behind the caller, and can be read by its id at once."""
+        self._store.log(trace)
         self.on_logged(trace)
         return trace
 
@@ -80,6 +72,5 @@ class Retriever:
             policy = policy.changed(**request.overrides)
         at = as_utc(request.at) if request.at else self._clock.now()
         with also_masking(saved.mask_patterns):
-            return Pipeline(
-                store, index, self._models, self._embed_pending, request, scope, policy, at, planned
-            ).run()
+            models = ModelCalls(self._models, self._embed_pending)
+            return Pipeline(store, index, models, request, scope, policy, at, planned).run()

@@ -1,22 +1,22 @@
-"""Stage 8: weigh relevance by freshness, confidence and importance."""
+"""Weighs relevance by freshness, confidence and importance."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Sensitivity
-from memory.core.trace import Score
-from memory.retrieval.contender import Contender
+from memory.core.trace import Hit, Score
 from memory.retrieval.support import sigmoid
 
 _LOGIT_SCALE = 3  # Logits run from about -10 to 10, and a plain sigmoid would flatten most of that.
 _SUPPORT_WEIGHT = 0.5
 
 
-def weigh(finalists: Sequence[Contender], policy: Policy, at: datetime) -> None:
-    """From `fused`, `reranked` and `support`, set `score`."""
-    for contender in finalists:
-        contender.score = score(contender.memory, _relevance(contender, policy), policy, at)
+def relevance(fused: Hit, reranked: Hit | None, support: float, policy: Policy) -> float:
+    match = fused.score
+    if reranked:
+        match += policy.rerank_weight * (sigmoid(reranked.score / _LOGIT_SCALE) - match)
+    # Of two memories on the subject, the one that answers the question leads.
+    return match * _factor(support, _SUPPORT_WEIGHT)
 
 
 def score(memory: MemoryRecord, relevance: float, policy: Policy, at: datetime) -> Score:
@@ -34,13 +34,3 @@ def score(memory: MemoryRecord, relevance: float, policy: Policy, at: datetime) 
 def _factor(signal: float, weight: float) -> float:
     # The floor keeps one weak signal from burying the only good answer.
     return 1 - weight + weight * signal
-
-
-def _relevance(contender: Contender, policy: Policy) -> float:
-    if contender.signals and contender.signals.not_stated:
-        return 0.0
-    match = contender.fused.score if contender.fused else 0.0
-    if contender.reranked:
-        match += policy.rerank_weight * (sigmoid(contender.reranked.score / _LOGIT_SCALE) - match)
-    # Of two memories on the subject, the one that answers the question leads.
-    return match * _factor(contender.support or 0.0, _SUPPORT_WEIGHT)

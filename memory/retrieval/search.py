@@ -1,106 +1,122 @@
-"""Stage 1: find candidates by meaning and by keyword, and let SQL filter them.
+"""Finds candidates in each source, and lets SQL filter them.
 
 The index knows only who owns a memory, so a memory that a filter removes is still seen, and the trace can
 show the expired one that would have won.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from memory.core.policy import MOST_CANDIDATES
 from memory.core.scope import Scope
-from memory.core.trace import Fate, Filters, Hit
+from memory.core.trace import Candidate, Fate, Hit
 from memory.index.points import Hits
 from memory.index.preview import Searchable
 from memory.index.sparse import Sparse
-from memory.retrieval.contender import NEIGHBOURS, Contender
-from memory.store.memories.reads import Memories
-from memory.store.memories.rows import in_batches
+from memory.retrieval.passage import NEIGHBOURS
+from memory.store.memories.candidates import CandidateRow, Candidates
 from memory.store.memories.writes import Vector
 
+DIGITS = 5  # Of a score that a trace keeps for every candidate. More would only take space.
 _REMOVED_SHOWN = 10
 
-Found = dict[str, tuple[Hit, Fate | None]]
+Source = Callable[[int, Sequence[str] | None], Hits]  # The best so many, among some ids or among all.
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
-    index: Searchable
-    memories: Memories
-    scope: Scope
-    filters: Filters
-    wanted: int
+class Found:
+    hits: Mapping[str, Mapping[str, Hit]]  # By source, then by memory.
+    rows: Mapping[str, CandidateRow]
+    removed: Mapping[str, Fate]
 
-    def run(self, queries: Sequence[Vector | Sparse]) -> Found:
+    @property
+    def running(self) -> list[CandidateRow]:
+        return [row for id_, row in self.rows.items() if id_ not in self.removed]
+
+    def adding(self, rows: Mapping[str, CandidateRow]) -> Self:
+        return replace(self, rows={**rows, **self.rows})
+
+    def candidate(self, memory_id: str, fused: Hit | None) -> Candidate:
+        """As far as search and fusion tell."""
+        row = self.rows[memory_id]
+        return Candidate(
+            memory_id=memory_id,
+            version=row.version,
+            length=len(row.text),
+            fate=self.removed.get(memory_id, Fate.NOT_RERANKED),
+            dense=self.hits["dense"].get(memory_id),
+            keyword=self.hits["keyword"].get(memory_id),
+            fused=fused,
+        )
+
+
+def from_index(index: Searchable, scope: Scope, queries: Sequence[Vector | Sparse]) -> Source:
+    """Scores a memory by the wording of the query that suits it best."""
+
+    def source(limit: int, among: Sequence[str] | None) -> Hits:
+        best: dict[str, float] = {}
+        for query in queries:
+            for memory_id, score in index.nearest(scope, query, limit=limit, among=among):
+                best[memory_id] = max(score, best.get(memory_id, score))
+        return sorted(best.items(), key=lambda hit: -hit[1])
+
+    return source
+
+
+class Search:
+    def __init__(self, candidates: Candidates, allowed: Callable[[], list[str]], wanted: int) -> None:
+        self._candidates = candidates
+        self._allowed = allowed
+        self._wanted = wanted
+        self._fates: dict[str, Fate | None] = {}
+
+    def best_of(self, source: Source) -> dict[str, Hit]:
         """The best survivors, and the removed memories that outranked some of them."""
-        hits, fates = self._enough(queries)
-        found: Found = {}
+        found: dict[str, Hit] = {}
         survivors = removed = 0
-        for rank, (memory_id, score) in enumerate((hit for hit in hits if hit[0] in fates), start=1):
-            fate = fates[memory_id]
-            survivors += fate is None
-            removed += fate is not None
-            if fate is None or removed <= _REMOVED_SHOWN:
-                found[memory_id] = Hit(rank, score), fate
-            if survivors == self.wanted:
+        known = (hit for hit in self._enough(source) if hit[0] in self._fates)
+        for rank, (memory_id, score) in enumerate(known, start=1):
+            survives = self._fates[memory_id] is None
+            survivors, removed = survivors + survives, removed + (not survives)
+            if survives or removed <= _REMOVED_SHOWN:
+                found[memory_id] = Hit(rank, round(score, DIGITS))
+            if survivors == self._wanted:
                 break
         return found
 
-    def contenders(self, dense: Found, keyword: Found) -> list[Contender]:
-        fates = {memory_id: fate for memory_id, (_, fate) in (keyword | dense).items()}
-        return [
-            Contender(
-                memory,
-                fate=fates[id_],
-                dense=dense[id_][0] if id_ in dense else None,
-                keyword=keyword[id_][0] if id_ in keyword else None,
-            )
-            for id_, memory in self.memories.by_id(fates).items()
-        ]
+    def load(self, hits: Mapping[str, Mapping[str, Hit]]) -> Found:
+        rows = self._candidates.by_id({id_ for found in hits.values() for id_ in found})
+        return Found(hits, rows, {id_: fate for id_ in rows if (fate := self._fates[id_])})
 
-    def companions(self, leaders: Sequence[Contender], known: Sequence[Contender]) -> list[Contender]:
+    def companions(self, leaders: Sequence[CandidateRow]) -> dict[str, CandidateRow]:
         """What the leaders bring with them: the messages around them, and what may update them."""
-        places = {
-            (memory.conversation, memory.position + step)
-            for memory in (leader.memory for leader in leaders)
-            if memory.conversation and memory.position is not None
-            for step in NEIGHBOURS
-        }
-        brought = self.memories.at_positions(places, self.filters)
-        brought += self.memories.in_conflict_with([leader.memory for leader in leaders], self.filters)
-        ids = {contender.memory.id for contender in known}
-        return [Contender(memory) for memory in {m.id: m for m in brought if m.id not in ids}.values()]
+        places = {(row.place[0], row.place[1] + step) for row in leaders if row.place for step in NEIGHBOURS}
+        return self._candidates.at_places(places) | self._candidates.linked_to(leaders)
 
-    def live_originals(self, contenders: Sequence[Contender]) -> set[str]:
-        """The memories that these contenders' cards quote, and that this search could return."""
-        cards = (contender.memory.card for contender in contenders)
-        quoted = [source for card in cards if card for item in card.items for source in item.sources]
-        fates = (self.memories.fates(batch, self.filters) for batch in in_batches(quoted))
-        return {memory_id for batch in fates for memory_id, fate in batch.items() if fate is None}
+    def live_originals(self, found: Found) -> set[str]:
+        """The memories that the cards quote, and that this search could return."""
+        cards = (row.memory.card for row in found.running if row.is_card)
+        quoted = (source for card in cards if card for item in card.items for source in item.sources)
+        return {memory_id for memory_id, fate in self._candidates.fates(quoted).items() if fate is None}
 
-    def measure(self, contenders: Sequence[Contender], query: Vector) -> None:
-        """Set `cosine`, also for what the dense search did not find."""
-        ids = [contender.memory.id for contender in contenders]
-        cosines = dict(self.index.nearest(self.scope, query, limit=len(ids), among=ids)) if ids else {}
-        for contender in contenders:
-            contender.cosine = cosines.get(contender.memory.id)
+    def _enough(self, source: Source) -> Hits:
+        """One page of hits is nearly always enough. Failing that, search among what SQL allows."""
+        hits = source(min(4 * self._wanted, MOST_CANDIDATES), None)
+        if self._has_enough(hits, 4 * self._wanted):
+            return hits
+        if self._has_enough(hits := source(MOST_CANDIDATES, None), MOST_CANDIDATES):
+            return hits
+        allowed, seen = self._allowed(), {id_ for id_, _ in hits}
+        self._fates |= dict.fromkeys(allowed)
+        return hits + [hit for hit in source(MOST_CANDIDATES, allowed) if hit[0] not in seen]
 
-    def _enough(self, queries: Sequence[Vector | Sparse]) -> tuple[Hits, dict[str, Fate | None]]:
-        """A short page is nearly always enough. Then a long one, and last a search among what SQL allows."""
-        for limit in (min(2 * self.wanted, MOST_CANDIDATES), MOST_CANDIDATES):
-            hits = self._hits(queries, limit)
-            fates = self.memories.fates([id_ for id_, _ in hits], self.filters)
-            if len(hits) < limit or list(fates.values()).count(None) >= self.wanted:
-                return hits, fates
-        allowed = self.memories.recallable_ids(self.filters)
-        hits += [hit for hit in self._hits(queries, MOST_CANDIDATES, allowed) if hit[0] not in fates]
-        return hits, fates | dict.fromkeys(allowed)
-
-    def _hits(
-        self, queries: Sequence[Vector | Sparse], limit: int, among: Sequence[str] | None = None
-    ) -> Hits:
-        best: dict[str, float] = {}
-        for query in queries:
-            for memory_id, score in self.index.nearest(self.scope, query, limit=limit, among=among):
-                best[memory_id] = max(score, best.get(memory_id, score))
-        return sorted(best.items(), key=lambda hit: -hit[1])
+    def _has_enough(self, hits: Hits, limit: int) -> bool:
+        """Asks SQL about no more of the hits than it takes."""
+        checked = survivors = 0
+        while survivors < self._wanted and checked < len(hits):
+            batch = [id_ for id_, _ in hits[checked : max(3 * checked, self._wanted + _REMOVED_SHOWN)]]
+            self._fates |= self._candidates.fates(id_ for id_ in batch if id_ not in self._fates)
+            survivors += sum(self._fates.get(id_, Fate.FILTERED) is None for id_ in batch)
+            checked += len(batch)
+        return survivors >= self._wanted or len(hits) < min(limit, MOST_CANDIDATES)

@@ -1,7 +1,7 @@
-"""Stage 6: gather what speaks for and against each finalist as an answer. Each signal has a fitted weight."""
+"""Gathers what speaks for and against each finalist as an answer. Each signal has a fitted weight."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from memory.core.language.terms import content_words
 from memory.core.reading import Act
 from memory.core.record import MemoryRecord, SourceType, Stance
 from memory.core.text import fingerprint, sentences
-from memory.core.trace import Signals
-from memory.index.sparse import keyword_text
+from memory.core.trace import Hit, Signals
 from memory.retrieval.cards import Embed
-from memory.retrieval.contender import Contender
 from memory.retrieval.matching import Matcher, Vocabulary, mentions, vocabulary
+from memory.retrieval.passage import Passage
 from memory.retrieval.query import Query
 from memory.understanding.acts import act_of, unquoted
 from memory.understanding.question_form import IMAGINING, lacks_answer, subjects_asked, subjects_told
@@ -27,23 +26,23 @@ _SYNONYMS = 0.65
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
-def observe(finalists: Sequence[Contender], query: Query, matcher: Matcher, embed: Embed) -> None:
-    """From `passage`, `statement`, `cosine` and `reranked`, set `signals`."""
+def observe(
+    passages: Sequence[Passage], logits: Mapping[str, Hit], query: Query, matcher: Matcher, embed: Embed
+) -> dict[Passage, Signals]:
     asked_of = subjects_asked(query.text)
     names = content_words(" ".join(name for name in entities(query.text) if name.isalpha() or " " in name))
-    likeliest = sorted(finalists, key=lambda c: c.reranked.score if c.reranked else c.cosine or 0.0)[
-        -_COMPARED:
-    ]
-    for contender in finalists:
+    likeliest = sorted(passages, key=lambda p: logits[p.id].score if logits else p.cosine or 0.0)[-_COMPARED:]
+
+    def signals_of(passage: Passage) -> Signals:
         # A long text may name its subject once, far from the part that matches.
-        whole = contender.passage if contender.memory.card else contender.memory
-        text, statement = keyword_text(whole), contender.statement
+        whole = passage.judged if passage.memory.card else passage.memory
+        text, statement = whole.keyword_text, passage.statement
         known, same_language = vocabulary(text), whole.language == query.language
-        compare = embed if contender in likeliest else None
+        compare = embed if passage in likeliest else None
         told_of = subjects_told(statement.text) if query.about_asker or asked_of else []
-        contender.signals = Signals(
-            cosine=contender.cosine,
-            logit=contender.reranked.score if contender.reranked else None,
+        return Signals(
+            cosine=passage.cosine,
+            logit=logits[passage.id].score if logits else None,
             coverage=matcher.coverage(known),
             other_language=not same_language,
             lacks_answer=lacks_answer(query.text, text),
@@ -53,8 +52,10 @@ def observe(finalists: Sequence[Contender], query: Query, matcher: Matcher, embe
             subject_gap=_gap(asked_of, known, statement.search_text, compare),
             wrong_subject=_is_anothers(statement, query)
             or _gap(told_of, vocabulary(query.text), query.text, compare) > 1 - _SYNONYMS,
-            not_stated=_is_not_stated(contender.memory, query),
+            not_stated=_is_not_stated(passage.memory, query),
         )
+
+    return {passage: signals_of(passage) for passage in passages}
 
 
 def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | None) -> float:

@@ -26,7 +26,7 @@ class ActivityService(Service):
     def feed(self, acts: tuple[Act, ...], scope: Scope, *, page: int, last: Feed | None = None) -> Feed:
         """A page of events, counting from 0. Whatever is still true of the `last` feed is not read again."""
         since = self._moment().replace(second=0, microsecond=0) - _WINDOW
-        with self._store.read() as tx:
+        with self._store.read_logs() as tx:
             activity = Activity(tx.connection, scope)
             day, listing = (scope, since), (acts, page, activity.mark())
             if last and (last.day, last.listing) == (day, listing):

@@ -139,7 +139,7 @@ class BrowsingService(Service):
     def uses(self, memory: MemoryRecord, scope: Scope, *, limit: int) -> list[Use]:
         """The latest recalls and turns that had it as evidence."""
         now = self._moment()
-        with self._store.read() as tx:
+        with self._store.read_logs() as tx:
             return Provenance(tx.connection, scope, now).uses(memory, limit)
 
     def neighbours(

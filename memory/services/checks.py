@@ -51,7 +51,7 @@ class CheckService(Service):
 
     def impact_of_policy(self, policy: Policy, scope: Scope) -> tuple[Impact, Impact]:
         """On this user's checks and recent questions, and on every other user's checks."""
-        with self._store.read() as tx:
+        with self._store.read_logs() as tx:
             own = saved_and_recent_checks(tx, scope.owner)
             others = (owner for owner in owners_of_checks(tx.connection) if owner != scope.owner)
             theirs = [check for owner in others for check in saved_checks(tx, owner)]

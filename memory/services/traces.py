@@ -15,11 +15,11 @@ class TraceService(Service):
 
     def find(self, search: LogSearch, scope: Scope, *, limit: int, offset: int = 0) -> list[LoggedRecall]:
         """The latest first."""
-        with self._store.read() as tx:
+        with self._store.read_logs() as tx:
             return TraceLog(tx.connection, scope).page(search, limit=limit, offset=offset)
 
     def count(self, search: LogSearch, scope: Scope) -> int:
-        with self._store.read() as tx:
+        with self._store.read_logs() as tx:
             return TraceLog(tx.connection, scope).count(search)
 
     def hash_queries(self, scope: Scope) -> int:

@@ -38,7 +38,7 @@ def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
 
 
 def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embedding) -> Impact:
-    with store.read() as tx:
+    with store.read_logs() as tx:
         checks = saved_and_recent_checks(tx, plan.scope)
     changed = Changed(plan.changed)
     reworded = [change.after for change in plan.changes() if change.after and change.changes_search_text]

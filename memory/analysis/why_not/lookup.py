@@ -7,7 +7,7 @@ from memory.core.language.terms import content_words
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.index.interface import Index
-from memory.index.sparse import keyword_text, query_vector
+from memory.index.sparse import query_vector
 from memory.retrieval.matching import share_found, vocabulary
 from memory.store.database.store import Store
 from memory.store.memories.past_states import Hindsight, RefusedWrite
@@ -40,5 +40,5 @@ def shared_words(words: str, text: str) -> float:
 
 def _likeness(words: str, sought: Sought) -> tuple[bool, bool, float]:
     typed, text = words.casefold(), sought.text.casefold()
-    searched = keyword_text(sought) if isinstance(sought, MemoryRecord) else sought.text
+    searched = sought.keyword_text if isinstance(sought, MemoryRecord) else sought.text
     return typed == text, typed in text, shared_words(words, searched)

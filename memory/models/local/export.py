@@ -12,7 +12,7 @@ from memory.models.loading import Report, Role
 from memory.models.local.config import Architecture
 
 # Raise this whenever the graph changes, so that earlier exports are not reused.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 
 
 def export_once(name: str, weights: Path, architecture: Architecture, role: Role, report: Report) -> Path:

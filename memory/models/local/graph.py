@@ -1,7 +1,7 @@
 """A BERT or XLM-R checkpoint as an ONNX graph, built without PyTorch.
 
-The vocabulary, which is most of a multilingual model, is stored as int8 with a scale per row. All arithmetic
-is fp32, so a text's result does not depend on the rest of its batch.
+The vocabulary, which is most of a multilingual model, is stored as int8 with a scale per row. An
+embedder's arithmetic is fp32, since its vectors are stored. A reranker's is int8, which is twice as fast.
 """
 
 from pathlib import Path
@@ -18,12 +18,14 @@ from memory.models.local.config import Architecture
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 _OPSET = 20  # The first with Gelu.
 _ROWS_AT_ONCE = 8_192
+_RUNTIME_OPS = "com.microsoft"
+_LARGEST_WEIGHT = 64  # With all eight bits, a sum of two products overflows on processors with only AVX2.
 
 
 def build_graph(weights: Path, architecture: Architecture, role: Role) -> ModelProto:
     """An embedder's graph gives a vector per token; a reranker's gives a logit per pair."""
     with safe_open(weights, framework="numpy") as checkpoint:
-        bert = _Bert(checkpoint, architecture)
+        bert = _Bert(checkpoint, architecture, in_int8=role == "reranker")
         states = bert.encode(*_INPUTS)
         output = bert.classify(states) if role == "reranker" else states
     graph = bert.model.graph
@@ -37,10 +39,12 @@ def build_graph(weights: Path, architecture: Architecture, role: Role) -> ModelP
 class _Bert:
     """Each method appends nodes to the graph, and returns the name of their result."""
 
-    def __init__(self, checkpoint: Any, architecture: Architecture) -> None:
+    def __init__(self, checkpoint: Any, architecture: Architecture, *, in_int8: bool) -> None:
         self.model = helper.make_model_gen_version(
             helper.make_graph([], "bert", [], []), opset_imports=[helper.make_opsetid("", _OPSET)]
         )
+        self.model.opset_import.append(helper.make_opsetid(_RUNTIME_OPS, 1))
+        self._in_int8 = in_int8
         self._checkpoint = checkpoint
         self._architecture = architecture
         # A checkpoint with a head puts the encoder's weights under a prefix.
@@ -101,8 +105,13 @@ class _Bert:
         return self._normalise(total, f"{layer}.output.LayerNorm")
 
     def _linear(self, values: str, layer: str) -> str:
+        stored = self._checkpoint.get_tensor(self._keys[f"{layer}.weight"]).astype(np.float32)
+        if self._in_int8 and layer.startswith("encoder"):
+            scales = np.abs(stored).max(axis=1).clip(min=1e-12) / _LARGEST_WEIGHT
+            rounded = self._constant(np.rint(stored.T / scales).astype(np.int8))
+            inputs = (values, rounded, self._constant(scales), "", self._exact(f"{layer}.bias"))
+            return self._op("DynamicQuantizeMatMul", *inputs, domain=_RUNTIME_OPS)
         # ONNX Runtime widens this once, on loading, so int8 would save no memory and would blur short texts.
-        stored = self._checkpoint.get_tensor(self._keys[f"{layer}.weight"])
         matrix = self._float(self._constant(stored.T.astype(np.float16)))
         return self._op("Add", self._op("MatMul", values, matrix), self._exact(f"{layer}.bias"))
 

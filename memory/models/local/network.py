@@ -1,9 +1,13 @@
 """A transformer and its tokenizer, loaded and run in batches."""
 
+import hashlib
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from cachetools import cached
 from onnxruntime import InferenceSession, SessionOptions
 from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 from tokenizers import Tokenizer
@@ -44,14 +48,15 @@ class Network:
         report("Loading", None)
         self._session = _open_session(graph)
         self._input_names = {node.name for node in self._session.get_inputs()}
-        # The published int8 files scale activations per batch, so a text's neighbours would move its result.
-        self._tokens_per_batch = 0 if weights == QUANTISED else _TOKENS_PER_BATCH
+        # Int8 arithmetic scales a batch as a whole, so a text's neighbours would move its result.
+        in_int8 = weights == QUANTISED or (weights, role) == (SAFETENSORS, "reranker")
+        self._tokens_per_batch = 0 if in_int8 else _TOKENS_PER_BATCH
         try:
             tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
-            self.tokenizer = tokenizer.compile()
+            self.tokenizer_limit = tokenizer.truncation.max_length if tokenizer.truncation else None
+            self.tokenizer = _compiled(tokenizer)
         except (OSError, ValueError) as error:
             raise _unreadable(self.folder / TOKENIZER, error) from error
-        self.tokenizer_limit = tokenizer.truncation.max_length if tokenizer.truncation else None
 
     def output_shape(self) -> tuple[int, ...]:
         """The shape of the result for one input, which tells an embedder from a reranker."""
@@ -89,6 +94,17 @@ class Network:
             raise ModelError(
                 f"{self._name} could not be run ({shorten(str(error), 200)}). Choose a BERT-style model."
             ) from error
+
+
+def _definition(tokenizer: Tokenizer) -> bytes:
+    tokenizer.truncation = tokenizer.padding = None  # Each call sets these.
+    return hashlib.sha256(tokenizer.to_str().encode()).digest()
+
+
+@cached({}, key=_definition, lock=threading.Lock())
+def _compiled(tokenizer: Tokenizer) -> Any:
+    """The two default models have the same tokenizer, and it takes 300 MB."""
+    return tokenizer.compile()
 
 
 def _open_session(graph: Path) -> InferenceSession:

@@ -128,6 +128,7 @@ memories = Table(
     Column("card", JSON(none_as_null=True)),
     Column("stance", Text, nullable=False, server_default="stated"),
     Column("wordings", JSON, nullable=False, server_default="[]"),
+    Column("terms", Text),  # Worked out once, for every recall. Null until an older memory is indexed anew.
     # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.
     Index("memories_by_scope", "tenant", "user", "agent", "task", "id"),
     Index(
@@ -261,7 +262,8 @@ traces = Table(
     Column("id", Text, nullable=False, unique=True),
     *_scope(),
     Column("at", Instant, nullable=False),
-    Column("body", JSON, nullable=False),
+    Column("body", JSON, nullable=False),  # What SQL searches.
+    Column("candidates", LargeBinary),  # Compressed JSON. An older trace has them in its body.
     Index("traces_by_owner", "tenant", "user", "number"),
 )
 

@@ -2,10 +2,11 @@
 
 import errno
 import json
+import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,10 +21,12 @@ from memory.core.errors import StoreError
 from memory.core.plan import Group, Job, Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
+from memory.core.trace import Trace
 from memory.store.database.locks import advisory_lock, file_lock
 from memory.store.database.migrate import is_current, upgrade
 from memory.store.database.schema import metadata, workspace
 from memory.store.logs.journal import Journal
+from memory.store.logs.trace_queue import TraceQueue
 from memory.store.logs.traces import Traces
 from memory.store.logs.turns import Turns
 from memory.store.memories.index_feed import Feed
@@ -46,6 +49,8 @@ _READ_FAULTS = ("SQLITE_IOERR_READ", "SQLITE_IOERR_SHORT_READ")
 _RESTORE = "Restore a backup into a new folder: memloupe restore BACKUP --data-dir FOLDER"
 _EMBEDDER = select(workspace.c.embedder)
 
+log = logging.getLogger(__name__)
+
 
 class ReembeddedError(StoreError):
     """Another process changed the embedder. Opening the workspace again takes up the new one."""
@@ -56,6 +61,7 @@ class Transaction:
     """One consistent view of the store. Keep it short, and call no model inside it."""
 
     connection: Connection
+    unwritten: Mapping[str, Trace] = field(default_factory=dict)
 
     def memories(self, scope: Scope, at: datetime) -> Memories:
         return Memories(self.connection, scope, at)
@@ -70,10 +76,10 @@ class Transaction:
         return Journal(self.connection, scope)
 
     def traces(self, scope: Scope) -> Traces:
-        return Traces(self.connection, scope)
+        return Traces(self.connection, scope, self.unwritten)
 
     def turns(self, scope: Scope) -> Turns:
-        return Turns(self.connection, scope)
+        return Turns(self.connection, scope, self.unwritten)
 
     @property
     def policy(self) -> Policy:
@@ -107,6 +113,7 @@ class Store:
         # A password may also be in the query.
         self.name = name or str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
         self._closed = False
+        self._traces = TraceQueue(self._flush_traces)
         self._embedder: str | None = None
         self._engine = _sqlite_engine(url) if self._sqlite else _postgresql_engine(url)
         try:
@@ -150,15 +157,25 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
+        unwritten = self._traces.waiting  # Before the snapshot, so that each trace is in one or the other.
         with self._transaction(writing=False) as connection:
             self._check_embedder(connection.scalar(_EMBEDDER))
-            yield Transaction(connection)
+            yield Transaction(connection, unwritten)
+
+    def read_logs(self) -> AbstractContextManager[Transaction]:
+        """`read` for whatever searches or counts traces. It first writes those that this process holds."""
+        self._flush_traces()
+        return self.read()
+
+    def log(self, trace: Trace) -> None:
+        self._traces.add(trace)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """Writers take turns, so what one has read still holds when it writes."""
-        with self._transaction(writing=True) as connection:
+        with ExitStack() as until_committed, self._transaction(writing=True) as connection:
             self._check_embedder(connection.scalar(_EMBEDDER.with_for_update()))
+            until_committed.enter_context(self._traces.written_by(connection))
             yield Transaction(connection)
 
     @contextmanager
@@ -197,6 +214,7 @@ class Store:
 
     def copy_file(self, target: Path) -> None:
         """A consistent copy of a SQLite store, without its free pages. Raises OSError if the target fails."""
+        self._flush_traces()
         with self._connect() as connection:
             try:
                 connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
@@ -217,8 +235,19 @@ class Store:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
+        self._flush_traces()
         self._closed = True
         self._engine.dispose()
+
+    def _flush_traces(self) -> None:
+        """An answer is worth more than its record, so failing to store one fails nothing."""
+        try:
+            if self._traces.waiting:
+                with self.write():
+                    pass
+        except StoreError as error:
+            self._traces.drop()
+            log.warning("A trace was not stored: %s", error)
 
     def _check_embedder(self, recorded: str | None) -> None:
         if self._embedder and recorded != self._embedder:

@@ -1,23 +1,29 @@
 """The log of recalls. A stored trace names memories by id and version, and holds none of their text."""
 
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, insert, or_, select, true, update
+from pydantic_core import from_json
+from sqlalchemy import Connection, delete, func, insert, or_, select, true, update
 
+from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
-from memory.core.trace import Trace, Verdict
+from memory.core.trace import Candidate, Fate, Trace, Verdict
 from memory.store.database.schema import traces
 from memory.store.memories.conditions import owned
 from memory.store.memories.reads import Memories
 from memory.store.memories.rows import scope_columns
 from memory.store.memories.writes import Changes
+from memory.store.settings.workspace import Settings
 
 _TRACE = TypeAdapter(Trace)
+_CANDIDATES = TypeAdapter(tuple[Candidate, ...])
+_STORED = select(traces.c.body, traces.c.candidates)
 _IN_THE_CLEAR = traces.c.body["hashed"].as_boolean().is_not(True)
 _REPEATS = 10  # Read this many times the limit, since repeated queries are dropped.
 
@@ -27,16 +33,25 @@ def query_hash(query: str, scope: Scope) -> str:
     return fingerprint(scope.tenant, scope.user, query)
 
 
+def add_traces(connection: Connection, new: Sequence[Trace]) -> None:
+    """Log them as the policy says, and drop the oldest."""
+    if not new:
+        return
+    policy = Settings(connection).read().policy
+    rows = [
+        {"id": trace.id, "at": trace.at, **scope_columns(trace.scope), **_columns(_as_logged(trace, policy))}
+        for trace in new
+    ]
+    connection.execute(insert(traces), rows)
+    last = select(func.max(traces.c.number)).scalar_subquery()
+    connection.execute(delete(traces).where(traces.c.number <= last - policy.traces_kept))
+
+
 class Traces:
-    def __init__(self, connection: Connection, scope: Scope) -> None:
+    def __init__(self, connection: Connection, scope: Scope, waiting: Mapping[str, Trace] = {}) -> None:
         self._connection = connection
         self._scope = scope
-
-    def add(self, trace: Trace, *, keep: int, hashed: bool = False) -> None:
-        body = _body(_with_hashes(trace) if hashed else trace)
-        row = {"id": trace.id, "at": trace.at, "body": body, **scope_columns(trace.scope)}
-        number = self._connection.execute(insert(traces).returning(traces.c.number), row).scalar_one()
-        self._connection.execute(delete(traces).where(traces.c.number <= number - keep))
+        self._waiting = waiting  # This process's, by id, until they are written.
 
     def hash_queries(self) -> int:
         """Replace the queries that were logged in the clear. Returns how many there were."""
@@ -45,14 +60,17 @@ class Traces:
         ).all()
         for number in numbers:
             its_row = traces.c.number == number
-            trace = _TRACE.validate_python(self._connection.scalar(select(traces.c.body).where(its_row)))
-            self._connection.execute(update(traces).where(its_row).values(body=_body(_with_hashes(trace))))
+            trace = _trace(*self._connection.execute(_STORED.where(its_row)).one())
+            self._connection.execute(update(traces).where(its_row).values(_columns(_with_hashes(trace))))
         return len(numbers)
 
     def by_id(self, ids: Collection[str]) -> dict[str, Trace]:
         """The traces that are still kept, each with its memories as they were then."""
-        query = select(traces.c.body).where(owned(traces, self._scope), traces.c.id.in_(ids))
-        stored = map(_TRACE.validate_python, self._connection.scalars(query).all())
+        rows = self._connection.execute(_STORED.where(owned(traces, self._scope), traces.c.id.in_(ids))).all()
+        stored = [_trace(*row) for row in rows]
+        for trace in filter(None, map(self._waiting.get, ids)):
+            if trace.scope.owner == self._scope.owner:
+                stored.append(_as_logged(trace, Settings(self._connection).read().policy))
         return {trace.id: self._with_memories(trace, trace.at) for trace in stored}
 
     def latest_answered(self, limit: int) -> list[Trace]:
@@ -91,5 +109,21 @@ def _with_hashes(trace: Trace) -> Trace:
     return replace(trace, query=query, rewordings=tuple(rewordings), hashed=True)
 
 
-def _body(trace: Trace) -> Any:
-    return _TRACE.dump_python(trace, mode="json", exclude={"memories"}, exclude_none=True)
+def _as_logged(trace: Trace, policy: Policy) -> Trace:
+    return _with_hashes(trace) if policy.hash_queries else trace
+
+
+def _columns(trace: Trace) -> dict[str, Any]:
+    """The body names only the evidence, so that SQL can find a memory's uses."""
+    body = _TRACE.dump_python(trace, mode="json", exclude={"memories", "candidates"}, exclude_none=True)
+    evidence = [
+        {"memory_id": c.memory_id, "fate": c.fate} for c in trace.candidates if c.fate is Fate.EVIDENCE
+    ]
+    candidates = _CANDIDATES.dump_json(trace.candidates, exclude_defaults=True)
+    return {"body": body | {"candidates": evidence}, "candidates": zlib.compress(candidates)}
+
+
+def _trace(body: dict[str, Any], packed: bytes | None) -> Trace:
+    return _TRACE.validate_python(
+        body | {"candidates": from_json(zlib.decompress(packed))} if packed else body
+    )

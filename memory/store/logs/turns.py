@@ -1,5 +1,6 @@
 """The chat log. It is apart from the memories, so nothing in it is ever evidence."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from memory.core.errors import NotFoundError
 from memory.core.metrics import Totals, has_an_outcome, measure
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
+from memory.core.trace import Trace
 from memory.core.turn import Intent, Turn
 from memory.store.database.schema import turns
 from memory.store.logs.metric_totals import TOTALS_KEY, DailyTotals
@@ -36,8 +38,9 @@ class Turns:
     Writing a question's turn also counts it in its day's totals: once, however often it is written.
     """
 
-    def __init__(self, connection: Connection, scope: Scope) -> None:
+    def __init__(self, connection: Connection, scope: Scope, unwritten: Mapping[str, Trace] = {}) -> None:
         self._connection = connection
+        self._traces = Traces(connection, scope, unwritten)
         self._scope = scope
         self._in_scope = and_(owned(turns, scope), exactly(turns, scope))
 
@@ -57,7 +60,7 @@ class Turns:
         row = self._connection.execute(query).first() if could_be_id(turn_id) else None
         if row is None:
             raise NotFoundError("turn", turn_id)
-        trace = Traces(self._connection, self._scope).by_id([row.trace_id]).get(row.trace_id)
+        trace = self._traces.by_id([row.trace_id]).get(row.trace_id)
         return replace(_turn(row), trace=trace)
 
     def latest(self, conversation: str, limit: int | None) -> list[Turn]:

@@ -2,20 +2,18 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Table, and_, case, exists, func, or_, select, true
+from sqlalchemy import ColumnElement, Table, and_, case, exists, func, literal, or_, select, true
 
 from memory.core.record import Factuality, Kind, Stance, Status
 from memory.core.scope import Scope
 from memory.core.trace import Fate, Filters
-from memory.store.database.schema import labels, memories
+from memory.store.database.schema import Duration, Instant, labels, memories
 
 Condition = ColumnElement[bool]
+Moment = datetime | ColumnElement[datetime]
 LabelField = Literal["tags", "derived_from", "conflicts_with", "quoted_slots"]
-
-_for_one_recall = lru_cache(maxsize=8)  # One recall's queries share conditions that are slow to build.
 
 STATED = memories.c.stance == Stance.STATED
 QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, STATED, memories.c.factuality != Factuality.GENERATED)
@@ -25,7 +23,6 @@ def owned(table: Table, scope: Scope) -> Condition:
     return and_(table.c.tenant == scope.tenant, table.c.user == scope.user)
 
 
-@_for_one_recall
 def owned_among_few(scope: Scope) -> Condition:
     """Like `owned`, for a query that another condition already narrows to a few memories.
 
@@ -49,12 +46,11 @@ def covered_among_few(scope: Scope) -> Condition:
     return and_(owned_among_few(scope), _in_open_tasks(scope))
 
 
-@_for_one_recall
-def status_at(at: datetime) -> ColumnElement[str]:
+def status_at(at: Moment) -> ColumnElement[str]:
     return case((has_status(Status.EXPIRED, at), Status.EXPIRED.value), else_=memories.c.state)
 
 
-def has_status(status: Status, at: datetime) -> Condition:
+def has_status(status: Status, at: Moment) -> Condition:
     current = memories.c.state == Status.LIVE.value
     if status is Status.EXPIRED:
         return and_(current, memories.c.expires_at <= at)
@@ -69,17 +65,17 @@ def labelled(field: LabelField, values: Collection[str]) -> Condition:
     )
 
 
-def matches(filters: Filters, at: datetime) -> Condition:
+def matches(filters: Filters, at: Moment) -> Condition:
     allowed = {"kind": filters.kinds, "tier": filters.tiers, "factuality": filters.factualities}
     conditions: list[Condition] = [memories.c[name].in_(values) for name, values in allowed.items() if values]
     conditions += [_tagged(tag) for tag in filters.tags]
     if filters.max_age is not None:
-        conditions.append(memories.c.occurred_at >= at - filters.max_age)
+        now = literal(at, Instant) if isinstance(at, datetime) else at
+        conditions.append(memories.c.occurred_at >= now - literal(filters.max_age, Duration))
     return and_(true(), *conditions)
 
 
-@_for_one_recall
-def fate_before_ranking(scope: Scope, filters: Filters, at: datetime) -> ColumnElement[str | None]:
+def fate_before_ranking(scope: Scope, filters: Filters, at: Moment) -> ColumnElement[str | None]:
     """The first filter that keeps a memory out of a recall, or null when none does."""
     own_task = true() if filters.all_tasks else _own_or_none("task", scope.task)
     return case(

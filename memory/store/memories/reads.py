@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import and_, false, func, or_, select, tuple_
+from sqlalchemy import and_, false, func, or_, select
 
 from memory.core.errors import NotFoundError
 from memory.core.lifetime import outlives
@@ -11,12 +11,11 @@ from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, Tier
 from memory.core.text_matching import Wording
 from memory.core.trace import Fate, Filters
-from memory.store.database.schema import memories, vectors
+from memory.store.database.schema import memories
 from memory.store.memories import conditions as where
 from memory.store.memories.conditions import Condition, LabelField
 from memory.store.memories.queries import CURRENT, NEWEST_FIRST, OLDEST_FIRST, MemoryQueries
 from memory.store.memories.rows import could_be_id, in_batches
-from memory.store.memories.writes import Vector, stacked
 
 Period = tuple[datetime, datetime]
 
@@ -78,25 +77,11 @@ class Memories(MemoryQueries):
         order = (in_chat.desc(), own_words.desc(), memories.c.importance.desc(), *NEWEST_FIRST)
         return self._load(query.order_by(*order).limit(limit))
 
-    def at_positions(self, places: Collection[tuple[str, int]], filters: Filters) -> list[MemoryRecord]:
-        """The recallable messages at these (conversation, position) places."""
-        place = memories.c.conversation, memories.c.position
-        # SQLite uses the index for each column's own list, and not for a list of pairs.
-        near = (column.in_({pair[n] for pair in places}) for n, column in enumerate(place))
-        return self._few(*near, tuple_(*place).in_(list(places)), self._recallable(filters)) if places else []
-
     def in_conflict_with(self, found: Collection[MemoryRecord], filters: Filters) -> list[MemoryRecord]:
         """The recallable memories that may update one of these, or be updated by it."""
         earlier = memories.c.id.in_({other for memory in found for other in memory.conflicts_with})
         later = where.labelled("conflicts_with", [memory.id for memory in found])
         return self._few(or_(earlier, later), self._recallable(filters))
-
-    def vectors_of(self, ids: Collection[str]) -> dict[str, Vector]:
-        """For each of these that is embedded, its own vector and then those of its search keys."""
-        query = select(vectors).where(vectors.c.memory_id.in_(ids), vectors.c.vector.is_not(None))
-        return {
-            row.memory_id: stacked(row.vector, row.key_vectors) for row in self._connection.execute(query)
-        }
 
     def leaning_on(self, memory: MemoryRecord) -> list[MemoryRecord]:
         """The others of its conversation that have its words as their context."""

@@ -42,8 +42,13 @@ def to_row(memory: MemoryRecord) -> dict[str, Any]:
         "card": _CARD.dump_python(memory.card, mode="json"),
         "text_hash": memory.text_hash,
         "tokens": memory.tokens,
+        "terms": terms_column(memory),
         "bytes": len(memory.text.encode()),
     }
+
+
+def terms_column(memory: MemoryRecord) -> str:
+    return " ".join(dict.fromkeys(memory.terms))
 
 
 def from_row(row: Mapping[Any, Any]) -> MemoryRecord:

@@ -15,7 +15,7 @@ from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.store.database.schema import changes, journal, labels, memories, vectors, workspace
 from memory.store.memories.conditions import LabelField, owned
-from memory.store.memories.rows import RECORD, in_batches, owner_columns, to_row
+from memory.store.memories.rows import RECORD, in_batches, owner_columns, terms_column, to_row
 
 Vector = NDArray[np.float32]
 VECTOR_TYPE = "<f4"
@@ -94,6 +94,8 @@ class Changes:
         for number, memory in enumerate(current, start=self.take_numbers(len(current))):
             its_row = update(vectors).where(vectors.c.memory_id == memory.id)
             self._connection.execute(its_row.values(_vector_columns(memory, by_text)))
+            its_memory = update(memories).where(memories.c.id == memory.id, memories.c.terms.is_(None))
+            self._connection.execute(its_memory.values(terms=terms_column(memory)))
             row = _log_row(Change.create(memory), number, at)
             self._insert(changes, [row | {"group": number, "version_before": memory.version}])
 
