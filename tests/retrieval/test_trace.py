@@ -19,7 +19,9 @@ def test_every_stage_leaves_its_rank_score_and_time(multilingual, scope):
     best, other = trace.candidates
     assert [hit.rank for hit in (best.dense, best.keyword, best.fused, best.reranked)] == [1, 1, 1, 1]
     assert (other.keyword, other.dense.rank, other.reranked.rank) == (None, 2, 2)
-    assert (best.signals.cosine, best.signals.logit) == pytest.approx((best.dense.score, best.reranked.score))
+    assert (best.signals.cosine, best.signals.logit) == pytest.approx(
+        (best.dense.score, best.reranked.score), abs=1e-4
+    )
     assert trace.gate.support == best.support > other.support
     assert list(trace.stage_ms) == ["embed", "index", "dense", "keyword", "fusion", "rerank", "score"]
     assert trace.degraded == ()

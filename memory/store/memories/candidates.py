@@ -11,6 +11,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Connection,
+    Executable,
     Select,
     Text,
     bindparam,
@@ -122,13 +123,13 @@ class Candidates:
     def _rows(self, query: Select[Any], **values: object) -> dict[str, CandidateRow]:
         return {row.id: row for row in map(CandidateRow, map(tuple, self._run(query, **values)))}
 
-    def _run(self, query: Select[Any], **values: object) -> Sequence[Any]:
+    def _run(self, query: Executable, **values: object) -> Sequence[Any]:
         return self._connection.execute(query, {"at": self._at, **values}).all()
 
 
 @dataclass(frozen=True, slots=True)
 class _Queries:
-    fates: Select[Any]
+    fates: Select[Any, Any]
     by_id: Select[Any]
     at_places: Select[Any]
     linked: Select[Any]
@@ -141,7 +142,7 @@ def _queries_for(scope: Scope, filters: Filters) -> _Queries:
     columns = (_RAW[c.name][0](c) if c.name in _RAW else c for c in memories.c)
     rows = select(*columns, where.status_at(at), vectors.c.vector, vectors.c.key_vectors)
     rows = rows.select_from(memories.outerjoin(vectors)).where(owned)
-    ids, recallable = bindparam("ids", expanding=True), rows.where(fate.is_(None))
+    ids, recallable = bindparam("ids", type_=Text, expanding=True), rows.where(fate.is_(None))
     later = select(labels.c.memory_id).where(labels.c.field == "conflicts_with", labels.c.value.in_(ids))
     c = memories.c
     return _Queries(
