@@ -3,7 +3,7 @@
     uv run python -m benchmarks.crashes [ROUNDS]
 
 Each process announces a step and its effect, takes it, and acknowledges it. After the kill the next one
-must find every acknowledged effect, all or none of the step that was under way, a sound store, an index
+must find every acknowledged effect, whole batches of the step that was under way, a sound store, an index
 that agrees with it point by point, and no vector of another embedder.
 """
 
@@ -21,6 +21,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.crashes_worker import Contents, Effect, Found, Step, seed, work
+from memory.writing.batches import CHANGES_AT_ONCE
+from memory.writing.embedding import BATCH
 
 KINDS = ("write", "import", "apply", "undo", "re-embed")
 _OVERSHOOT = 1.2  # So that some kills land in the indexing that follows a step.
@@ -62,9 +64,13 @@ class Ledger:
             return "none" if step.effect else "unchanged"
         if found.contents == whole:
             return "all"
-        # An import commits in batches, and must then be listed as unfinished.
-        in_part = self.contents.items() <= found.contents.items() <= whole.items()
-        return "whole batches" if step.name == "import" and in_part and found.unfinished_import else None
+        # A long step commits in batches, and the journal must then show that it did not end.
+        texts = {*self.contents, *whole, *found.contents}
+        in_part = all(found.contents.get(t) in (self.contents.get(t), whole.get(t)) for t in texts)
+        done = sum(found.contents.get(text) != self.contents.get(text) for text in texts)
+        at_a_boundary = done % (BATCH if step.name == "import" else CHANGES_AT_ONCE) == 0
+        listed = found.in_force if step.name == "undo" else found.unfinished
+        return "whole batches" if in_part and at_a_boundary and step.job in listed else None
 
 
 def crash(root: Path, rounds: int, progress: Callable[[int], object] = lambda _: None) -> Ledger:

@@ -27,7 +27,7 @@ Effect = dict[str, str | None]  # What a step does to the contents. None removes
 
 _START = datetime(2026, 1, 5, tzinfo=UTC)
 _NOW = _START + timedelta(days=100)  # What was stored at the start has expired.
-_MESSAGES = 140  # More than one batch.
+_MESSAGES = 270  # More than two batches.
 _VECTORS_CHECKED = 12
 _EMBEDDER = PRESETS["light"].embedder
 
@@ -35,7 +35,8 @@ _EMBEDDER = PRESETS["light"].embedder
 @dataclass(frozen=True, slots=True)
 class Found:
     contents: Contents
-    unfinished_import: bool
+    in_force: set[Job]  # The jobs whose latest run has not been undone.
+    unfinished: set[Job]  # Those of them that the journal lists as unfinished.
     faults: list[str]
 
 
@@ -43,6 +44,7 @@ class Found:
 class Step:
     name: str
     effect: Effect
+    job: Job | None = None  # Whose journal entry it writes or undoes.
 
 
 def seed(root: Path, parent: Connection) -> None:
@@ -64,7 +66,7 @@ def work(root: Path, kind: str | None, parent: Connection) -> None:
 
     @contextmanager
     def step(name: str, effect: Effect) -> Iterator[None]:
-        parent.send(Step(name, effect))
+        parent.send(Step(name, effect, _JOBS.get(kind or "")))
         yield
         parent.send(None)
 
@@ -112,6 +114,7 @@ def _collect(workspace: Workspace) -> Next:
 
 
 _NEXT = {"write": _write, "import": _import, "apply": _collect, "undo": _collect}
+_JOBS = {"import": Job.IMPORT, "apply": Job.GC, "undo": Job.GC}
 
 
 def _undo(workspace: Workspace, entry: Entry) -> Next:
@@ -143,8 +146,8 @@ def _look(workspace: Workspace) -> Found:
             faults.append("Some vectors are not the recorded embedder's.")
     if not workspace.embedding.catch_up():
         faults.append("The re-embedding could not be finished.")
-    latest = _in_force(workspace, Job.IMPORT)
-    return Found(contents, bool(latest and not latest.finished), faults)
+    latest = [entry for job in (Job.IMPORT, Job.GC) if (entry := _in_force(workspace, job))]
+    return Found(contents, {e.job for e in latest}, {e.job for e in latest if not e.finished}, faults)
 
 
 def _state(status: Status) -> str:

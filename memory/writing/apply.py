@@ -1,19 +1,21 @@
 """Applies plans and undoes them. Every plan is written here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from memory.core.clock import Clock
-from memory.core.errors import InvalidInputError
+from memory.core.errors import InvalidInputError, StoreError
 from memory.core.plan import Change, Group, Job, Plan, Receipt, Skipped
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
-from memory.core.text import shorten
+from memory.core.text import counted, shorten
 from memory.core.trace import Origin
-from memory.store.database.store import Store, Transaction
+from memory.store.database.store import NOTHING_CHANGED, Store, Transaction
 from memory.store.memories.reads import Memories
 from memory.store.memories.writes import LoggedChange, Vector
+from memory.writing.batches import CHANGES_AT_ONCE, batches
 from memory.writing.embedding import Embedding
 from memory.writing.housekeeping import Housekeeper
 from memory.writing.validation import check_type
@@ -32,42 +34,87 @@ class Applier:
         self._clock = clock
 
     def apply(self, plan: Plan, scope: Scope, origin: Origin | None = None) -> Receipt:
-        """Write the plan in one transaction, leaving alone each group that has changed since."""
+        """Write the plan, leaving alone each group that has changed since.
+
+        A large one is written in batches of whole groups, under one journal entry that the last finishes.
+        """
         self._check(plan, scope)
         vectors = self._embedding.vectors(
             c.after for c in plan.changes() if c.after and c.changes_search_text
         )
-        now = self._clock.now()
-        with self._store.write() as tx:
-            current, skipped = _split_stale(plan.groups, tx.memories(scope, now), tx.policy)
-            entry = commit(tx, plan.job, current, scope=plan.scope, now=now, vectors=vectors, origin=origin)
-        receipt = _receipt(entry, plan.job, current, [*plan.left_out, *skipped])
+        now, parts = self._clock.now(), list(batches(plan.groups))
+        entry: str | None = None
+        written: list[Group] = []
+        skipped = list(plan.left_out)
+        for number, batch in enumerate(parts, 1):
+            with self._continuing(written, "applied") as tx:
+                if entry and not tx.journal(scope).is_in_force(entry):
+                    skipped += [_called_off(group) for rest in parts[number - 1 :] for group in rest]
+                    break
+                current, stale = _split_stale(batch, tx.memories(scope, now), tx.policy)
+                if current:
+                    entry = entry or _begin(tx, plan.job, plan.scope, now, origin, finished=False)
+                    tx.changes.write(current, vectors_by_text=vectors, at=now, journal_id=entry)
+                if entry and number == len(parts):
+                    tx.journal(scope).finish(entry)
+                    _sample_after(tx, plan.job, plan.scope, self._clock.now())
+            written += current
+            skipped += stale
+        receipt = _receipt(entry, plan.job, written, skipped)
         if receipt.removed:
             self._housekeeper.after_purge(receipt.removed)
         return receipt
 
     def undo(self, receipt_id: str | None, scope: Scope) -> Receipt:
-        """Put back what an apply changed, leaving alone each group that has changed since."""
+        """Put back what an apply changed, in batches too, leaving alone each group that has changed since."""
         if not isinstance(receipt_id, str):
             raise InvalidInputError("There is nothing to undo: a receipt has no id when its plan was empty.")
         now = self._clock.now()
-        with self._store.write() as tx:
-            entry = tx.journal(scope).get(receipt_id)
-            if entry.undone_at:
-                raise InvalidInputError(f"That {entry.job} has been undone already.")
-            logged = tx.changes.groups_to_undo(entry.id)
-            final = [_beyond_undo(group) for group in logged if _is_final(group)]
-            reversible = [group for group in logged if not _is_final(group)]
-            inverses, numbers, skipped = _invert(reversible, tx, tx.memories(scope, now))
-            tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
-            tx.changes.mark_undone(numbers)
-            if entry.job is Job.REJECT:
-                tx.review(scope, now).take_back(entry.id, [c.memory.id for g in inverses for c in g.changes])
-            if inverses and not skipped:
-                tx.journal(scope).mark_undone(entry.id, now)
-            tx.sizes(scope, now).sample(None)
+        with self._store.read() as tx:
+            entry, own = tx.journal(scope).get(receipt_id), tx.changes.ids_to_undo(receipt_id)
+        if entry.undone_at:
+            raise InvalidInputError(f"That {entry.job} has been undone already.")
+        written: list[Group] = []
+        skipped: list[Skipped] = []
+        final: list[Skipped] = []
+        reached, is_last = 0, False
+        while not is_last:
+            with self._continuing(written, "undone") as tx:
+                # Read under the lock, since an erase may have removed some of the history meanwhile.
+                logged = tx.changes.groups_to_undo(entry.id, after=reached, limit=CHANGES_AT_ONCE)
+                reached = logged[-1][-1].number if logged else reached
+                is_last = not tx.changes.groups_to_undo(entry.id, after=reached, limit=1)
+                final += [_beyond_undo(group) for group in logged if _is_final(group)]
+                reversible = [group for group in logged if not _is_final(group)]
+                inverses, numbers, stale = _invert(reversible, own, tx, tx.memories(scope, now))
+                skipped += stale
+                tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
+                tx.changes.mark_undone(numbers)
+                if entry.job is Job.REJECT:
+                    ids = [change.memory.id for group in inverses for change in group.changes]
+                    tx.review(scope, now).take_back(entry.id, ids)
+                if is_last:
+                    if (written or inverses) and not skipped:
+                        tx.journal(scope).mark_undone(entry.id, now)
+                    tx.sizes(scope, self._clock.now()).sample(None)
+            written += inverses
         self._embedding.keep_up()  # For text that was put back.
-        return _receipt(entry.id if inverses else None, entry.job, inverses, [*skipped, *final])
+        return _receipt(entry.id if written else None, entry.job, written, [*skipped, *final])
+
+    @contextmanager
+    def _continuing(self, written: Sequence[Group], verb: str) -> Iterator[Transaction]:
+        """A transaction whose failure also says what the ones before it did."""
+        try:
+            with self._store.write() as tx:
+                yield tx
+        except StoreError as error:
+            if not written:
+                raise
+            done = counted(sum(len(group.changes) for group in written), "change")
+            raise StoreError(
+                f"It stopped partway, with {done} {verb}. Do it again to finish. "
+                + str(error).replace(f" {NOTHING_CHANGED}", "")
+            ) from error
 
     def _check(self, plan: Plan, scope: Scope) -> None:
         check_type("plan", plan, Plan)
@@ -97,15 +144,30 @@ def commit(
     """Write groups that are current in this transaction, and return their journal entry's id."""
     if not groups:
         return None
-    sizes = tx.sizes(scope, now)
-    if job not in _SMALL_JOBS:
-        sizes.sample(None)
-    entry = tx.journal(scope).add(job, now, origin=origin)
+    entry = _begin(tx, job, scope, now, origin, finished=True)
     tx.changes.write(groups, vectors_by_text=vectors or {}, at=now, journal_id=entry)
+    _sample_after(tx, job, scope, now)
+    return entry
+
+
+def _begin(
+    tx: Transaction, job: Job, scope: Scope, now: datetime, origin: Origin | None, *, finished: bool
+) -> str:
+    if job not in _SMALL_JOBS:
+        tx.sizes(scope, now).sample(None)
+    return tx.journal(scope).add(job, now, finished=finished, origin=origin)
+
+
+def _sample_after(tx: Transaction, job: Job, scope: Scope, now: datetime) -> None:
+    sizes = tx.sizes(scope, now)
     last = sizes.last_sampled()
     if job not in _SMALL_JOBS or last is None or now - last >= _SAMPLE_INTERVAL:
         sizes.sample(job)
-    return entry
+
+
+def _called_off(group: Group) -> Skipped:
+    ids = tuple(change.memory.id for change in group.changes)
+    return Skipped(ids, "The job was undone, or its user erased, while it was being applied.")
 
 
 def _split_stale(
@@ -148,7 +210,7 @@ def _beyond_undo(group: Sequence[LoggedChange]) -> Skipped:
 
 
 def _invert(
-    logged: Sequence[Sequence[LoggedChange]], tx: Transaction, memories: Memories
+    logged: Sequence[Sequence[LoggedChange]], own: Set[str], tx: Transaction, memories: Memories
 ) -> tuple[list[Group], list[int], list[Skipped]]:
     found = memories.by_id(change.memory_id for group in logged for change in group)
     # A new memory that has only been cited since can still be undone, so that an import can be tried out.
@@ -156,7 +218,7 @@ def _invert(
     untouched = tx.changes.only_cited_since(created)
     # A card from another job blocks the undo. A card from this job, as in an imported export, is undone too.
     cards = memories.cards_by_source([change.memory_id for change in created])
-    carded = {source for source, own in cards.items() if any(card.id not in found for card in own)}
+    carded = {source for source, its in cards.items() if any(card.id not in own for card in its)}
     inverses, numbers, skipped = [], [], []
     for group in logged:
         versions = {change.memory_id: change.version_after for change in group}

@@ -15,9 +15,11 @@ import pytest
 from benchmarks.crashes import KINDS, Ledger, crash
 from benchmarks.crashes_worker import Found, Step
 from memory import Engine, Scope
+from memory.core.plan import Job
 from memory.health import examine_storage
 from memory.store.database.store import DATABASE_FILE
 from memory.workspace import Workspace
+from memory.writing.batches import CHANGES_AT_ONCE
 from memory.writing.embedding import BATCH
 from tests.store.records import put, record, texts
 from tests.workspace.test_processes import finish, process, wait_for_pause
@@ -57,19 +59,25 @@ def test_a_kill_in_each_kind_of_step_loses_nothing_and_leaves_nothing_half_done(
 
 
 @pytest.mark.parametrize(
-    ("step", "contents", "unfinished", "sound"),
+    ("step", "old", "kept", "unfinished", "sound"),
     [
-        ("apply", {"old": "live", "a": "live", "b": "live"}, False, True),
-        ("apply", {"old": "live", "a": "live"}, False, False),
-        ("apply", {"a": "live", "b": "live"}, False, False),
-        ("import", {"old": "live", "a": "live"}, True, True),
-        ("import", {"old": "live", "a": "live"}, False, False),
+        ("apply", True, 2 * CHANGES_AT_ONCE, False, True),
+        ("apply", False, 2 * CHANGES_AT_ONCE, False, False),
+        ("apply", True, CHANGES_AT_ONCE, True, True),
+        ("apply", True, CHANGES_AT_ONCE, False, False),
+        ("apply", True, CHANGES_AT_ONCE - 1, True, False),
+        ("import", True, BATCH, True, True),
+        ("import", True, BATCH, False, False),
     ],
 )
-def test_the_crash_benchmark_notices_a_lost_write_and_half_a_step(step, contents, unfinished, sound):
-    ledger = Ledger({"old": "live"}, Step(step, {"a": "live", "b": "live"}))
+def test_the_crash_benchmark_notices_a_lost_write_and_half_a_step(step, old, kept, unfinished, sound):
+    def live(count):
+        return dict.fromkeys(map(str, range(count)), "live")
 
-    ledger.judge(Found(contents, unfinished, []))
+    ledger = Ledger({"old": "live"}, Step(step, live(2 * CHANGES_AT_ONCE), Job.GC))
+    contents = live(kept) | ({"old": "live"} if old else {})
+
+    ledger.judge(Found(contents, {Job.GC}, {Job.GC} if unfinished else set(), []))
 
     assert (not ledger.faults) == sound
 
@@ -216,14 +224,14 @@ def test_a_read_only_folder_is_refused_by_name_and_left_as_it_was():
     # Not under pytest's folder, which another user cannot enter.
     with tempfile.TemporaryDirectory() as name, process(_ATTEMPT + textwrap.dedent(script), name) as child:
         wait_for_pause(child)
-        before = {file: file.read_bytes() for file in Path(name).iterdir()}
+        before = {file: file.read_bytes() for file in Path(name).rglob("*.*")}
         for path in (*before, Path(name)):
             path.chmod(0o555)
 
         refusals = finish(child).splitlines()
 
         assert [name in refusal and "Permission denied" in refusal for refusal in refusals] == [True, True]
-        assert {file: file.read_bytes() for file in Path(name).iterdir()} == before
+        assert {file: file.read_bytes() for file in Path(name).rglob("*.*")} == before
 
 
 def test_a_store_from_a_newer_version_is_refused_by_every_command_and_untouched(engine, folder, tmp_path):

@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from memory.core.errors import StoreError
 
 _LOCK_NOT_AVAILABLE = "55P03"
+_POLL_SECONDS = 0.005
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def file_lock(folder: Path, name: str, wait: float) -> Iterator[bool]:
     with ExitStack() as held:
         try:
             folder.mkdir(exist_ok=True)
-            held.enter_context(FileLock(folder / f"{name}.lock", timeout=wait))
+            held.enter_context(FileLock(folder / f"{name}.lock", timeout=wait, poll_interval=_POLL_SECONDS))
             taken = True
         except Timeout:
             taken = False

@@ -5,7 +5,7 @@ import json
 import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -25,6 +25,7 @@ from memory.core.trace import Trace
 from memory.store.database.locks import advisory_lock, file_lock
 from memory.store.database.migrate import is_current, upgrade
 from memory.store.database.schema import metadata, workspace
+from memory.store.database.writer_queue import WriterQueue
 from memory.store.logs.journal import Journal
 from memory.store.logs.trace_queue import TraceQueue
 from memory.store.logs.traces import Traces
@@ -39,8 +40,9 @@ from memory.store.settings.workspace import Settings
 
 DATABASE_FILE = "memloupe.db"
 UNFINISHED = "unfinished-"  # How the folder is named in which a backup waits until it is whole.
+NOTHING_CHANGED = "Nothing was changed."
 _LOCK_WAIT_SECONDS = 60
-_READER_WAIT_SECONDS = 2  # Writers wait while the log is being truncated.
+_READER_WAIT_MS, _TRUNCATION_TRIES = 100, 15  # Writers wait during a try, and go on between two.
 _CONNECT_WAIT_SECONDS = 10
 _INSUFFICIENT_PRIVILEGE = "42501"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
@@ -112,6 +114,7 @@ class Store:
         self.file = Path(str(url.database)) if self._sqlite else None
         # A password may also be in the query.
         self.name = name or str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
+        self._writers = self.file and WriterQueue(self.file.with_name("locks"), _LOCK_WAIT_SECONDS)
         self._closed = False
         self._traces = TraceQueue(self._flush_traces)
         self._embedder: str | None = None
@@ -207,7 +210,8 @@ class Store:
         """
         with self._connect() as connection:
             if self._sqlite:
-                connection.exec_driver_sql("VACUUM")
+                with self._turn():
+                    connection.exec_driver_sql("VACUUM")
             else:
                 tables = ", ".join(metadata.tables)
                 connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"VACUUM {tables}")
@@ -228,9 +232,10 @@ class Store:
         if not self._sqlite:
             return True
         with self._connect() as connection:
-            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_SECONDS * 1000}")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")  # The copying, which blocks no one.
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
             try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+                return any(self._truncates(connection) for _ in range(_TRUNCATION_TRIES))
             finally:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")
 
@@ -263,9 +268,17 @@ class Store:
         with self._transaction(writing=True) as connection:
             upgrade(connection)
 
+    def _truncates(self, connection: Connection) -> bool:
+        with self._turn():
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+
+    def _turn(self) -> AbstractContextManager[None]:
+        """PostgreSQL keeps a queue of its own."""
+        return self._writers.turn() if self._writers else nullcontext()
+
     @contextmanager
     def _transaction(self, *, writing: bool) -> Iterator[Connection]:
-        with self._connect() as connection:
+        with self._turn() if writing else nullcontext(), self._connect() as connection:
             if self._sqlite:
                 # A transaction that reads and then writes fails at once under contention, unless it
                 # takes the lock when it begins.
@@ -296,7 +309,7 @@ class Store:
             return f"The database {self.name} is damaged, or is not a Memloupe store: {cause}. {_RESTORE}"
         if self._sqlite:
             return (
-                f"The database {self.name} failed: {cause}. Nothing was changed. Check that it is a "
+                f"The database {self.name} failed: {cause}. {NOTHING_CHANGED} Check that it is a "
                 "Memloupe store, that it can be written, and that its disk has room."
             )
         return (
@@ -348,3 +361,4 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # The driver would otherwise begin transactions on its own.
     for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -32000"):
         connection.execute(f"PRAGMA {pragma}")
+    connection.execute("PRAGMA secure_delete = ON")  # Deleted rows are overwritten with zeros.

@@ -59,6 +59,11 @@ class Journal:
         conditions = () if jobs is None else (journal.c.job.in_(jobs),)
         return self._entries(*conditions, limit=limit, offset=offset)
 
+    def is_in_force(self, entry_id: str) -> bool:
+        """False once it has been undone, or erased with its user."""
+        query = select(journal.c.id).where(journal.c.id == entry_id, journal.c.undone_at.is_(None))
+        return self._connection.scalar(query) is not None
+
     def finish(self, entry_id: str) -> None:
         self._update(entry_id, finished=True)
 

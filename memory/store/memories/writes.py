@@ -14,7 +14,7 @@ from memory.core.plan import Change, Group, Job
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.store.database.schema import changes, journal, labels, memories, vectors, workspace
-from memory.store.memories.conditions import LabelField, owned
+from memory.store.memories.conditions import Condition, LabelField, owned
 from memory.store.memories.rows import RECORD, in_batches, owner_columns, terms_column, to_row
 
 Vector = NDArray[np.float32]
@@ -99,10 +99,22 @@ class Changes:
             row = _log_row(Change.create(memory), number, at)
             self._insert(changes, [row | {"group": number, "version_before": memory.version}])
 
-    def groups_to_undo(self, journal_id: str) -> list[list[LoggedChange]]:
-        query = select(changes).where(changes.c.journal_id == journal_id, ~changes.c.undone)
-        rows = self._connection.execute(query.order_by(changes.c.number))
+    def groups_to_undo(
+        self, journal_id: str, *, after: int = 0, limit: int | None = None
+    ) -> list[list[LoggedChange]]:
+        """Whole groups, from the change `after` that number until they hold `limit` changes."""
+        left = select(changes).where(*_not_undone(journal_id), changes.c.number > after)
+        left = left.order_by(changes.c.number)
+        if limit:
+            groups = self._connection.scalars(left.with_only_columns(changes.c.group).limit(limit)).all()
+            following = left.with_only_columns(changes.c.number).where(changes.c.group > max([0, *groups]))
+            if end := self._connection.scalar(following.limit(1)):
+                left = left.where(changes.c.number < end)
+        rows = self._connection.execute(left)
         return [list(map(_logged, group)) for _, group in groupby(rows, key=lambda row: row.group)]
+
+    def ids_to_undo(self, journal_id: str) -> set[str]:
+        return set(self._connection.scalars(select(changes.c.memory_id).where(*_not_undone(journal_id))))
 
     def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
         """Which of these new memories have had nothing happen to them but being cited."""
@@ -167,6 +179,10 @@ class Changes:
     def _delete(self, column: Any, values: Sequence[str]) -> None:
         for batch in in_batches(values):
             self._connection.execute(delete(column.table).where(column.in_(batch)))
+
+
+def _not_undone(journal_id: str) -> tuple[Condition, ...]:
+    return changes.c.journal_id == journal_id, ~changes.c.undone
 
 
 def _log_row(change: Change, number: int, at: datetime) -> dict[str, Any]:
