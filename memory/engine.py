@@ -13,6 +13,7 @@ from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
 from memory.core.import_report import ImportReport
+from memory.core.metadata import Metadata, Where, comparisons
 from memory.core.plan import Plan, Receipt
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
 from memory.core.scope import Scope
@@ -90,6 +91,8 @@ class Engine:
         key: str | None = None,
         supersedes: str | None = None,
         goal: str | None = None,
+        metadata: Metadata | None = None,
+        shared: bool = False,
     ) -> Written:
         """Offer a text to the store gate. What is not given is worked out from the text."""
         draft = Draft(
@@ -109,8 +112,9 @@ class Engine:
             key=key,
             supersedes=supersedes,
             goal=goal,
+            metadata={} if metadata is None else metadata,
         )
-        return self._services.memories.remember(draft, _checked(scope))
+        return self._services.memories.remember(draft, _checked(scope, shared=shared))
 
     def update(
         self,
@@ -133,6 +137,7 @@ class Engine:
         context: str | None = None,
         done: bool | None = None,
         tags: Names | None = None,
+        metadata: Metadata | None = None,
     ) -> Receipt:
         """Change the given fields of a memory. The receipt's id undoes it."""
         edit = Edit(
@@ -152,6 +157,7 @@ class Engine:
             context=context,
             done=done,
             tags=None if tags is None else _tags(tags),
+            metadata=metadata,
         )
         return self._services.memories.update(memory_id, edit, _checked(scope))
 
@@ -172,6 +178,7 @@ class Engine:
         api_key: str | None = None,
         from_user: str | None = None,
         saved: bool = False,
+        shared: bool = False,
     ) -> ImportReport:
         """Store a file, a folder or a Qdrant collection. A broken file writes nothing."""
         choices = Choices(
@@ -183,7 +190,12 @@ class Engine:
         )
         location = path if isinstance(path, str) else _path(path)  # A string may be a URL.
         return self._services.importer.run(
-            location, _checked(scope), choices, from_user=from_user, saved=saved, dry_run=dry_run
+            location,
+            _checked(scope, shared=shared),
+            choices,
+            from_user=from_user,
+            saved=saved,
+            dry_run=dry_run,
         )
 
     def export(
@@ -220,12 +232,14 @@ class Engine:
         kinds: Names = (),
         tiers: Names = (),
         tags: Names = (),
+        where: Where | None = None,
+        key: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         at: datetime | None = None,
     ) -> tuple[MemoryRecord, ...]:
         """List memories, newest first."""
-        filters = _listing_filters(kinds, tiers, tags)
+        filters = _listing_filters(kinds, tiers, tags, where, key)
         return self._services.memories.find(
             _listed("statuses", Status, statuses), filters, _checked(scope), limit=limit, offset=offset, at=at
         )
@@ -245,6 +259,9 @@ class Engine:
         tiers: Names = (),
         factualities: Names = TRUSTED,
         tags: Names = (),
+        where: Where | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
         max_age: timedelta | None = None,
         all_tasks: bool = False,
         at: datetime | None = None,
@@ -255,6 +272,9 @@ class Engine:
             tiers=_listed("tiers", Tier, tiers),
             factualities=_listed("factualities", Factuality, factualities),
             tags=_tags(tags),
+            where=comparisons(where),
+            since=since,
+            until=until,
             max_age=max_age,
             all_tasks=all_tasks,
         )
@@ -351,9 +371,10 @@ class Engine:
         return self._services.memories.erase(memory_id, _checked(scope))
 
 
-def _checked(scope: Scope) -> Scope:
+def _checked(scope: Scope, *, shared: bool = False) -> Scope:
     check_type("scope", scope, Scope)
-    return scope
+    check_type("shared", shared, bool)
+    return scope.shared if shared else scope
 
 
 def _path(path: str | os.PathLike[str]) -> Path:
@@ -362,9 +383,11 @@ def _path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def _listing_filters(kinds: Names, tiers: Names, tags: Names) -> Filters:
+def _listing_filters(
+    kinds: Names, tiers: Names, tags: Names, where: Where | None = None, key: str | None = None
+) -> Filters:
     return listing_filters(
-        _listed("kinds", Kind, kinds), _listed("tiers", Tier, tiers), _listed("tags", str, tags)
+        _listed("kinds", Kind, kinds), _listed("tiers", Tier, tiers), _listed("tags", str, tags), where, key
     )
 
 

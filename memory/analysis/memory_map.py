@@ -38,7 +38,7 @@ def map_around(trace: Trace, store: Store, embedder: Embedder, limit: int = MOST
         survey = Survey(tx.connection, trace.scope, trace.at)
         total = survey.current_count()
         vectors = survey.vectors_of({*survey.sample(limit), *(c.memory_id for c in trace.candidates)})
-        memories = tx.memories(trace.scope, trace.at).by_id(vectors)
+        memories = tx.memories(trace.scope, trace.at).with_shared().by_id(vectors)
     if not memories:
         return Map((), total, sampled=False)
     points = np.stack([vectors[memory_id] for memory_id in memories])

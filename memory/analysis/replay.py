@@ -55,7 +55,11 @@ def replay(then: Trace, store: Store, recall: Recall) -> Replay:
 
     differences = compare(then, today)
     with store.read() as tx:
-        now = tx.memories(then.scope, today.at).by_id(difference.memory_id for difference in differences)
+        now = (
+            tx.memories(then.scope, today.at)
+            .with_shared()
+            .by_id(difference.memory_id for difference in differences)
+        )
         past = Hindsight(tx.connection, then.scope, then.at)
         was = {id_: then.memories.get(id_) or past.as_it_was(memory) for id_, memory in now.items()}
     own = {d.memory_id: _own_cause(then, d.memory_id, was, now) for d in differences}
@@ -94,7 +98,8 @@ def _own_cause(
 def _what_counts(memory: MemoryRecord) -> tuple[object, ...]:
     """The fields that affect a recall. A citation makes a new version, but changes none of them."""
     weighed = memory.occurred_at, memory.importance, memory.confidence, memory.sensitivity
-    return memory.search_text, weighed, memory.scope, memory.kind, memory.tier, memory.factuality, memory.tags
+    filtered = memory.kind, memory.tier, memory.factuality, memory.tags, memory.metadata
+    return memory.search_text, weighed, memory.scope, filtered
 
 
 def _field(trace: Trace) -> set[tuple[str, int]]:

@@ -71,6 +71,7 @@ class UpdateProposer:
             (item.memory, item.candidate.dense.score if item.candidate.dense else 0.0)
             for item in self.retriever.recall(Request(query=new.text, rerank=False), scope).evidence
             if item.memory.id < new.id
+            and item.memory.shared == new.shared
             and (item.memory.card, item.memory.stance) == (None, Stance.STATED)
             and (item.memory.source.type, item.memory.source.speaker) == (SourceType.CHAT, None)
         ]

@@ -77,6 +77,7 @@ class Forgetter:
         found = self.retriever.recall(Request(query=target, k=_MOST_FOUND), scope).evidence
         # A card goes with its sources, and holds much else.
         found = tuple(item for item in found if item.memory.card is None)
+        found = tuple(item for item in found if item.memory.scope.owner == scope.owner)  # Not what is shared.
         sure = [item for item in found if _has_every_word(item) or _support(item) >= policy.answer_support]
         close = sure + [
             item for item in found if item not in sure and _support(item) >= policy.unsure_support

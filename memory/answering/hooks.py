@@ -170,7 +170,7 @@ class Hooks:
         with self._store.read() as tx:
             turn = _unanswered(tx.turns(scope).get(briefing))
             for memory_id in used:
-                tx.memories(scope, now).get(memory_id)
+                tx.memories(scope, now).with_shared().get(memory_id)
 
         evidence = _given(turn.trace) if turn.trace else ()
         sentences = self._replier.checked(reply, evidence)

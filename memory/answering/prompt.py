@@ -96,6 +96,7 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
         "not_the_users_own_fact": None if memory.stance is Stance.STATED else memory.stance,
         "may_be_outdated": evidence.candidate.outdated or None,
         "source": source.title or source.uri or source.type,
+        "shared_by_all_users": memory.shared or None,
         "section": source.section,
         "speaker": source.speaker,
         "date": f"{memory.occurred_at:%Y-%m-%d}",

@@ -12,7 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from typer import Argument, BadParameter, Exit, Option
 
 from memory.cli import json_output
-from memory.cli.options import ScopeOptions
+from memory.cli.options import ScopeOptions, Shared
 from memory.cli.output import capped, inert, show, warn
 from memory.core.errors import InvalidInputError
 from memory.core.import_report import ImportReport
@@ -57,7 +57,7 @@ def import_sources(
         str | None, Option(metavar="NAME", help="Take only what the other tool kept for this user.")
     ] = None,
     keep_users: Annotated[
-        bool, Option("--keep-users", help="Store each record under the user that it names.")
+        bool, Option("--keep-users", help="Store each record under the user that it names, unless --shared.")
     ] = False,
     saved: Annotated[
         bool, Option("--saved", help="Also store what the assistant had saved about you.")
@@ -65,6 +65,7 @@ def import_sources(
     distil: Annotated[
         bool, Option("--distil", help="Make cards of each conversation, and archive its messages.")
     ] = False,
+    shared: Shared = False,
     listing: Annotated[bool, Option("--list", help="List the imports, the unfinished ones first.")] = False,
 ) -> None:
     """Store chats, another tool's memories, documents, tables or an export.
@@ -82,7 +83,7 @@ def import_sources(
         collection=collection,
         api_key=key,
     )
-    scope, outcome = options.scope, _Outcome()
+    scope, outcome = options.scope.shared if shared else options.scope, _Outcome()
     with options.services() as services:
         if listing:
             return _list(services, scope, as_json=options.as_json)
@@ -91,7 +92,7 @@ def import_sources(
                 with _progress_bar(source) as progress:
                     reading = services.importer.read(source, choices, progress)
                     reading = narrowed(reading, from_user=from_user, saved=saved)
-                    for into, part in _parts(reading, scope, keep_users=keep_users):
+                    for into, part in _parts(reading, scope, keep_users=keep_users and not shared):
                         report = services.importer.write(part, into, progress, dry_run=dry_run)
                         cards = _distilled(services, into, report) if distil else None
                         outcome.files.append(json_output.imported_source(source, into, part, report, cards))

@@ -173,6 +173,8 @@ def _evidence(item: Evidence) -> Document:
         "occurred_at": memory.occurred_at,
         "expires_at": memory.expires_at,
         "source": {"type": source.type, "uri": source.uri, "title": source.title, "speaker": source.speaker},
+        "metadata": memory.metadata,
+        "shared": memory.shared,
     }
 
 

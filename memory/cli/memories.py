@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, confirm
 
 from memory.cli import json_output
-from memory.cli.options import OwnerOptions, ScopeOptions, duration
+from memory.cli.options import OwnerOptions, ScopeOptions, Shared, duration
 from memory.cli.output import inert, show
 from memory.core.draft import Draft
+from memory.core.metadata import parsed
 from memory.core.record import Kind, Tier
 from memory.core.text import counted, shorten
 
@@ -29,14 +30,27 @@ def remember(
         str | None, Option("--key", metavar="KEY", help="Replace the memory that is under this key.")
     ] = None,
     pin: Annotated[bool, Option("--pin", help="Never let it expire.")] = False,
+    metadata: Annotated[
+        str, Option(metavar="JSON", show_default=False, help='Such as {"channel": "email"}.')
+    ] = "{}",
+    shared: Shared = False,
 ) -> None:
     """Offer a text to the store gate.
 
     The outcome is stored, duplicate or refused. A refusal is a result, so it exits with 0.
     """
-    draft = Draft(text=text, kind=kind, tier=tier, ttl=ttl, tags=tuple(tags or ()), key=key, pinned=pin)
+    draft = Draft(
+        text=text,
+        kind=kind,
+        tier=tier,
+        ttl=ttl,
+        tags=tuple(tags or ()),
+        key=key,
+        pinned=pin,
+        metadata=parsed("--metadata", metadata),
+    )
     with options.services() as services:
-        written = services.memories.remember(draft, options.scope)
+        written = services.memories.remember(draft, options.scope.shared if shared else options.scope)
     lines = [f"{written.outcome}: {written.reason}", *written.memory_ids]
     show(json_output.written(written), lines, as_json=options.as_json)
 

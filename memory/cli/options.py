@@ -62,6 +62,9 @@ class ScopeOptions(OwnerOptions):
         return Scope(tenant=self.tenant, user=self.user, task=self.task)
 
 
+Shared = Annotated[bool, Option("--shared", help="For every user of the tenant to recall.")]
+
+
 def with_common_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of a command's first parameter as options, since it has no option groups."""
     group, *own = inspect.signature(command).parameters.values()

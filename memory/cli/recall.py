@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from memory.cli import json_output
 from memory.cli.options import ScopeOptions, duration
 from memory.cli.output import say, show, warn
+from memory.core.metadata import comparisons, parsed
 from memory.core.record import Kind, Tier
 from memory.core.text import written_date
 from memory.core.trace import Evidence, Filters, Trace
@@ -36,6 +37,9 @@ def recall(
         timedelta | None,
         Option(parser=duration, metavar="DURATION", help="Only what was said this recently, such as 7d."),
     ] = None,
+    where: Annotated[
+        str | None, Option(metavar="JSON", help='Only with this metadata, such as {"total": {"gte": 100}}.')
+    ] = None,
     no_rerank: Annotated[bool, Option("--no-rerank", help="Skip the reranker.")] = False,
     all_tasks: Annotated[bool, Option("--all-tasks", help="Search the user's other tasks too.")] = False,
 ) -> None:
@@ -47,6 +51,7 @@ def recall(
         kinds=tuple(kinds or ()),
         tiers=tuple(tiers or ()),
         tags=checked_tags(tuple(tags or ())),
+        where=comparisons(None if where is None else parsed("--where", where)),
         max_age=max_age,
         all_tasks=all_tasks,
     )
@@ -123,4 +128,15 @@ def _sources(turn: Turn, trace: Trace) -> Iterator[str]:
 def _origin(item: Evidence) -> str:
     memory, source = item.memory, item.memory.source
     author = source.speaker or source.title or source.uri
-    return " · ".join(filter(None, (memory.kind, author, written_date(memory.occurred_at), memory.id)))
+    return " · ".join(
+        filter(
+            None,
+            (
+                "shared" if memory.shared else None,
+                memory.kind,
+                author,
+                written_date(memory.occurred_at),
+                memory.id,
+            ),
+        )
+    )

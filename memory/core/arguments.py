@@ -1,13 +1,16 @@
 """Callers may pass plain strings for enumerations, and one value for a list."""
 
 from collections.abc import Callable, Iterable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
+from memory.core.clock import as_utc
 from memory.core.errors import InvalidInputError
 from memory.core.policy import LONGEST_LIFETIME
 
 T = TypeVar("T")
+
+_LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC)  # Leaves room to add a lifetime.
 
 
 def optional(convert: Callable[[str], T], value: str | None) -> T | None:
@@ -27,6 +30,14 @@ def check_period(name: str, period: object) -> None:
         raise InvalidInputError(f"The {name} is zero or negative. Give a positive one, or none.")
     if period > LONGEST_LIFETIME:
         raise InvalidInputError(f"The {name} is over 100 years. Give a shorter one, or none.")
+
+
+def checked_time(name: str, moment: object) -> datetime | None:
+    if moment is None:
+        return None
+    if not isinstance(moment, datetime) or not 1 < moment.year < _LATEST_TIME.year:
+        raise InvalidInputError(f"{name} is {moment!r}. Give a datetime between the years 2 and 8999.")
+    return as_utc(moment)
 
 
 def check_share(name: str, value: object) -> None:

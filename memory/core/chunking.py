@@ -88,6 +88,10 @@ def markdown_title(text: str) -> str | None:
     return section.heading if section else None
 
 
+def front_matter_of(text: str) -> str:
+    return _split_front_matter(text)[0]
+
+
 def _with_unix_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

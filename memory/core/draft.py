@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from memory.core.metadata import Metadata
 from memory.core.record import Factuality, Kind, Sensitivity, Source, Stance, Tier
 
 
@@ -29,6 +30,7 @@ class Draft:
     wordings: tuple[str, ...] = ()
     rationale: str | None = None
     tags: tuple[str, ...] = ()
+    metadata: Metadata = field(default_factory=dict, hash=False)
     key: str | None = None
     supersedes: str | None = None
     corrects: str | None = None  # A memory that it takes back. Both stay until a person replaces that one.

@@ -17,6 +17,14 @@ class NotFoundError(MemloupeError):
         super().__init__(message.strip())
 
 
+class UnauthorizedError(MemloupeError):
+    """The caller has not shown who they are."""
+
+
+class ForbiddenError(MemloupeError):
+    """The caller may not do this."""
+
+
 class StoreError(MemloupeError):
     """The workspace cannot be opened, read or written."""
 

@@ -1,6 +1,6 @@
 """A memory, and the words that describe one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
@@ -12,7 +12,8 @@ from uuid6 import uuid7
 from memory.core.card import Card
 from memory.core.errors import InvalidInputError
 from memory.core.language.terms import terms
-from memory.core.scope import Scope
+from memory.core.metadata import Metadata, as_json
+from memory.core.scope import SHARED_USER, Scope
 from memory.core.text import MONTHS, Language, Span, count_tokens, fingerprint, language_of, sentence_spans
 
 _SHORTEST_KEY = 5  # Tokens. "Thanks a lot!" is near everything, and answers nothing.
@@ -131,6 +132,7 @@ class MemoryRecord:
     quality: float
     sensitivity: Sensitivity = Sensitivity.LOW
     tags: tuple[str, ...] = ()
+    metadata: Metadata = field(default_factory=dict, hash=False)
     references: int = 0
     last_cited_at: datetime | None = None
 
@@ -143,6 +145,10 @@ class MemoryRecord:
     @property
     def pinned(self) -> bool:
         return self.expires_at is None
+
+    @property
+    def shared(self) -> bool:
+        return self.scope.user == SHARED_USER
 
     @property
     def imported_message(self) -> bool:
@@ -191,6 +197,7 @@ class MemoryRecord:
             self.factuality,
             self.stance,
             self.key,
+            as_json(self.metadata),
             self.card is not None,
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memory.core.errors import InvalidInputError
 
 MAX_NAME_LENGTH = 200
+SHARED_USER = "(shared)"  # Holds what every user of its tenant recalls, and is curated like any other user.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +32,11 @@ class Scope:
     def owner(self) -> "Scope":
         """The same tenant and user, across all their agents and tasks."""
         return Scope(tenant=self.tenant, user=self.user)
+
+    @property
+    def shared(self) -> "Scope":
+        """Where the tenant's shared memories are kept."""
+        return Scope(tenant=self.tenant, user=SHARED_USER)
 
 
 def checked_name(what: str, name: object) -> str:

@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from memory.core.arguments import check_period
+from memory.core.arguments import check_period, checked_time
+from memory.core.errors import InvalidInputError
+from memory.core.metadata import Comparison, comparisons
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, Tier
 from memory.core.scope import Scope
@@ -60,9 +62,20 @@ class Filters:
     tags: tuple[str, ...] = ()  # A memory needs all of them.
     max_age: timedelta | None = None
     all_tasks: bool = False
+    where: tuple[Comparison, ...] = ()  # On its metadata. A memory needs all of them.
+    since: datetime | None = None  # It occurred at this time or later.
+    until: datetime | None = None  # It occurred before this time.
+    key: str | None = None
 
     def __post_init__(self) -> None:
         check_period("maximum age", self.max_age)
+        given: object = self.where
+        if isinstance(given, Mapping):  # As a caller writes it.
+            object.__setattr__(self, "where", comparisons(given))
+        for name in ("since", "until"):
+            object.__setattr__(self, name, checked_time(name, getattr(self, name)))
+        if self.since and self.until and self.since > self.until:
+            raise InvalidInputError("since is later than until, so nothing could match. Swap them.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TextIO
 
 from memory.core.export_format import FORMULA
+from memory.core.metadata import as_json
 from memory.core.record import MemoryRecord
 
 _COLUMNS: dict[str, Callable[[MemoryRecord], object]] = {
@@ -32,6 +33,7 @@ _COLUMNS: dict[str, Callable[[MemoryRecord], object]] = {
     "title": lambda memory: memory.source.title,
     "section": lambda memory: memory.source.section,
     "uri": lambda memory: memory.source.uri,
+    "metadata": lambda memory: as_json(memory.metadata) if memory.metadata else None,
     "stance": lambda memory: memory.stance,
 }
 

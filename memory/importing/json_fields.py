@@ -1,7 +1,8 @@
 """Takes values out of another tool's JSON, in which anything may be missing, null or of the wrong type."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from typing import Any
 
 from memory.core.import_report import Skip
 from memory.core.text import clean, shorten
@@ -21,6 +22,17 @@ def each(records: Records, read: Callable[[JsonRecord], Iterable[Item]]) -> Iter
                 yield from list(read(record))
             except UnreadableRecordError as error:
                 yield Skip(record.where, str(error))
+
+
+def as_metadata(fields: Fields, *, without: Container[str] = ()) -> dict[str, Any]:
+    """Another tool's own fields. A data frame writes NaN where one has no value."""
+    kept = {name: value for name, value in fields.items() if name not in without}
+    try:
+        return dict(json.loads(json.dumps(kept), parse_constant=lambda _: None))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableRecordError(
+            "its metadata is nested too deeply, or has a number that is too long"
+        ) from error
 
 
 def describe(value: object) -> str:

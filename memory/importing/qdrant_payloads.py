@@ -13,7 +13,7 @@ from memory.core.record import Factuality, Source, SourceType, Tier
 from memory.core.text import fingerprint, shorten
 from memory.importing.formats.mem0 import mem0_record
 from memory.importing.items import Context, MappingError, UnreadableRecordError
-from memory.importing.json_fields import Fields, as_object, object_in, text_in
+from memory.importing.json_fields import Fields, as_metadata, as_object, object_in, text_in
 from memory.importing.timestamps import read_time
 
 _MEM0, _LLAMA_INDEX, _NESTED = "data", "_node_content", "metadata"
@@ -51,12 +51,17 @@ def payload_record(point: str, payload: Fields, field: str, where: str, uri: str
         raise UnreadableRecordError(f'it has no text in "{field}"')
     about = {name.removeprefix(f"{_NESTED}."): value for name, value in flat.items()}
     title, user = _first(about, ("title", "file_name")), _first(about, ("user_id", "userId"))
+    nested = [_NESTED] if isinstance(payload.get(_NESTED), dict | None) else []
+    copy = [name for name, value in about.items() if value == text]
     draft = Draft(
         text=text,
         tier=Tier.LONG,
         factuality=Factuality.QUOTED,
         occurred_at=_time(about),
         tags=(shorten(f"user:{user}", 200),) if user else (),
+        metadata=as_metadata(
+            about, without=(*nested, field.removeprefix(f"{_NESTED}."), _LLAMA_INDEX, *copy)
+        ),
         source=Source(
             type=SourceType.DB,
             uri=_first(about, _ORIGINS) or uri,

@@ -40,7 +40,7 @@ class Index(Protocol):
         among: Collection[str] | None = None,
         guest: Scope | None = None,
     ) -> Hits:
-        """Search the user's points, and those of a preview's `guest` owner. Best first."""
+        """Search the user's points, those that the tenant shares, and a preview's `guest`'s. Best first."""
 
     def hosting(self, entries: Sequence[tuple[MemoryRecord, Vector | None]]) -> AbstractContextManager[None]:
         """Hold points that the store does not have, for the length of a preview."""

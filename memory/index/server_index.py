@@ -69,7 +69,7 @@ class ServedIndex:
         among: Ids[str] | None = None,
         guest: Scope | None = None,
     ) -> Hits:
-        owners = [owner_key(whose) for whose in (scope, guest) if whose]
+        owners = [owner_key(whose) for whose in (scope, scope.shared, guest) if whose]
         return self._collection.nearest(owners, query, limit, None if among is None else list(among))
 
     @contextmanager

@@ -72,7 +72,7 @@ class Shard:
         guest: Scope | None,
     ) -> Hits:
         """Cosines for a dense query, or BM25 scores for a sparse one. Best first."""
-        owners = [owner_key(whose) for whose in (scope, guest) if whose]
+        owners = [owner_key(whose) for whose in (scope, scope.shared, guest) if whose]
         owner = edge.FieldCondition(OWNER, match=edge.MatchAny(owners))
         if isinstance(query, dict):
             nearest = edge.Query.Nearest(_sparse(query), using=KEYWORD)

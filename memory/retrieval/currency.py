@@ -117,6 +117,7 @@ class Currency:
         """Only what one person said can change what they said. A document has its own versions."""
         return (
             lead.memory.source.type is other.memory.source.type is SourceType.CHAT
+            and lead.memory.shared == other.memory.shared
             and lead.passage.judged.source.speaker == other.passage.judged.source.speaker
             and not any(pair_ids(*ids) in self.kept_both for ids in product(_sources(lead), _sources(other)))
         )

@@ -85,7 +85,7 @@ class Pipeline:
             at=self.at,
             query=asked,
             rewordings=rewordings,
-            filters=request.filters,
+            filters=replace(request.filters, where=tuple(each.masked() for each in request.filters.where)),
             origin=request.origin,
             policy=policy.differences(),
             overrides=request.overrides,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import HTTPConnection
 
-from memory.core.scope import MAX_NAME_LENGTH, Scope, checked_name
-from memory.server.errors import ForbiddenError
+from memory.core.errors import ForbiddenError
+from memory.core.scope import MAX_NAME_LENGTH, SHARED_USER, Scope, checked_name
 from memory.services.values import ApiKey
 
 CALLER = "memloupe.caller"  # Where the guard leaves it in the ASGI scope.
@@ -35,6 +35,12 @@ class Caller:
             agent=_settled("agent", named.agent, key.for_agent if key else None),
             task=named.task,
         )
+
+    def shared(self, scope: Scope) -> Scope:
+        """Where a shared memory is written."""
+        if self.key and self.key.for_user not in (None, SHARED_USER):
+            raise ForbiddenError("A user's key cannot write shared memories. Use a key for the whole tenant.")
+        return scope.shared
 
 
 def caller_of(connection: HTTPConnection) -> Caller:

@@ -6,7 +6,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from memory.core.errors import InvalidInputError, MemloupeError, NotFoundError
+from memory.core.errors import (
+    ForbiddenError,
+    InvalidInputError,
+    MemloupeError,
+    NotFoundError,
+    UnauthorizedError,
+)
 
 Code = Literal[
     "invalid_input",
@@ -37,14 +43,6 @@ class Problem(BaseModel):
 
 class Error(BaseModel):
     error: Problem
-
-
-class UnauthorizedError(MemloupeError):
-    """The caller has not shown who they are."""
-
-
-class ForbiddenError(MemloupeError):
-    """The caller may not do this, whoever they are or whatever exists."""
 
 
 _STATUSES = {

@@ -11,9 +11,9 @@ from starlette.requests import HTTPConnection, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from memory.core.errors import MemloupeError
+from memory.core.errors import ForbiddenError, MemloupeError, UnauthorizedError
 from memory.server.caller import CALLER, Caller
-from memory.server.errors import ForbiddenError, UnauthorizedError, failure_for
+from memory.server.errors import failure_for
 from memory.server.secret import SECRET_VARIABLE, is_loopback
 from memory.server.sign_in import SIGN_IN_PATH, SignIn
 from memory.services import Services

@@ -43,6 +43,8 @@ class Evidence(Result):
     occurred_at: datetime
     expires_at: datetime | None
     source: Source
+    metadata: dict[str, JsonValue]
+    shared: bool = Field(description="Every user of the tenant recalls it. It is not this user's own.")
 
     @classmethod
     def of(cls, item: trace.Evidence) -> Self:
@@ -57,6 +59,8 @@ class Evidence(Result):
             occurred_at=memory.occurred_at,
             expires_at=memory.expires_at,
             source=Source.model_validate(memory.source),
+            metadata=dict(memory.metadata),
+            shared=memory.shared,
         )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from memory.core.arguments import check_count
 from memory.core.draft import Draft, Written
+from memory.core.metadata import Where, comparisons
 from memory.core.plan import Receipt
 from memory.core.record import Kind, MemoryRecord, Status, Tier
 from memory.core.scope import Scope
@@ -15,14 +16,25 @@ from memory.services.base import Service
 from memory.writing.editable_fields import Edit
 from memory.writing.edits import plan_edit, plan_replace, plan_trash
 from memory.writing.erase.eraser import ErasureReport
-from memory.writing.validation import checked_tags
+from memory.writing.validation import checked_key, checked_tags
 
 
 def listing_filters(
-    kinds: Iterable[Kind] = (), tiers: Iterable[Tier] = (), tags: Iterable[str] = ()
+    kinds: Iterable[Kind] = (),
+    tiers: Iterable[Tier] = (),
+    tags: Iterable[str] = (),
+    where: Where | None = None,
+    key: str | None = None,
 ) -> Filters:
     """Filters for a list or an export. Unlike a recall's, they let a model's own words through."""
-    return Filters(kinds=tuple(kinds), tiers=tuple(tiers), factualities=(), tags=checked_tags(tuple(tags)))
+    return Filters(
+        kinds=tuple(kinds),
+        tiers=tuple(tiers),
+        factualities=(),
+        tags=checked_tags(tuple(tags)),
+        where=comparisons(where),
+        key=checked_key(key),
+    )
 
 
 class MemoryService(Service):
@@ -31,10 +43,10 @@ class MemoryService(Service):
         return self._workspace.writer.remember(draft, scope, origin)
 
     def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> MemoryRecord:
-        """One of the user's memories, whatever its status."""
+        """One of the user's memories or of the shared ones, whatever its status."""
         at = self._moment(at)
         with self._store.read() as tx:
-            return tx.memories(scope, at).get(memory_id)
+            return tx.memories(scope, at).with_shared().get(memory_id)
 
     def by_id(self, ids: Iterable[str], scope: Scope) -> dict[str, MemoryRecord]:
         """An id that names none of the user's memories is left out."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Table, delete, select
 
 from memory.core.check import Check, Expected
+from memory.core.metadata import Metadata
 from memory.core.record import MemoryRecord
 from memory.store.database.schema import changes, memories, metadata, refusals, traces
 from memory.store.memories.conditions import labelled, owned
@@ -28,6 +29,7 @@ class Outline:
     key: str | None
     supersedes: list[str]
     derived_from: list[str]
+    metadata: Metadata
     is_card: bool
 
 
@@ -37,7 +39,9 @@ class Erasure(MemoryQueries):
     def outlines(self) -> dict[str, Outline]:
         c = memories.c
         query = select(c.id, c.text, c.context, c.wordings, c.rationale, c.key, c.supersedes, c.derived_from)
-        query = query.add_columns(c.card.is_not(None).label("is_card")).where(owned(memories, self._scope))
+        query = query.add_columns(c.metadata, c.card.is_not(None).label("is_card")).where(
+            owned(memories, self._scope)
+        )
         return {row["id"]: Outline(**row) for row in self._connection.execute(query).mappings()}
 
     def past_versions(self, memory_ids: Sequence[str] | None = None) -> Iterator[MemoryRecord]:
@@ -62,14 +66,20 @@ class Erasure(MemoryQueries):
                 return True
         return any(self._connection.scalar(query.limit(1)) for query in queries)
 
-    def delete_traces(self, *, asked: Test, said: Test) -> int:
-        """Delete each trace whose query passes `asked`, or whose gate reason or notes pass `said`."""
+    def delete_traces(self, memory_ids: Set[str], *, asked: Test, said: Test) -> int:
+        """Delete each trace whose query passes `asked`, or whose gate reason or notes pass `said`.
+
+        So too one that found one of the memories by `where`, since that repeats its metadata.
+        """
         query = select(traces.c.number, traces.c.body).where(owned(traces, self._scope))
         numbers = [
             number
             for number, body in self._connection.execute(query)
             if any(map(asked, (body["query"], *body["rewordings"])))
             or any(map(said, (body["gate"]["reason"], *body["degraded"])))
+            or (
+                body["filters"].get("where") and any(c["memory_id"] in memory_ids for c in body["candidates"])
+            )
         ]
         return self._delete(traces, numbers)
 

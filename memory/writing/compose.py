@@ -9,7 +9,7 @@ from memory.core.language.patterns import normalise
 from memory.core.lifetime import expiry
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Stance, Tier, new_id
-from memory.core.scope import Scope
+from memory.core.scope import SHARED_USER, Scope
 from memory.core.text import count_tokens
 from memory.understanding.cues import FINISHED
 from memory.understanding.rules import stance_of
@@ -41,7 +41,7 @@ def _parts(draft: Draft, policy: Policy) -> list[Draft]:
 def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> MemoryRecord:
     occurred_at = draft.occurred_at or now
     signals = assess(draft.text, occurred_at)
-    is_document = draft.source.type in (SourceType.WEB, SourceType.FILE)
+    is_document = draft.source.type in (SourceType.WEB, SourceType.FILE) or scope.user == SHARED_USER
     factuality = draft.factuality or (Factuality.QUOTED if is_document else Factuality.OBSERVED)
     kind = _kind(draft, signals, factuality)
     own_words = draft.source.type is SourceType.CHAT and factuality is Factuality.OBSERVED
@@ -50,7 +50,8 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
         scope=replace(scope, task=None) if kind is Kind.PREFERENCE else scope,
         text=draft.text,
         kind=kind,
-        tier=draft.tier or _tier(draft, signals, kind, factuality),
+        tier=draft.tier
+        or (Tier.LONG if scope.user == SHARED_USER else _tier(draft, signals, kind, factuality)),
         factuality=factuality,
         stance=draft.stance or (stance_of(draft.text) if own_words else Stance.STATED),
         source=draft.source,
@@ -70,6 +71,7 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
         quality=signals.quality,
         sensitivity=draft.sensitivity or signals.sensitivity,
         tags=draft.tags,
+        metadata=draft.metadata,
         key=draft.key,
         conflicts_with=(draft.corrects,) if draft.corrects else (),
     )

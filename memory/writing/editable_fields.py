@@ -7,6 +7,7 @@ from typing import TypeVar
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.lifetime import expiry
+from memory.core.metadata import Metadata
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, Stance, Tier
 from memory.writing.validation import validated
@@ -29,6 +30,7 @@ class Edit:
     importance: float | None = None
     confidence: float | None = None
     tags: tuple[str, ...] | None = None
+    metadata: Metadata | None = None  # In place of all that it has.
     speaker: str | None = None
     title: str | None = None
     occurred_at: datetime | None = None
@@ -52,6 +54,7 @@ def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
             rationale=edit.rationale,
             context=edit.context,
             tags=edit.tags or (),
+            metadata=_either(edit.metadata, {}),
         )
     )
     kind, factuality = edit.kind or memory.kind, edit.factuality or memory.factuality
@@ -71,6 +74,7 @@ def with_fields(memory: MemoryRecord, edit: Edit) -> MemoryRecord:
         rationale=memory.rationale if edit.rationale is None else given.rationale,
         context=memory.context if edit.context is None else given.context,
         tags=memory.tags if edit.tags is None else given.tags,
+        metadata=memory.metadata if edit.metadata is None else given.metadata,
         done=kind is Kind.PLAN and _either(edit.done, memory.done),
         occurred_at=given.occurred_at or memory.occurred_at,
         importance=_either(edit.importance, memory.importance),

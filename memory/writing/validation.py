@@ -1,20 +1,19 @@
 """Checks a draft's arguments. A mistake by the caller is an error; poor text is for the gate to refuse."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from memory.core.arguments import check_period, check_share
-from memory.core.clock import as_utc
+from memory.core.arguments import checked_time as checked_time
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted
+from memory.core.metadata import admitted_metadata
 from memory.core.record import Kind
 from memory.core.text import shorten
 
 _MAX_FIELD_LENGTH = 2_000
 _MAX_NAME_LENGTH = 200
 _MAX_TAGS = 50
-_LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC)  # Leaves room to add a lifetime.
 
 
 def validated(draft: Draft) -> Draft:
@@ -41,9 +40,10 @@ def validated(draft: Draft) -> Draft:
         context=_field("context", draft.context),
         wordings=tuple(filter(None, (_field("wording", wording) for wording in draft.wordings))),
         rationale=_field("rationale", draft.rationale),
-        key=_field("key", draft.key, _MAX_NAME_LENGTH),
+        key=checked_key(draft.key),
         goal=_field("goal", draft.goal),
         tags=checked_tags(draft.tags),
+        metadata=admitted_metadata(draft.metadata),
     )
 
 
@@ -58,13 +58,9 @@ def checked_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (_field("tag", tag, _MAX_NAME_LENGTH) for tag in tags))))
 
 
+def checked_key(key: str | None) -> str | None:
+    return _field("key", key, _MAX_NAME_LENGTH)
+
+
 def _field(what: str, value: str | None, limit: int = _MAX_FIELD_LENGTH) -> str | None:
     return None if value is None else admitted(value, what=what, limit=limit) or None
-
-
-def checked_time(name: str, moment: object) -> datetime | None:
-    if moment is None:
-        return None
-    if not isinstance(moment, datetime) or not 1 < moment.year < _LATEST_TIME.year:
-        raise InvalidInputError(f"{name} is {moment!r}. Give a datetime between the years 2 and 8999.")
-    return as_utc(moment)

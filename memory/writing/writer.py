@@ -76,9 +76,11 @@ def renew(
 ) -> None:
     """Count one reference to each of these memories that is still live."""
     policy = tx.policy
-    groups = [
-        Group("Cited", (Change(memory, referenced(memory, policy, now)),))
-        for memory in tx.memories(scope, now).by_id(memory_ids).values()
-        if memory.status is Status.LIVE
-    ]
-    commit(tx, Job.RENEW, groups, scope=scope, now=now, origin=origin)
+    cited = tx.memories(scope, now).with_shared().by_id(memory_ids).values()
+    for shared, whose in ((False, scope), (True, scope.shared)):
+        groups = [
+            Group("Cited", (Change(memory, referenced(memory, policy, now)),))
+            for memory in cited
+            if memory.status is Status.LIVE and memory.shared is shared
+        ]
+        commit(tx, Job.RENEW, groups, scope=whose, now=now, origin=origin)

@@ -73,3 +73,23 @@ def test_a_memory_is_marked_as_replacing_another_and_its_stance_is_corrected(vis
     assert (engine.get(old).status, engine.get(new).supersedes) == ("superseded", (old,))
     tab.press("Undo")
     assert engine.get(old).status == "live"
+
+
+def test_metadata_is_shown_and_edited_and_a_shared_memory_is_only_shown(visit, folder):
+    with Engine.open(folder) as engine:
+        own = engine.remember("The oars are in the shed.", metadata={"shelf": 2}).memory_id
+        shared = engine.remember("The shed is locked at six.", shared=True).memory_id
+    tab = visit(f"memories?workspace=own&memory={own}")
+
+    assert '{"shelf": 2}' in tab.text(".st-key-detail")
+    tab.press("Edit")
+    tab.fill("Metadata, as JSON", "{shelf: 3}", "dialog")
+    tab.press("Save", "dialog")
+    assert "Metadata is not valid JSON" in tab.text("dialog")
+    tab.fill("Metadata, as JSON", '{"shelf": 3}', "dialog")
+    tab.press("Save", "dialog")
+    assert '{"shelf": 3}' in tab.text(".st-key-detail")
+
+    detail = visit(f"memories?workspace=own&memory={shared}").text(".st-key-detail")
+    assert "choose the user (shared)" in detail
+    assert "Erase" not in detail

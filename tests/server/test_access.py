@@ -200,3 +200,28 @@ def test_a_second_tenants_key_gets_nothing_from_any_route_or_tool(serve, workspa
 
     assert rows_of("acme", workspace) == before
     assert all(call(route, by_id[route], ours, real).status_code == 200 for route in reversed(by_id))
+
+
+def test_a_users_key_reads_what_is_shared_and_cannot_change_it(serve, new_key):
+    http, tenants, users = serve(SECRET), new_key("acme"), new_key("acme", user="mina")
+    shared, question = {"text": CODE, "shared": True}, {"query": "What is the vault code?"}
+    memory_id = http.post("/api/v1/memories", json=shared, headers=tenants).json()["memory_id"]
+    its_path = f"/api/v1/memories/{memory_id}"
+
+    assert http.post("/api/v1/recall", json=question, headers=users).json()["evidence"][0]["shared"]
+    assert http.get(its_path, headers=users).json()["shared"]
+    for method, path, body in (
+        ("POST", "/api/v1/memories", shared),
+        ("POST", "/api/v1/memories", {"text": "It is 1.", "supersedes": memory_id}),
+        ("PATCH", its_path, {"text": "It is 1."}),
+        ("DELETE", its_path, None),
+        ("DELETE", f"{its_path}?user=(shared)", None),
+    ):
+        assert http.request(method, path, json=body, headers=users).status_code == 403, (method, path)
+    with over_http(http.base_url.join("/mcp"), users) as tools:
+        assert tools.call("forget", memory_id=memory_id).is_error
+
+    others = new_key("globex")
+    assert http.post("/api/v1/recall", json=question, headers=others).json()["evidence"] == []
+    assert http.get(f"{its_path}?user=(shared)", headers=others).status_code == 404
+    assert http.delete(f"{its_path}?user=(shared)", headers=tenants).json()["changed"] == 1

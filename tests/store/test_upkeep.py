@@ -124,7 +124,9 @@ def test_erasure_reads_and_deletes_one_users_rows_only(store):
         assert texts(mine.past_versions()) == texts(mine.past_versions([memory.id])) == ["first words"]
         assert (mine.holds(memory.id), theirs.holds(memory.id)) == (True, False)
         assert (
-            mine.delete_refusals("secret".__eq__) == mine.delete_traces(asked="secret".__eq__, said=bool) == 1
+            mine.delete_refusals("secret".__eq__)
+            == mine.delete_traces(set(), asked="secret".__eq__, said=bool)
+            == 1
         )
         tx.turns(MINA).reword(replace(turn, message="gone"))
         assert [turn.message for turn in tx.turns(MINA).of_the_user()] == ["gone"]

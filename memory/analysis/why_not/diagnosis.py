@@ -16,7 +16,7 @@ from memory.core.clock import Clock
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError, NotFoundError
 from memory.core.record import Factuality, MemoryRecord, Status, Tier
-from memory.core.scope import Scope
+from memory.core.scope import SHARED_USER, Scope
 from memory.core.text import shorten
 from memory.core.trace import Trace, Verdict
 from memory.core.turn import Intent, Turn
@@ -106,7 +106,7 @@ class Inquiry:
         with self._store.read() as tx:
             if isinstance(memory_id, str) and memory_id.startswith(REFUSED_PREFIX):
                 return Hindsight(tx.connection, scope, at).refusal(memory_id)
-            return tx.memories(scope, at).get(memory_id)
+            return tx.memories(scope, at).with_shared().get(memory_id)
 
     def _answer(
         self, trace: Trace, sought: Sought, again: Request, turn: Turn | None, zone: tzinfo
@@ -133,7 +133,7 @@ class Inquiry:
         if came_after(trace, memory) and not candidate_in(trace, memory.id):
             return Standing(trace, memory, Stage.NOT_YET_STORED)
         with self._store.read() as tx:
-            then = Hindsight(tx.connection, trace.scope, trace.at).as_it_was(memory)
+            then = Hindsight(tx.connection, memory.scope, trace.at).as_it_was(memory)
         standing = standing_in(trace, then, self._store)
         cited = turn is None or any(citation.memory_id == memory.id for citation in turn.citations)
         if standing.stage is Stage.RETRIEVED and not cited:
@@ -144,7 +144,7 @@ class Inquiry:
         trace, memory = standing.trace, standing.memory
         unfound = standing.stage is Stage.NOT_A_CANDIDATE and standing.candidate is None and not trace.hashed
         with self._store.read() as tx:
-            replacements = Hindsight(tx.connection, trace.scope, trace.at).replacements(memory)
+            replacements = Hindsight(tx.connection, memory.scope, trace.at).replacements(memory)
         ranks = true_ranks(memory.id, trace, self._index, self._models) if unfound else None
         return str(
             Explanation(standing=standing, zone=zone, turn=turn, ranks=ranks, replacements=replacements)
@@ -168,7 +168,7 @@ class Inquiry:
             memory, start = self._stored_anyway(sought, trace, now)
         else:
             with self._store.read() as tx:
-                memory, start = tx.memories(trace.scope, now).get(sought.id), ()
+                memory, start = tx.memories(trace.scope, now).with_shared().get(sought.id), ()
         return Prover(
             store=self._store,
             retriever=self._retriever,
@@ -205,6 +205,9 @@ def _why_no_fix_is_tried(stage: Stage, sought: Sought, trace: Trace, turn: Turn 
         return "It needs no fix: the originals say the same."
     if not sought.text:
         return f"{_NO_FIX} It has no text to store."
+    is_shared = isinstance(sought, MemoryRecord) and sought.scope.owner != trace.scope.owner
+    if is_shared and stage in (Stage.EXPIRED, Stage.TRASHED, Stage.ARCHIVED, Stage.SUPERSEDED):
+        return f"{_NO_FIX} It is shared, so only the user {SHARED_USER} can bring it back."
     if not was_searched(trace):
         return f"{_NO_FIX} Ask for it with a direct question."
     if turn and isinstance(sought, MemoryRecord) and sought.factuality is Factuality.GENERATED:

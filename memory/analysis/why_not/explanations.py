@@ -8,6 +8,7 @@ from memory.analysis.replay import ran_out
 from memory.analysis.why_not.lost_stage import Standing
 from memory.analysis.why_not.ranks import TrueRanks
 from memory.analysis.why_not.result import Stage
+from memory.core.metadata import Comparison, as_json
 from memory.core.record import Factuality, MemoryRecord, Status
 from memory.core.text import count_tokens, counted, shorten, written_date
 from memory.core.trace import Candidate, Evidence, Fate, Hit
@@ -150,6 +151,17 @@ class Explanation:
         if name == "max_age" and filters.max_age:
             days = f"{filters.max_age / timedelta(days=1):,.3g} d"
             return f"It was said{self._on(memory.occurred_at)}, and the recall allowed an age of {days}."
+        if name == "where":
+            failed = (each for each in filters.where if not each.holds(memory.metadata))
+            return " ".join(_unmet(comparison, memory) for comparison in failed)
+        if name in ("since", "until"):
+            said, bound = (
+                f"{t.astimezone(self.zone):%Y-%m-%d %H:%M}"
+                for t in (memory.occurred_at, getattr(filters, name))
+            )
+            return f"It was said at {said}, and the recall asked for what was said {name} {bound}."
+        if name == "key":
+            return f"The recall asked only for the key {quoted(filters.key or '')}."
         own = LISTED_FILTERS[name]
         allowed = " or ".join(getattr(filters, name))
         return f"Its {own} is {getattr(memory, own)}, and the recall allowed only {allowed}."
@@ -198,6 +210,16 @@ def weak_factors(standing: Standing) -> list[tuple[str, float, float]]:
     factors = ((name, value, max(other[name] for other in kept)) for name, value in asdict(own).items())
     trailing = (factor for factor in factors if factor[0] != "relevance" and factor[1] < factor[2])
     return sorted(trailing, key=lambda factor: factor[1] / factor[2])
+
+
+def _unmet(comparison: Comparison, memory: MemoryRecord) -> str:
+    found = comparison.found_in(memory.metadata)
+    has = (
+        f"it has no {comparison.field}"
+        if found is None
+        else f"its {comparison.field} is {shorten(as_json(found), _QUOTED_LENGTH)}"
+    )
+    return f"The recall asked for {comparison}, and {has}."
 
 
 def _ranks(dense: Hit | None, keyword: Hit | None, missing: str) -> str:

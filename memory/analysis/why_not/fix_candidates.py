@@ -121,6 +121,13 @@ class Remedies:
                 days = (trace.at - memory.occurred_at) // _DAY + 1
                 values[name] = days * _DAY
                 clauses.append(f"allow an age of {days:,} d")
+            elif name == "where":
+                met = tuple(each for each in trace.filters.where if each.holds(memory.metadata))
+                values[name] = met
+                clauses += [f"stop asking for {each}" for each in trace.filters.where if each not in met]
+            elif name not in LISTED_FILTERS:
+                values[name] = None
+                clauses.append(f"leave out {name}")
             else:
                 own = getattr(memory, LISTED_FILTERS[name])
                 values[name] = (*getattr(trace.filters, name), own)

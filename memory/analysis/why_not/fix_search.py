@@ -120,7 +120,8 @@ class Prover:
         def helps(step: Step) -> bool:
             return _progress(self.standing((*steps, step))) > _progress(self.standing(steps))
 
-        if not remedy:
+        is_shared = self.memory.scope.owner != self.scope.owner
+        if not remedy or (is_shared and isinstance(remedy[0], Amend)):
             return None
         if helps(remedy[0]):
             return remedy[0]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from memory.core.metadata import as_where
 from memory.core.plan import Change, Group, Job
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord
@@ -48,7 +49,8 @@ def policy_changes(steps: Sequence[Step]) -> dict[str, float]:
 
 
 def filter_changes(steps: Sequence[Step]) -> dict[str, Any]:
-    return {name: value for step in steps if isinstance(step, Refilter) for name, value in step.values}
+    changes = {name: value for step in steps if isinstance(step, Refilter) for name, value in step.values}
+    return {name: as_where(value) if name == "where" else value for name, value in changes.items()}
 
 
 def request_after(steps: Sequence[Step], request: Request, policy: Policy) -> Request:

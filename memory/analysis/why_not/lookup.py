@@ -24,7 +24,7 @@ def find(words: str, scope: Scope, store: Store, index: Index, now: datetime) ->
     index.catch_up()
     ids = [id_ for id_, _ in index.nearest(scope, query_vector(words), limit=_READ)]
     with store.read() as tx:
-        stored = tx.memories(scope, now).by_id(ids)
+        stored = tx.memories(scope, now).with_shared().by_id(ids)
         typed = (content_words(words) or words.split())[:_MOST_WORDS]
         refused = Hindsight(tx.connection, scope, now).refusals_with(typed, limit=_READ)
     # The same text may have been refused many times.

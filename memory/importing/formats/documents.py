@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, markdown_title
+from memory.core.chunking import Chunk, chunk_markdown, chunk_plain, front_matter_of, markdown_title
 from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError
 from memory.core.import_report import Record, Skip
 from memory.core.masking import mask_secrets
+from memory.core.metadata import Metadata, as_json
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier
 from memory.core.text import clean, fingerprint, shorten
 from memory.importing.files import File
 from memory.importing.formats.data_uris import left_out_of, without_data_uris
+from memory.importing.formats.front_matter import metadata_in
 from memory.importing.items import Context, Item, Note
 
 LARGEST_DOCUMENT = 100_000_000
@@ -22,7 +24,9 @@ _LONGEST_TITLE = 300
 def read_markdown(file: File, context: Context) -> Iterator[Item]:
     text, notes = _prose(file)
     yield from notes
-    yield from _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text))
+    if (metadata := metadata_in(front_matter_of(text))) is None:
+        yield Note(f"The front matter of {file.name} is not short, plain YAML, so it is kept only as text.")
+    yield from _records(file, chunk_markdown(text, context.chunk_tokens), markdown_title(text), metadata)
 
 
 def read_plain(file: File, context: Context) -> Iterator[Item]:
@@ -83,7 +87,10 @@ def _masked(text: str) -> str:
     return mask_secrets("\n".join(line.rstrip() for line in clean(text).split("\n")))
 
 
-def _records(file: File, chunks: Sequence[Chunk], title: str | None) -> Iterator[Item]:
+def _records(
+    file: File, chunks: Sequence[Chunk], title: str | None, metadata: Metadata | None = None
+) -> Iterator[Item]:
+    about = [as_json(metadata)] if metadata else []  # If it changes, each chunk is imported anew.
     title = shorten(_masked(title or ""), _LONGEST_TITLE) or file.path.stem
     for number, chunk in enumerate(chunks, start=1):
         source = Source(
@@ -93,10 +100,15 @@ def _records(file: File, chunks: Sequence[Chunk], title: str | None) -> Iterator
             section=chunk.section,
             chunk=number,
             chunks=len(chunks),
-            record=fingerprint(file.path.name, chunk.section or "", chunk.text),
+            record=fingerprint(file.path.name, chunk.section or "", chunk.text, *about),
         )
         draft = Draft(
-            text=chunk.text, kind=Kind.FACT, tier=Tier.LONG, factuality=Factuality.QUOTED, source=source
+            text=chunk.text,
+            kind=Kind.FACT,
+            tier=Tier.LONG,
+            factuality=Factuality.QUOTED,
+            source=source,
+            metadata=metadata or {},
         )
         yield Record(f"chunk {number}", draft)
 

@@ -10,13 +10,28 @@ from memory.core.record import Factuality, Source, SourceType, Tier
 from memory.core.text import fingerprint, shorten
 from memory.importing.files import File
 from memory.importing.items import Context, Item, Note, UnreadableRecordError
-from memory.importing.json_fields import Fields, as_object, each, label_in, list_in, text_in
+from memory.importing.json_fields import Fields, as_metadata, as_object, each, label_in, list_in, text_in
 from memory.importing.json_records import JsonRecord, Records
 from memory.importing.timestamps import read_time
 
 _DEFAULT_PAGES = (20, 100)
 _FACTUALITY_OF_ROLE = {"user": Factuality.OBSERVED, "assistant": Factuality.GENERATED}
 _OWNERS = {"user": ("user_id", "userId"), "agent": ("agent_id", "agentId"), "run": ("run_id", "runId")}
+_OWN_FIELDS = {
+    *(
+        "id",
+        "memory",
+        "data",
+        "hash",
+        "text_lemmatized",
+        "score",
+        "metadata",
+        "categories",
+        "expiration_date",
+    ),
+    *("created_at", "createdAt", "updated_at", "updatedAt", "role", "attributed_to", "actor_id", "actorId"),
+    *(key for keys in _OWNERS.values() for key in keys),
+}
 
 
 def read_mem0(file: File, records: Records, context: Context) -> Iterator[Item]:
@@ -50,6 +65,8 @@ def mem0_record(fields: Fields, text: str, where: str, uri: str, context: Contex
     role = (label_in(fields, "role", "attributed_to") or "").lower()
     # mem0 rewrites a memory's text when it updates it, so those words date from then.
     written = label_in(fields, "updated_at", "updatedAt", "created_at", "createdAt")
+    # A dump nests the application's fields, and a point has them beside mem0's own.
+    nested = given if isinstance(given := fields.get("metadata") or {}, dict) else {"metadata": given}
     draft = Draft(
         text=text,
         tier=Tier.LONG,
@@ -57,6 +74,7 @@ def mem0_record(fields: Fields, text: str, where: str, uri: str, context: Contex
         occurred_at=read_time(written, context.choices.date_order),
         ttl=_time_left(read_time(fields.get("expiration_date"), context.choices.date_order), context.now),
         tags=tuple(shorten(tag, 200) for tag in tags),
+        metadata=as_metadata({**fields, **nested}, without=_OWN_FIELDS - nested.keys()),
         source=Source(
             type=SourceType.DB,
             uri=uri,

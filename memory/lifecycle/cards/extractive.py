@@ -51,6 +51,11 @@ def with_card(memory: MemoryRecord, card: Card, sources: Sequence[MemoryRecord])
         confidence=min(source.confidence for source in quoted),
         quality=sum(source.quality for source in quoted) / len(quoted),
         tags=tuple(dict.fromkeys(tag for source in quoted for tag in source.tags)),
+        metadata={  # What all of them agree on.
+            name: value
+            for name, value in quoted[0].metadata.items()
+            if all(name in source.metadata and source.metadata[name] == value for source in quoted)
+        },
     )
 
 

@@ -119,6 +119,7 @@ def _merged(proposal: Proposal, memories: Memories) -> MemoryRecord:
         importance=max(source.importance for source in sources),
         confidence=max(source.confidence for source in sources),
         tags=tuple(dict.fromkeys(tag for source in sources for tag in source.tags)),
+        metadata={name: value for source in sources for name, value in source.metadata.items()},
         references=sum(source.references for source in sources),
         last_cited_at=max(filter(None, (source.last_cited_at for source in sources)), default=None),
         supersedes=ids,

@@ -4,10 +4,11 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import AliasPath, AwareDatetime, Field
+from pydantic import AliasPath, AwareDatetime, Field, JsonValue
 
 from memory.core import record
 from memory.core.draft import Draft
+from memory.core.metadata import parsed
 from memory.core.record import Factuality, Kind, Sensitivity, SourceType, Status, Tier
 from memory.core.trace import Origin
 from memory.server.responses import Receipt, Result, Source, Written
@@ -31,6 +32,9 @@ class Memory(Result):
     rationale: str | None
     key: str | None
     tags: list[str]
+    metadata: dict[str, JsonValue]
+    shared: bool
+    done: bool
     occurred_at: datetime
     stored_at: datetime
     expires_at: datetime | None = Field(description="Null while it is pinned.")
@@ -51,6 +55,8 @@ class Listing(Paged):
     kind: list[Kind] = Field([])
     tier: list[Tier] = Field([])
     tag: list[str] = Field([], description="A memory needs all of them.")
+    where: str | None = Field(None, description="As for a recall, written as JSON.")
+    key: str | None = None
 
 
 class NewMemory(Body):
@@ -75,6 +81,8 @@ class NewMemory(Body):
     key: str | None = Field(None, description="A later write under the same key replaces this one.")
     supersedes: str | None = Field(None, description="The id of a memory that this one replaces.")
     goal: str | None = Field(None, description="Web and tool text that is unrelated to it is refused.")
+    metadata: dict[str, JsonValue] = Field({}, description="Any JSON object. `where` filters by it.")
+    shared: bool = Field(False, description="Every user of the tenant recalls it. Not with a user's key.")
 
 
 class MemoryChanges(Body):
@@ -96,31 +104,34 @@ class MemoryChanges(Body):
     context: str | None = Field(None, description="The message that it answers.")
     done: bool | None = Field(None, description="For a plan.")
     tags: tuple[str, ...] | None = None
+    metadata: dict[str, JsonValue] | None = Field(None, description="In place of all that it has.")
 
 
 @router.get("")
 def list_memories(services: Opened, caller: Calling, asked: Annotated[Listing, Query()]) -> MemoryPage:
     """Newest first. A scope with no task or agent covers all of them."""
-    scope, filters = caller.scope(asked), listing_filters(asked.kind, asked.tier, asked.tag)
+    scope, where = caller.scope(asked), asked.where and parsed("where", asked.where)
+    filters = listing_filters(asked.kind, asked.tier, asked.tag, where or None, asked.key)
     found = services.memories.find(asked.status, filters, scope, limit=asked.limit, offset=asked.offset)
     total = services.memories.count(asked.status, filters, scope)
     return MemoryPage.of(list(map(Memory.model_validate, found)), total=total, offset=asked.offset)
 
 
 @router.post("")
-def remember(services: Opened, scope: Scoped, new: NewMemory) -> Written:
+def remember(services: Opened, caller: Calling, scope: Scoped, new: NewMemory) -> Written:
     """Offer a text to the store gate. A refusal is an outcome, and not an error."""
     draft = Draft(
         source=record.Source(type=new.source_type, uri=new.uri, title=new.title, speaker=new.speaker),
         ttl=period(new.ttl_seconds),
-        **new.model_dump(exclude={"source_type", "uri", "title", "speaker", "ttl_seconds"}),
+        **new.model_dump(exclude={"source_type", "uri", "title", "speaker", "ttl_seconds", "shared"}),
     )
+    scope = caller.shared(scope) if new.shared else scope
     return Written.model_validate(services.memories.remember(draft, scope, Origin.REST))
 
 
 @router.get("/{memory_id}")
 def get_memory(services: Opened, scope: Scoped, memory_id: str) -> Memory:
-    """One of the user's memories, whatever its status."""
+    """One of the user's memories or of the shared ones, whatever its status."""
     return Memory.model_validate(services.memories.get(memory_id, scope))
 
 

@@ -1,8 +1,9 @@
 """Routes that recall, answer, learn, and explain a miss."""
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import AwareDatetime, Field, JsonValue
 
+from memory.core.metadata import comparisons
 from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import TRUSTED, Filters, Origin
 from memory.server.responses import Explanation, Recalled, Result, Written
@@ -24,6 +25,11 @@ class Search(Body):
     tiers: tuple[Tier, ...] = ()
     factualities: tuple[Factuality, ...] = TRUSTED
     tags: tuple[str, ...] = Field((), description="A memory needs all of them.")
+    where: dict[str, JsonValue] = Field(
+        {}, description='On metadata: {"channel": "email", "total": {"gte": 100}}. Also in, ne, gt, lt, lte.'
+    )
+    since: AwareDatetime | None = Field(None, description="It occurred at this time or later.")
+    until: AwareDatetime | None = Field(None, description="It occurred before this time.")
     max_age_seconds: Seconds | None = None
     all_tasks: bool = False
 
@@ -33,6 +39,9 @@ class Search(Body):
             tiers=self.tiers,
             factualities=self.factualities,
             tags=checked_tags(self.tags),
+            where=comparisons(self.where),
+            since=self.since,
+            until=self.until,
             max_age=period(self.max_age_seconds),
             all_tasks=self.all_tasks,
         )

@@ -129,6 +129,7 @@ memories = Table(
     Column("stance", Text, nullable=False, server_default="stated"),
     Column("wordings", JSON, nullable=False, server_default="[]"),
     Column("terms", Text),  # Worked out once, for every recall. Null until an older memory is indexed anew.
+    Column("metadata", JSON, nullable=False, server_default="{}"),
     # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.
     Index("memories_by_scope", "tenant", "user", "agent", "task", "id"),
     Index(

@@ -92,7 +92,7 @@ class Traces:
 
     def _with_memories(self, trace: Trace, at: datetime) -> Trace:
         versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
-        now = Memories(self._connection, self._scope, at).by_id(versions)
+        now = Memories(self._connection, self._scope, at).with_shared().by_id(versions)
         changed = {id_: v for id_, v in versions.items() if id_ not in now or now[id_].version != v}
         # The history is pruned long before the trace, and even a citation makes a new version. So when the
         # old version is gone, use the current row, unless its length shows that it was reworded.

@@ -138,7 +138,7 @@ class _Queries:
 @lru_cache(maxsize=256)  # Building these takes longer than running them.
 def _queries_for(scope: Scope, filters: Filters) -> _Queries:
     at = bindparam("at", type_=Instant)
-    fate, owned = where.fate_before_ranking(scope, filters, at), where.owned_among_few(scope)
+    fate, owned = where.fate_before_ranking(scope, filters, at), where.readable_among_few(scope)
     columns = (_RAW[c.name][0](c) if c.name in _RAW else c for c in memories.c)
     rows = select(*columns, where.status_at(at), vectors.c.vector, vectors.c.key_vectors)
     rows = rows.select_from(memories.outerjoin(vectors)).where(owned)

@@ -7,9 +7,10 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Table, and_, case, exists, func, literal, or_, select, true
 
 from memory.core.record import Factuality, Kind, Stance, Status
-from memory.core.scope import Scope
+from memory.core.scope import SHARED_USER, Scope
 from memory.core.trace import Fate, Filters
 from memory.store.database.schema import Duration, Instant, labels, memories
+from memory.store.memories.metadata_conditions import compares
 
 Condition = ColumnElement[bool]
 Moment = datetime | ColumnElement[datetime]
@@ -21,6 +22,15 @@ QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, STATED, memories.c.factuality !
 
 def owned(table: Table, scope: Scope) -> Condition:
     return and_(table.c.tenant == scope.tenant, table.c.user == scope.user)
+
+
+def readable(table: Table, scope: Scope) -> Condition:
+    """The user's own rows, and those that their tenant shares."""
+    return and_(table.c.tenant == scope.tenant, table.c.user.in_([scope.user, SHARED_USER]))
+
+
+def readable_among_few(scope: Scope) -> Condition:
+    return or_(owned_among_few(scope), owned_among_few(scope.shared))
 
 
 def owned_among_few(scope: Scope) -> Condition:
@@ -72,7 +82,13 @@ def matches(filters: Filters, at: Moment) -> Condition:
     if filters.max_age is not None:
         now = literal(at, Instant) if isinstance(at, datetime) else at
         conditions.append(memories.c.occurred_at >= now - literal(filters.max_age, Duration))
-    return and_(true(), *conditions)
+    if filters.since:
+        conditions.append(memories.c.occurred_at >= filters.since)
+    if filters.until:
+        conditions.append(memories.c.occurred_at < filters.until)
+    if filters.key:
+        conditions.append(and_(memories.c.key == filters.key, memories.c.key.is_not(None)))  # Never null.
+    return and_(true(), *conditions, *map(compares, filters.where))
 
 
 def fate_before_ranking(scope: Scope, filters: Filters, at: Moment) -> ColumnElement[str | None]:

@@ -29,17 +29,17 @@ class Survey(MemoryQueries):
         fate = where.fate_before_ranking(self._scope, filters, self._at)
         failing = ((~where.matches(alone, self._at), name) for name, alone in each_alone(filters).items())
         cause = case({Fate.FILTERED.value: case(*failing)}, value=fate, else_=fate)
-        causes = select(cause.label("cause")).where(where.owned(memories, self._scope)).subquery()
+        causes = select(cause.label("cause")).where(where.readable(memories, self._scope)).subquery()
         counts = select(causes.c.cause, func.count()).group_by(causes.c.cause)
         return dict(self._connection.execute(counts).all())
 
     def current_count(self) -> int:
-        query = select(func.count()).where(where.owned(memories, self._scope), CURRENT)
+        query = select(func.count()).where(where.readable(memories, self._scope), CURRENT)
         return self._connection.execute(query).scalar_one()
 
     def sample(self, limit: int) -> list[str]:
         """Ids of live and expired memories, picked as if at random, and the same ones each time."""
-        query = select(memories.c.id).where(where.owned(memories, self._scope), CURRENT)
+        query = select(memories.c.id).where(where.readable(memories, self._scope), CURRENT)
         return list(
             self._connection.scalars(query.order_by(func.substr(memories.c.id, _RANDOM_PART)).limit(limit))
         )
@@ -48,6 +48,8 @@ class Survey(MemoryQueries):
         query = (
             select(memories.c.id, vectors.c.vector)
             .join(vectors)
-            .where(where.owned_among_few(self._scope), memories.c.id.in_(ids), vectors.c.vector.is_not(None))
+            .where(
+                where.readable_among_few(self._scope), memories.c.id.in_(ids), vectors.c.vector.is_not(None)
+            )
         )
         return {id_: np.frombuffer(vector, VECTOR_TYPE) for id_, vector in self._connection.execute(query)}

@@ -1,7 +1,8 @@
 """The base class for queries that load memories."""
 
+from copy import copy
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, Select, select
 
@@ -24,6 +25,13 @@ class MemoryQueries:
         self._connection = connection
         self._scope = scope
         self._at = at
+        self._among_few = where.owned_among_few
+
+    def with_shared(self) -> Self:
+        """Its look-ups also find what the tenant shares. It is for reading, and never for making a plan."""
+        wider = copy(self)
+        wider._among_few = where.readable_among_few
+        return wider
 
     def _select(self, *conditions: Condition) -> Select[Any]:
         status: ColumnElement[str] = where.status_at(self._at).label("status")
@@ -33,7 +41,7 @@ class MemoryQueries:
         return self._select(where.covered(self._scope), *conditions)
 
     def _few(self, *conditions: Condition) -> list[MemoryRecord]:
-        query = self._select(where.owned_among_few(self._scope), *conditions)
+        query = self._select(self._among_few(self._scope), *conditions)
         return self._load(query.order_by(*OLDEST_FIRST))
 
     def _load(self, query: Select[Any]) -> list[MemoryRecord]:

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from sqlalchemy import and_, false, func, or_, select
 
-from memory.core.errors import NotFoundError
+from memory.core.errors import ForbiddenError, NotFoundError
 from memory.core.lifetime import outlives
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, SourceType, Status, Tier
+from memory.core.scope import SHARED_USER
 from memory.core.text_matching import Wording
 from memory.core.trace import Fate, Filters
 from memory.store.database.schema import memories
@@ -25,9 +26,13 @@ _NOT_REPLACED = memories.c.state != Status.SUPERSEDED.value
 class Memories(MemoryQueries):
     def get(self, memory_id: str) -> MemoryRecord:
         found = self.by_id([memory_id]) if could_be_id(memory_id) else {}
-        if not found:
-            raise NotFoundError("memory", memory_id)
-        return found[memory_id]
+        if found:
+            return found[memory_id]
+        if could_be_id(memory_id) and self.with_shared().by_id([memory_id]):
+            raise ForbiddenError(
+                f"That memory is shared by the whole tenant, so only its user {SHARED_USER} can change it."
+            )
+        raise NotFoundError("memory", memory_id)
 
     def by_id(self, ids: Iterable[str]) -> dict[str, MemoryRecord]:
         batches = in_batches(list(ids))
@@ -53,13 +58,15 @@ class Memories(MemoryQueries):
     # For a recall
 
     def fates(self, ids: Sequence[str], filters: Filters) -> dict[str, Fate | None]:
-        """For each id that this user owns, the filter that removes it, if one does."""
+        """For each id that this user can read, the filter that removes it, if one does."""
         fate = where.fate_before_ranking(self._scope, filters, self._at)
-        query = select(memories.c.id, fate).where(where.owned_among_few(self._scope), memories.c.id.in_(ids))
+        query = select(memories.c.id, fate).where(
+            where.readable_among_few(self._scope), memories.c.id.in_(ids)
+        )
         return {id_: Fate(fate) if fate else None for id_, fate in self._connection.execute(query).all()}
 
     def recallable_ids(self, filters: Filters) -> list[str]:
-        query = select(memories.c.id).where(where.owned(memories, self._scope), self._recallable(filters))
+        query = select(memories.c.id).where(where.readable(memories, self._scope), self._recallable(filters))
         return list(self._connection.scalars(query))
 
     def foremost(

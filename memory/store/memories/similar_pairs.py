@@ -25,8 +25,8 @@ class Neighbour:
 
 
 def voice_of(memory: MemoryRecord) -> tuple[str | None, ...]:
-    """Agent, task, speaker and factuality. Only memories that share them can repeat or update each other."""
-    return memory.scope.agent, memory.scope.task, memory.source.speaker, memory.factuality
+    """Whose it is, and who said it how. Only memories that share these can repeat or update each other."""
+    return memory.scope.user, memory.scope.agent, memory.scope.task, memory.source.speaker, memory.factuality
 
 
 class Pairs:
@@ -43,7 +43,13 @@ class Pairs:
 
     def neighbours(self, ids: Collection[str]) -> dict[str, Neighbour]:
         """These memories by id, leaving out cards and chunks, which are never paired."""
-        voice = (memories.c.agent, memories.c.task, memories.c.source_speaker, memories.c.factuality)
+        voice = (
+            memories.c.user,
+            memories.c.agent,
+            memories.c.task,
+            memories.c.source_speaker,
+            memories.c.factuality,
+        )
         query = select(memories.c.id, memories.c.state, *voice).where(
             memories.c.kind != Kind.SUMMARY, memories.c.source_chunk.is_(None)
         )

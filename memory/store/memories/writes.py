@@ -14,7 +14,7 @@ from memory.core.plan import Change, Group, Job
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.store.database.schema import changes, journal, labels, memories, vectors, workspace
-from memory.store.memories.conditions import Condition, LabelField, owned
+from memory.store.memories.conditions import Condition, LabelField, readable
 from memory.store.memories.rows import RECORD, in_batches, owner_columns, terms_column, to_row
 
 Vector = NDArray[np.float32]
@@ -138,7 +138,7 @@ class Changes:
     def past_versions(self, wanted: Mapping[str, int], scope: Scope) -> dict[str, MemoryRecord]:
         """Each memory as it was at the wanted version, where the history still has it."""
         query = select(changes.c.memory_id, changes.c.version_before, changes.c.before).where(
-            owned(changes, scope),
+            readable(changes, scope),
             changes.c.memory_id.in_(list(wanted)),
             changes.c.version_before.in_(list(wanted.values())),
             changes.c.before.is_not(None),

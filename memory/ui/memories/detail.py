@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.errors import NotFoundError
+from memory.core.metadata import as_json
 from memory.core.record import Kind, MemoryRecord, Stance, Status
 from memory.core.text import counted
 from memory.ui import erase_dialogs, markup, notices, palette, tables, words
@@ -27,6 +28,12 @@ def show(view: View, memory_id: str) -> None:
 
     asked = div("typed muted", f"In answer to: {memory.context}") if memory.context else None
     markup.show(div("stack", asked, div("typed memory-text", memory.text)))
+    if memory.scope.owner != view.scope.owner:
+        markup.show(
+            div("muted", f"Shared with every user. To change it, choose the user {memory.scope.user}.")
+        )
+        _about(view, memory)
+        return
     with st.container(horizontal=True, gap="xxsmall"):
         _buttons(view, memory)
     panels: dict[str, Callable[[View, MemoryRecord], None]] = {
@@ -100,6 +107,7 @@ def _about(view: View, memory: MemoryRecord) -> None:
         "Agent": memory.scope.agent,
         "Tags": ", ".join(memory.tags),
         "Key": memory.key,
+        "Metadata": as_json(memory.metadata) if memory.metadata else None,
         "Cited": f"{counted(memory.references, 'time')}, last on {words.day(last)}" if last else "never",
         "Size": counted(memory.tokens, "token"),
         "Id": memory.id,

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from memory.core.errors import MemloupeError
+from memory.core.metadata import as_json, parsed
 from memory.core.policy import LONGEST_LIFETIME
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Stance, Tier
 from memory.services.values import ConflictError, Edit
@@ -30,12 +31,14 @@ def show(view: View, memory: MemoryRecord) -> None:
 @dialogs.dialog("Edit", width="medium")
 def _dialog(view: View, versions: _Versions) -> None:
     with st.form("edit", border=False):
-        edit = _form(view, versions.opened)
+        touched = _form(view, versions.opened)
         problem = st.container()
         if not st.form_submit_button("Save", type="primary"):
             return
     try:
-        _save(view, versions.seen, edit)
+        if "metadata" in touched:
+            touched["metadata"] = parsed("Metadata", touched["metadata"].strip() or "{}")
+        _save(view, versions.seen, Edit(**touched))
     except ConflictError as conflict:
         theirs = div("stack", differences(versions.seen, conflict.current))
         problem.html(div("callout stack", str(conflict), theirs, colour=palette.UNSURE))
@@ -54,7 +57,7 @@ def _save(view: View, seen: MemoryRecord, edit: Edit) -> None:
         notices.announce(view, "Saved." if receipt.id else "Nothing was changed.", receipt)
 
 
-def _form(view: View, memory: MemoryRecord) -> Edit:
+def _form(view: View, memory: MemoryRecord) -> dict[str, Any]:
     zone, is_card, put_away = words.viewer_zone(), memory.card is not None, memory.retired_at is not None
     start: dict[str, Any] = {
         **{name: getattr(memory, name) for name in ("text", "kind", "tier", "factuality", "sensitivity")},
@@ -64,6 +67,7 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
         "importance": round(memory.importance, 2),
         "confidence": round(memory.confidence, 2),
         "tags": memory.tags,
+        "metadata": as_json(memory.metadata) if memory.metadata else "",
         "speaker": memory.source.speaker or "",
         "title": memory.source.title or "",
         "rationale": memory.rationale or "",
@@ -101,8 +105,11 @@ def _form(view: View, memory: MemoryRecord) -> Edit:
         now["rationale"] = st.text_input("Rationale", start["rationale"])
     if memory.context:
         now["context"] = st.text_input("In answer to", start["context"])
+    now["metadata"] = st.text_input(
+        "Metadata, as JSON", start["metadata"], placeholder='{"channel": "email"}'
+    )
 
     touched = {name: value for name, value in now.items() if value != start[name]}
     if touched.get("occurred_at"):
         touched["occurred_at"] = touched["occurred_at"].replace(tzinfo=zone)
-    return Edit(**touched, ttl=timedelta(days=days) if days else None)
+    return touched | {"ttl": timedelta(days=days) if days else None}

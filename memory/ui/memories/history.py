@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
+from memory.core.metadata import as_json
 from memory.core.record import MemoryRecord, Status
 from memory.services.values import Revision
 from memory.ui import markup, plan_words, words
@@ -21,6 +22,7 @@ _FIELDS: dict[str, Callable[[MemoryRecord], object]] = {
     "Expires": lambda m: words.day_and_time(m.expires_at) if m.expires_at else "never",
     "Task": lambda m: m.scope.task,
     "Tags": lambda m: ", ".join(m.tags),
+    "Metadata": lambda m: as_json(m.metadata) if m.metadata else None,
     "Factuality": lambda m: m.factuality,
     "Stance": lambda m: m.stance,
     "Time sensitivity": lambda m: m.sensitivity,

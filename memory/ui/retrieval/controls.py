@@ -63,11 +63,14 @@ def _in_words(setup: Setup, saved: Policy) -> dict[str, str]:
         "Tiers": filters.tiers,
         "Factuality": filters.factualities,
         "Tags": filters.tags,
+        "Where": tuple(map(str, filters.where)),
     }
     return {
         **{policy_controls.title(name): policy_controls.in_words(name, policy) for name in RECALL_RULES},
         **{name: ", ".join(sorted(values)) or "any" for name, values in lists.items()},
         "Age": f"up to {words.duration(filters.max_age)}" if filters.max_age else "any",
+        "Since": words.day_and_time(filters.since) if filters.since else "any time",
+        "Until": words.day_and_time(filters.until) if filters.until else "any time",
         "Other tasks": "too" if filters.all_tasks else "left out",
         "Reranker": "on" if setup.rerank else "off",
         "Time": f"+{words.duration(setup.ahead)}" if setup.ahead else "now",
@@ -117,7 +120,20 @@ def _filters(filters: Filters, key: str) -> Filters:
     days = st.number_input(
         "Age in days, 0 for any", 0.0, LONGEST_LIFETIME / _DAY, age, 1.0, "%g", key=f"{key}-age"
     )
+    # These are shown only where a program asked for them, so that they can be switched off.
+    where = filters.where and tuple(
+        st.multiselect("Where", filters.where, filters.where, str, key=f"{key}-where")
+    )
+    since, until = (
+        moment
+        if moment and st.checkbox(f"{name} {words.day_and_time(moment)}", True, key=f"{key}-{name}")
+        else None
+        for name, moment in (("Since", filters.since), ("Until", filters.until))
+    )
     return Filters(
+        where=where,
+        since=since,
+        until=until,
         kinds=kinds,
         tiers=tiers,
         factualities=factualities,

@@ -33,7 +33,10 @@ def show(bench: Workbench, trace: Trace, memory: MemoryRecord) -> None:
 def origin(memory: MemoryRecord) -> str:
     source = memory.source
     place = " › ".join(filter(None, (source.title or source.uri or source.type, source.section)))
-    return " · ".join(filter(None, (words.day(memory.occurred_at), source.speaker, place, memory.factuality)))
+    shared = "Shared" if memory.shared else None
+    return " · ".join(
+        filter(None, (shared, words.day(memory.occurred_at), source.speaker, place, memory.factuality))
+    )
 
 
 def earlier(candidate: Candidate | None) -> Markup | None:

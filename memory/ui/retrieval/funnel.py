@@ -16,6 +16,10 @@ _FILTERS = {
     "factualities": "another factuality",
     "tags": "lacks a tag",
     "max_age": "too old",
+    "where": "other metadata",
+    "since": "before the period",
+    "until": "after the period",
+    "key": "another key",
 }
 _STAGES = (Fate.REPEATS, Fate.NOT_RERANKED, Fate.CUT_BY_K, Fate.CUT_BY_BUDGET)
 

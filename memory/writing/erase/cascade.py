@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.core.errors import NotFoundError
+from memory.core.metadata import strings_in
 from memory.core.plan import Change
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
@@ -88,7 +89,9 @@ def _card_quotes(purged: Set[str], outlines: Mapping[str, Outline], memories: Me
 
 
 def _quotes(memory: MemoryRecord | Outline, wording: Wording) -> bool:
-    return wording.is_quoted_in(f"{memory.text}\n{memory.rationale or ''}")
+    return wording.is_quoted_in(
+        "\n".join((memory.text, memory.rationale or "", *strings_in(memory.metadata)))
+    )
 
 
 def _leans_on(memory: MemoryRecord | Outline, wording: Wording) -> bool:

@@ -108,7 +108,7 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
         memories=removed,
         rewritten=len(reach.changes) - removed,
         turns=len(reworded),
-        traces=erasure.delete_traces(asked=gives_it_away, said=wording.is_quoted_in),
+        traces=erasure.delete_traces(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in),
         refusals=erasure.delete_refusals(gives_it_away),
         checks=erasure.delete_checks(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in),
         pending=tuple(
