@@ -113,6 +113,7 @@ class Fix(Result):
     memory_ids: list[str] = Field(description="The memories that it would change.")
     policy: dict[str, int | float] = Field(description="The rules that it would change.")
     filters: dict[str, JsonValue] = Field(description="What to ask of the recall instead.")
+    side_effects: list[str] = Field(description="What it changes for checks and other recent questions.")
 
 
 class Explanation(Result):

@@ -28,9 +28,9 @@ def to_turn(turn_id: str) -> None:
     st.page_link(_CHAT, label="Open the turn", icon=":material/forum:", query_params=address)
 
 
-def to_memory(memory_id: str) -> None:
+def to_memory(memory_id: str, label: str = "Open in Memories") -> None:
     address = sidebar.address() | {"memory": memory_id}
-    st.page_link(_MEMORIES, label="Open in Memories", icon=":material/database:", query_params=address)
+    st.page_link(_MEMORIES, label=label, icon=":material/database:", query_params=address)
 
 
 def clicked(html: Markup, *, key: str) -> int | None:
@@ -71,4 +71,5 @@ def open_question(view: View, question: str, scope: Scope, filters: Filters, mem
     bench.adopt(Setup(filters=filters))
     bench.select(memory_id)
     tab = {TAB_KEY: WHY_NOT} if memory_id else {}
-    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {"q": question} | tab)
+    asked = {"q": question, "of_agent": scope.agent or "", "in_task": scope.task or ""}
+    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {k: v for k, v in asked.items() if v} | tab)

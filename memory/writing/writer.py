@@ -39,7 +39,7 @@ class Writer:
         policy, now = self._store.policy(), self._clock.now()
         if reason := refusal(draft, policy, now):
             with self._store.write() as tx:
-                tx.journal(scope).refuse([Refusal(draft.text, reason)], now, origin)
+                tx.journal(scope).refuse([Refusal(draft.text, reason, draft)], now, origin)
             return Written(outcome=Outcome.REFUSED, reason=reason)
 
         draft, caveat = self._rated(draft, policy)

@@ -97,3 +97,49 @@ def test_a_trace_is_opened_tuned_replayed_and_mapped_and_nothing_is_renewed(endp
     assert "ferry" not in tab.text()
     with Workspace.open(folder) as workspace:
         assert (Engine(workspace).find(), workspace.store.policy().k) == (before, 1)
+
+
+def test_a_memory_that_ranks_second_is_not_the_answer_and_its_check_fails_until_it_is(visit, folder):
+    standup, room = "The team standup is at 9:30 on weekdays", "The team holds its standup in room 4"
+    with Engine.open(folder) as engine:
+        engine.remember(standup, **LASTING)
+        second = engine.remember(room, **LASTING).memory_id
+        turn = engine.ask("When is the team standup?")
+
+    tab = visit(f"retrieval?turn={turn.id}&memory={second}")
+    tab.press("Run it again")
+    assert standup in tab.text(".reply")
+    assert tab.texts(".journey .failed") == ["✕Answer"]
+    tab.press("Save as a check", ".st-key-headline")
+    tab.press("Save the check", "dialog")
+    assert "it fails" in tab.notices
+
+    tab.press("Replace the wrong memory")
+    assert room in tab.text(".reply")
+    assert not tab.all(".journey .failed")
+
+
+def test_a_trace_keeps_its_agent_and_task_and_its_k_stays_out_of_the_policy(visit, folder):
+    own = Scope(agent="planner", task="holiday")
+    with Engine.open(folder) as engine:
+        engine.remember(FERRY, scope=own, **LASTING)
+        trace = engine.recall(QUERY, scope=own, k=1)
+
+    tab = visit(f"retrieval?trace={trace.id}")
+    tab.fill("Keyword weight", 0.5)
+    tab.open_tab("Compare")
+    tab.press("Save B as the policy")
+    tab.press("Save", "dialog")
+    tab.reload()
+
+    assert "in the task holiday, by the agent planner" in tab.text(".st-key-source")
+    assert FERRY in tab.text(".reply")
+    with Workspace.open(folder) as workspace:
+        assert workspace.store.policy().differences() == {"keyword_weight": 0.5}
+
+    tab.press("Save as a check")
+    tab.press("Save the check", "dialog")
+    tab.open("quality?tab=Checks")
+    tab.press("Inspect")
+    tab.reload()
+    assert FERRY in tab.text(".reply")

@@ -2,23 +2,23 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from typing import NamedTuple
 
-from memory.analysis.evidence_diff import places
-from memory.analysis.replay import came_after, policy_of, request_of, was_searched
+from memory.analysis.replay import came_after, policy_of, request_of
+from memory.analysis.why_not import advice
 from memory.analysis.why_not.explanations import Explanation
 from memory.analysis.why_not.fix_search import Prover, Steps
 from memory.analysis.why_not.fix_steps import Amend, describe
 from memory.analysis.why_not.lookup import Sought, find, shared_words
-from memory.analysis.why_not.lost_stage import Standing, candidate_in, standing_in
+from memory.analysis.why_not.lost_stage import Standing, candidate_in, lead_of, quotes_an_answer, standing_in
 from memory.analysis.why_not.ranks import true_ranks
 from memory.analysis.why_not.result import Fix, Stage, WhyNot
 from memory.core.clock import Clock
-from memory.core.draft import Draft
 from memory.core.errors import InvalidInputError, NotFoundError
-from memory.core.record import Factuality, MemoryRecord, Status, Tier
-from memory.core.scope import SHARED_USER, Scope
+from memory.core.record import MemoryRecord, Status, Tier
+from memory.core.scope import Scope
 from memory.core.text import shorten
-from memory.core.trace import Trace, Verdict
+from memory.core.trace import Trace
 from memory.core.turn import Intent, Turn
 from memory.index.interface import Index
 from memory.models.registry import Models
@@ -29,7 +29,12 @@ from memory.store.memories.past_states import REFUSED_PREFIX, Hindsight, Refused
 from memory.writing.embedding import Embedding
 from memory.writing.writer import plan_store_anyway
 
-_NO_FIX = "There is no fix."
+
+class _Asked(NamedTuple):
+    trace: Trace
+    sought: Sought
+    again: Request  # The same question, for today's store.
+    turn: Turn | None
 
 
 class Inquiry:
@@ -60,12 +65,19 @@ class Inquiry:
         memory_id: str | None = None,
         words: str | None = None,
         zone: tzinfo = UTC,
+        as_reply: bool = False,
     ) -> WhyNot:
-        """Why a new or an earlier recall misses the memory that is named by its id or by its words."""
+        """Why a new or an earlier recall misses the memory that is named by its id or by its words.
+
+        A program reads all of its evidence, so a memory that is missing from it need only be brought in.
+        With `as_reply`, as for a chat turn, a fix must also make it the one that a quoted reply leads with.
+        """
         sought = self._identify(memory_id, words, scope)
         if isinstance(recall, Trace):
-            return self._ask_of(recall, sought, scope, zone)
-        return self._ask(recall, sought, scope, zone)
+            asked = self._earlier(recall, sought, scope)
+        else:
+            asked = self._anew(recall, sought, scope)
+        return self._answer(asked, zone, as_reply=as_reply)
 
     def _identify(self, memory_id: str | None, words: str | None, scope: Scope) -> str:
         """The id that was given, or else that of the best match for the words."""
@@ -82,16 +94,15 @@ class Inquiry:
             )
         return found[0].id
 
-    def _ask(self, request: Request, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
-        """Run the request, and explain why it did not give the memory."""
+    def _anew(self, request: Request, memory_id: str, scope: Scope) -> _Asked:
         sought = self.get(memory_id, scope, request.at)
         trace = self._retriever.recall(request, scope)
         # A fix must start from the same k and budget that lost the memory.
         again = replace(request, k=None, token_budget=None, rerank_depth=None, policy=policy_of(trace))
-        return self._answer(trace, sought, again, None, zone)
+        return _Asked(trace, sought, again, None)
 
-    def _ask_of(self, trace: Trace, memory_id: str, scope: Scope, zone: tzinfo) -> WhyNot:
-        """Explain an earlier recall: what lost the memory then, and what would retrieve it now."""
+    def _earlier(self, trace: Trace, memory_id: str, scope: Scope) -> _Asked:
+        """The cause is what lost the memory then, and the fix is what would retrieve it now."""
         if trace.scope.owner != scope.owner:
             raise NotFoundError("trace", trace.id)
         sought = self.get(memory_id, scope, trace.at)
@@ -99,7 +110,7 @@ class Inquiry:
             turn = Hindsight(tx.connection, scope, trace.at).turn_of(trace)
             again = request_of(trace, tx.policy)
         ahead = trace.at if trace.at > self._clock.now() else None
-        return self._answer(trace, sought, replace(again, at=ahead), turn, zone)
+        return _Asked(trace, sought, replace(again, at=ahead), turn)
 
     def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> Sought:
         at = at or self._clock.now()
@@ -108,24 +119,23 @@ class Inquiry:
                 return Hindsight(tx.connection, scope, at).refusal(memory_id)
             return tx.memories(scope, at).with_shared().get(memory_id)
 
-    def _answer(
-        self, trace: Trace, sought: Sought, again: Request, turn: Turn | None, zone: tzinfo
-    ) -> WhyNot:
+    def _answer(self, asked: _Asked, zone: tzinfo, *, as_reply: bool) -> WhyNot:
+        trace, sought, _, turn = asked
         if isinstance(sought, RefusedWrite):
             stage, explanation = Stage.REFUSED, f"The store gate refused it. {sought.reason}"
         else:
             standing = self._standing(trace, sought, turn)
             stage, explanation = standing.stage, self._explained(standing, turn, zone)
-        fix, advice = None, _why_no_fix_is_tried(stage, sought, trace, turn)
-        if advice is None:
-            fix, advice = self._fix(self._prover(trace, sought, again, turn, zone), turn)
+        fix, what_next = None, advice.instead_of_a_fix(stage, sought, trace, turn)
+        if what_next is None:
+            fix, what_next = self._fix(self._prover(asked, zone, as_reply=as_reply), asked)
         return WhyNot(
             memory_id=sought.id,
             text=sought.text,
             stage=stage,
             explanation=explanation,
             fix=fix,
-            advice=advice,
+            advice=what_next,
             trace=trace,
         )
 
@@ -135,8 +145,11 @@ class Inquiry:
         with self._store.read() as tx:
             then = Hindsight(tx.connection, memory.scope, trace.at).as_it_was(memory)
         standing = standing_in(trace, then, self._store)
-        cited = turn is None or any(citation.memory_id == memory.id for citation in turn.citations)
-        if standing.stage is Stage.RETRIEVED and not cited:
+        if turn is None or quotes_an_answer(turn):
+            is_used = (lead := lead_of(trace, turn)) is not None and lead.memory_id == memory.id
+        else:
+            is_used = any(citation.memory_id == memory.id for citation in turn.citations)
+        if standing.stage is Stage.RETRIEVED and not is_used:
             return replace(standing, stage=Stage.IGNORED)
         return standing
 
@@ -150,85 +163,58 @@ class Inquiry:
             Explanation(standing=standing, zone=zone, turn=turn, ranks=ranks, replacements=replacements)
         )
 
-    def _fix(self, prover: Prover, turn: Turn | None) -> tuple[Fix | None, str]:
-        if not prover.start and prover.standing(()).stage is Stage.RETRIEVED:
-            return None, "It needs no fix now: run again, the query gives it as evidence for an answer."
+    def _fix(self, prover: Prover, asked: _Asked) -> tuple[Fix | None, str]:
+        if not prover.start:
+            if asked.turn is None and prover.standing(()).stage in (Stage.GATED, Stage.RETRIEVED):
+                prover = replace(prover, quoting=True)  # It is evidence already.
+            if prover.standing(()).stage is Stage.RETRIEVED:
+                return None, advice.needless_now(prover.standing(()))
         if fix := prover.fix():
-            return fix, _proven(fix)
-        if not (steps := prover.furthest()):
-            return None, f"{_NO_FIX} No change of a reasonable size gets it any further."
-        outcome = self._explained(prover.standing(steps), turn, prover.zone)
-        return None, f"{_NO_FIX} The best attempt was to {describe(steps, prover.policy)}. {outcome}"
+            return fix, advice.what_it_does(fix, asked.trace)
+        steps = prover.furthest()
+        by_hand = advice.by_hand(prover.standing(steps))
+        if not steps:
+            return None, by_hand
+        outcome = self._explained(prover.standing(steps), None, prover.zone)
+        return None, f"The best attempt was to {describe(steps, prover.policy)}. {outcome} {by_hand}"
 
-    def _prover(
-        self, trace: Trace, sought: Sought, again: Request, turn: Turn | None, zone: tzinfo
-    ) -> Prover:
-        now = self._clock.now()
+    def _prover(self, asked: _Asked, zone: tzinfo, *, as_reply: bool) -> Prover:
+        (trace, sought, again, turn), now = asked, self._clock.now()
+        scope = trace.scope
         if isinstance(sought, RefusedWrite):
+            # It stays with the agent and the task that wrote it, so that is where the fix is tried.
+            own = sought.scope
+            scope = replace(scope, agent=own.agent or scope.agent, task=own.task or scope.task)
             memory, start = self._stored_anyway(sought, trace, now)
         else:
             with self._store.read() as tx:
-                memory, start = tx.memories(trace.scope, now).with_shared().get(sought.id), ()
+                memory, start = tx.memories(scope, now).with_shared().get(sought.id), ()
+        is_reply = turn.intent is Intent.LOOKUP if turn else as_reply
         return Prover(
             store=self._store,
             retriever=self._retriever,
             embedding=self._embedding,
             request=again,
             policy=again.policy or self._store.policy(),
-            scope=trace.scope,
+            scope=scope,
             memory=memory,
             start=start,
             now=now,
             zone=zone,
             in_chat=turn is not None,
             gated=turn is None or turn.intent is Intent.LOOKUP,
-            quoting=turn is not None and turn.intent is Intent.LOOKUP and self._models.chat is None,
+            quoting=is_reply and self._models.chat is None,
         )
 
     def _stored_anyway(
         self, refused: RefusedWrite, trace: Trace, now: datetime
     ) -> tuple[MemoryRecord, Steps]:
         """The memory that the refused text would become. For a long text, the chunk closest to the query."""
+        draft = replace(refused.draft, tier=refused.draft.tier or Tier.LONG)
         with self._store.read() as tx:
-            plan = plan_store_anyway(tx, trace.scope, now, draft=Draft(text=refused.text, tier=Tier.LONG))
+            plan = plan_store_anyway(tx, refused.scope, now, draft=draft)
         closest = max(plan.changes(), key=lambda change: shared_words(trace.query, change.memory.text))
         if closest.before and closest.before.status is Status.LIVE:
             return closest.before, ()  # It has been stored since.
-        stored = Amend("store it anyway, as the user's own words", tuple(plan.changes()), plan.job)
-        return closest.memory, (stored,)
-
-
-def _why_no_fix_is_tried(stage: Stage, sought: Sought, trace: Trace, turn: Turn | None) -> str | None:
-    if stage is Stage.RETRIEVED:
-        return "It needs no fix."
-    if stage is Stage.REPEATS:
-        return "It needs no fix: the originals say the same."
-    if not sought.text:
-        return f"{_NO_FIX} It has no text to store."
-    is_shared = isinstance(sought, MemoryRecord) and sought.scope.owner != trace.scope.owner
-    if is_shared and stage in (Stage.EXPIRED, Stage.TRASHED, Stage.ARCHIVED, Stage.SUPERSEDED):
-        return f"{_NO_FIX} It is shared, so only the user {SHARED_USER} can bring it back."
-    if not was_searched(trace):
-        return f"{_NO_FIX} Ask for it with a direct question."
-    if turn and isinstance(sought, MemoryRecord) and sought.factuality is Factuality.GENERATED:
-        return f"{_NO_FIX} Chat never takes a model's words as evidence. If they are true, say them yourself."
-    if trace.hashed:
-        return "No fix can be proven, since only a hash of the query was kept. Type the query again."
-    if stage is Stage.IGNORED and turn and turn.model:
-        return f"{_NO_FIX} Retrieval did its part. Ask more directly, or try another chat model."
-    had_enough = (trace.gate.support or 0) >= policy_of(trace).answer_support and trace.needs is None
-    if stage is Stage.GATED and had_enough and trace.verdict is Verdict.SEARCH_MORE:
-        return f"{_NO_FIX} It was a follow-up, so ask it as a question that stands alone."
-    return None
-
-
-def _proven(fix: Fix) -> str:
-    numbers, proof = places(fix.proof), fix.proof
-    place = f"evidence {numbers[fix.memory_id]} of {len(numbers)}"
-    result = f"Run again with this change, the query gives it as {place}"
-    if proof.verdict is Verdict.ANSWER:
-        ending = "and the gate answers" if fix.answered else "but the reply still quotes another"
-        return f"{result}, {ending}."
-    if fix.answered:  # It was a request for advice.
-        return f"{result}."
-    return f"{result}, but the gate still gives no answer. {proof.gate.reason}"
+        description = f"store it anyway, {advice.provenance(closest.memory)}"
+        return closest.memory, (Amend(description, tuple(plan.changes()), plan.job),)

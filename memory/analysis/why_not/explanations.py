@@ -5,16 +5,23 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from memory.analysis.replay import ran_out
-from memory.analysis.why_not.lost_stage import Standing
+from memory.analysis.why_not.lost_stage import Standing, lead_of, quotes_an_answer
 from memory.analysis.why_not.ranks import TrueRanks
 from memory.analysis.why_not.result import Stage
 from memory.core.metadata import Comparison, as_json
-from memory.core.record import Factuality, MemoryRecord, Status
+from memory.core.record import Factuality, MemoryRecord, Stance, Status
 from memory.core.text import count_tokens, counted, shorten, written_date
 from memory.core.trace import Candidate, Evidence, Fate, Hit
 from memory.core.turn import Turn
 
 _QUOTED_LENGTH = 80
+_WIDE_GAP = 0.5
+_READ_AS = {
+    Stance.ASKED: "a question",
+    Stance.SUPPOSED: "a supposition or a wish",
+    Stance.REPORTED: "someone else's words",
+    Stance.STATED: "this very question",
+}
 
 
 def quoted(text: str) -> str:
@@ -40,7 +47,7 @@ class Explanation:
 
     def __str__(self) -> str:
         cause = self._put_away() or self._before_the_search() or self._in_the_ranking()
-        return " ".join((cause or self._after_the_cut(), *self._stand_ins()))
+        return " ".join((cause or self._after_the_cut(), *self._doubts(), *self._stand_ins()))
 
     def _put_away(self) -> str | None:
         memory = self.standing.memory
@@ -114,11 +121,37 @@ class Explanation:
         place = f"evidence {kept.index(self.standing.memory.id) + 1} of {len(kept)}"
         if self.standing.stage is Stage.GATED:
             return f"It was {place}, but the gate gave no answer. {trace.gate.reason}"
-        if self.standing.stage is Stage.IGNORED and turn:
-            if turn.model:
-                return f"It was given to the chat model as {place}, and the reply did not cite it."
-            return f"It was {place}, but with no chat model the reply quotes only the best evidence."
-        return f"Nothing lost it: it was {place}{', and the reply cited it' if turn else ''}."
+        if self.standing.stage is not Stage.IGNORED:
+            outcome = "cited it" if turn and not self._is_quoted else "leads with it"
+            return f"Nothing lost it: it was {place}, and the reply {outcome}."
+        if turn and turn.model:
+            return f"It was given to the chat model as {place}, and the reply did not cite it."
+        if self._is_quoted and (lead := lead_of(trace, turn)):
+            return f"It was {place}, but the reply leads with {quoted(lead.excerpt)}."
+        return f"It was {place}, and the reply left it out."
+
+    @property
+    def _is_quoted(self) -> bool:
+        return self.turn is None or quotes_an_answer(self.turn)
+
+    def _doubts(self) -> Iterator[str]:
+        """What counted against a memory that was scored, whichever stage then lost it."""
+        standing, candidate = self.standing, self.standing.candidate
+        if standing.stage is Stage.RETRIEVED or not (candidate and candidate.signals):
+            return
+        signals = candidate.signals
+        if signals.not_stated:
+            yield f"It was read as {_READ_AS[standing.memory.stance]}, and only a statement is evidence."
+        elif newer := standing.newer_values:
+            said = f"{quoted(newer[0].text)}, said{self._on(newer[0].occurred_at)}"
+            yield f"{said}, was taken for a newer value of the same fact, and the newest leads."
+        elif (candidate.support or 0) < standing.policy.answer_support:
+            if signals.subject_gap > _WIDE_GAP or signals.lacks_topic:
+                yield "It does not name what the question is about, even by a synonym."
+            elif signals.wrong_subject:
+                yield "It seems to be about someone or something that the question does not name."
+            if signals.lacks_answer:
+                yield "The question asks for a time or an amount, and it gives none."
 
     def _not_found(self) -> str:
         depth = max(self.standing.policy.candidates, self.standing.policy.k)
@@ -134,7 +167,7 @@ class Explanation:
             return f"It was {fused} after fusion, but has only {support}: others answer the question better."
         match weak_factors(self.standing):
             case [("currency", _, _), *_]:
-                cause = "a newer memory may have replaced it"
+                cause = "a newer memory went before it"
             case [(name, value, best), *_]:
                 cause = f"its {name} factor is {value:.2f}, against {best:.2f} in the evidence"
             case _:

@@ -13,7 +13,7 @@ from memory.analysis.why_not.result import Stage
 from memory.core.lifetime import expiry
 from memory.core.plan import Change, Job
 from memory.core.policy import MOST_CANDIDATES
-from memory.core.record import MemoryRecord, Status
+from memory.core.record import MemoryRecord, Stance, Status
 from memory.core.text import written_date
 from memory.core.trace import Candidate, Fate
 from memory.lifecycle.forgetting.restore import plan_restore
@@ -22,6 +22,7 @@ from memory.store.memories.chunks import Chunks
 from memory.store.memories.past_states import Hindsight
 from memory.store.memories.retention import Retention
 from memory.writing.card_quotes import withdraw
+from memory.writing.edits import replacements
 
 Remedy = Sequence[Step]  # One kind of change, in growing sizes.
 
@@ -31,7 +32,7 @@ MOST_DEPTH = 100
 
 _SHARES = [step / 20 for step in range(21)]
 _CANDIDATES_STEP = 10
-_MOST_WORDS = 0.5  # The share of the query's words that makes a memory close enough.
+_RELATED = 0.2  # The cosine below which two sentences have no topic in common.
 _DAY = timedelta(days=1)
 _LONGEST_QUESTION = 200
 
@@ -69,26 +70,31 @@ class Remedies:
     def _for_a_finalist(self, candidate: Candidate) -> Iterator[Remedy]:
         stage, policy = self.standing.stage, self.standing.policy
         support = math.floor((candidate.support or 0) * 100) / 100
+        if self.standing.is_not_stated:  # Its score is zero, so nothing else can help.
+            yield self._as_a_statement()
+            return
         if stage is Stage.RERANKED_DOWN:
             yield _lowered("rerank_weight", policy.rerank_weight)
-        if stage in (Stage.OUTWEIGHED, Stage.IGNORED):
-            weak = [name for name, *_ in weak_factors(self.standing) if name != "currency"]
-            yield from (
-                self._raised(name) for name in dict.fromkeys((*weak, "importance")) if name != "freshness"
-            )
-            yield from (_lowered(f"{name}_weight", getattr(policy, f"{name}_weight")) for name in weak)
+        is_outranked = stage in (Stage.OUTWEIGHED, Stage.IGNORED)
+        weak = (
+            [name for name, *_ in weak_factors(self.standing) if name != "currency"] if is_outranked else []
+        )
+        if is_outranked:
+            raised = dict.fromkeys((*weak, "importance"))
+            yield from (self._raised(name) for name in raised if name != "freshness")
+        if stage is Stage.IGNORED:  # One memory is a smaller thing to change than every recall.
+            yield self._given_the_question(candidate)
+        yield from (_lowered(f"{name}_weight", getattr(policy, f"{name}_weight")) for name in weak)
         if candidate.fate is Fate.CUT_BY_K:
             yield _each("k", range(policy.k + 1, MOST_K + 1))
         if stage is Stage.CUT_BY_BUDGET:
             yield _each("token_budget", self._budgets(candidate))
             return
-        # Any memory could be forced into the evidence, so offer this only for one that is close to the
-        # question.
-        is_close = support >= policy.unsure_support
-        if is_close or (candidate.signals and candidate.signals.coverage >= _MOST_WORDS):
-            yield self._given_the_question()
-        if is_close and stage is Stage.GATED and support < policy.answer_support:
+        if stage is not Stage.IGNORED:
+            yield self._given_the_question(candidate)
+        if stage is Stage.GATED and policy.unsure_support <= support < policy.answer_support:
             yield [Retune("answer_support", support)]
+        yield self._in_place_of_newer_values()
 
     def _searched_deeper(self) -> Iterator[Remedy]:
         policy, candidate = self.standing.policy, self.standing.candidate
@@ -192,12 +198,32 @@ class Remedies:
             if share > own
         ]
 
-    def _given_the_question(self) -> Remedy:
-        memory, question = self.memory, self.standing.trace.query
-        if memory.context or memory.card or len(question) > _LONGEST_QUESTION or self.tx.policy.hash_queries:
+    def _given_the_question(self, candidate: Candidate) -> Remedy:
+        memory, question, signals = self.memory, self.standing.trace.query, candidate.signals
+        # Any memory could be forced through the gate, so leave out one that has nothing to do with it.
+        is_related = signals and (signals.coverage > 0 or (signals.cosine or 0) >= _RELATED)
+        if not is_related or memory.card or len(question) > _LONGEST_QUESTION or self.tx.policy.hash_queries:
             return []
+        if question in (memory.context or ""):
+            return []
+        context = " ".join(filter(None, (memory.context, question)))
         description = f"note on the memory that it answers {quoted(question)}"
-        return [Amend(description, (Change.edit(memory, context=question),))]
+        return [Amend(description, (Change.edit(memory, context=context),))]
+
+    def _as_a_statement(self) -> Remedy:
+        if self.memory.stance is Stance.STATED:
+            return []
+        return [Amend("mark it as a statement", (Change.edit(self.memory, stance=Stance.STATED),))]
+
+    def _in_place_of_newer_values(self) -> Remedy:
+        memories = self.tx.memories(self.memory.scope, self.now)
+        newer = list(memories.by_id(memory.id for memory in self.standing.newer_values).values())
+        # A card or a longer text says other things too, which would be lost with it.
+        if not newer or any(memory.card or memory.key_spans for memory in newer):
+            return []
+        changes = replacements([(memory, self.memory) for memory in newer], memories, self.now)
+        wrong = " and ".join(quoted(memory.text) for memory in newer)
+        return [Amend(f"make it the current value, in place of {wrong}", changes, Job.SUPERSEDE)]
 
     def _until(self, memory: MemoryRecord) -> str:
         return f" until {written_date(memory.expires_at.astimezone(self.zone))}" if memory.expires_at else ""

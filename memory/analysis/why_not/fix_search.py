@@ -1,9 +1,13 @@
 """Finds the smallest fix that works, by running the query on a preview of each attempt."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from itertools import chain
 
+from memory.analysis.quality.checks import Recall
 from memory.analysis.why_not.fix_candidates import Remedies, Remedy
 from memory.analysis.why_not.fix_steps import (
     Amend,
@@ -16,6 +20,7 @@ from memory.analysis.why_not.fix_steps import (
 )
 from memory.analysis.why_not.lost_stage import Standing, standing_in
 from memory.analysis.why_not.result import Fix, Stage
+from memory.analysis.why_not.side_effects import Question, differences, other_questions
 from memory.core.plan import Job, Plan
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord
@@ -45,7 +50,7 @@ class Prover:
     zone: tzinfo
     in_chat: bool = False
     gated: bool = True  # A request for advice is answered whatever the gate says.
-    quoting: bool = False  # The reply quotes only the best evidence, so the memory must come first.
+    quoting: bool = False  # The memory must lead the reply, and not only be among the evidence.
     _tried: dict[Steps, Standing] = field(default_factory=dict, init=False)
     _followed: list[Steps] = field(default_factory=list, init=False)
 
@@ -58,7 +63,9 @@ class Prover:
             rest = tuple(other for other in steps if other is not step)
             if self.standing(rest).stage is Stage.RETRIEVED:
                 steps = rest
-        what = describe(steps, self.policy)
+        what, proof = describe(steps, self.policy), self.standing(steps).trace
+        with self.store.read_logs() as tx:
+            others = other_questions(tx, proof) if self._plan(steps) or policy_changes(steps) else []
         return Fix(
             description=f"{what[0].upper()}{what[1:]}.",
             memory_id=self.memory.id,
@@ -66,23 +73,34 @@ class Prover:
             policy=policy_changes(steps),
             filters=filter_changes(steps),
             answered=self.standing(steps).stage is Stage.RETRIEVED,
-            proof=self.standing(steps).trace,
+            proof=proof,
+            tried_on=len(others),
+            side_effects=self._side_effects(steps, others),
         )
+
+    def _side_effects(self, steps: Steps, others: Sequence[Question]) -> tuple[str, ...]:
+        before = [question.ask(self.retriever.recall, self.policy) for question in others]
+        with self._assuming(self._plan(steps) if others else None) as recall:
+            after = [
+                question.ask(recall, self.policy.changed(**policy_changes(steps))) for question in others
+            ]
+        return tuple(chain.from_iterable(map(differences, others, before, after)))
 
     def furthest(self) -> Steps:
         """The attempt that came closest, once `fix` has found none."""
         return max(self._followed, key=lambda steps: _progress(self.standing(steps)))
 
     def _into_the_evidence(self) -> Steps | None:
-        """If it was kept out of the search, making it evidence is a fix, even with no answer."""
-        if not self.start and _ORDER.index(self.standing(()).stage) > _ORDER.index(Stage.FILTERED):
-            return None
-        heard = (
-            steps
-            for steps in self._followed
-            if self.standing(steps).stage in (Stage.GATED, Stage.IGNORED) and not policy_changes(steps)
-        )
-        return min(heard, key=len, default=None)
+        """If it cannot be made the answer, making it evidence is still a fix."""
+        lost_at = _ORDER.index(Stage.REFUSED if self.start else self.standing(()).stage)
+
+        def is_heard(steps: Steps) -> bool:
+            stage = self.standing(steps).stage
+            if stage is Stage.GATED:  # With no answer, it is not worth a change to every recall.
+                return lost_at <= _ORDER.index(Stage.FILTERED) and not policy_changes(steps)
+            return stage is Stage.IGNORED and lost_at < _ORDER.index(Stage.GATED)
+
+        return min(filter(is_heard, self._followed), key=len, default=None)
 
     def standing(self, steps: Steps) -> Standing:
         if steps not in self._tried:
@@ -128,19 +146,24 @@ class Prover:
         return remedy[bisect_left(remedy, True, key=helps)] if helps(remedy[-1]) else None
 
     def _run(self, steps: Steps) -> Standing:
-        request = request_after(steps, self.request, self.policy)
-        if (plan := self._plan(steps)) is None:
-            return standing_in(self.retriever.recall(request, self.scope), self.memory, self.store)
+        plan = self._plan(steps)
+        with self._assuming(plan) as recall:
+            trace = recall(request_after(steps, self.request, self.policy), self.scope)
+        planned = (change.memory for change in (plan.changes() if plan else ()))
+        return standing_in(
+            trace, next((m for m in planned if m.id == self.memory.id), self.memory), self.store
+        )
+
+    def _assuming(self, plan: Plan | None) -> AbstractContextManager[Recall]:
+        if plan is None:
+            return nullcontext(self.retriever.recall)
         reworded = (change.memory for change in plan.changes() if change.changes_search_text)
-        with self.retriever.assuming(plan, self.embedding.vectors(reworded)) as recall:
-            trace = recall(request, self.scope)
-        planned = next(change.memory for change in plan.changes() if change.memory.id == self.memory.id)
-        return standing_in(trace, planned, self.store)
+        return self.retriever.assuming(plan, self.embedding.vectors(reworded))
 
     def _judged(self, standing: Standing) -> Standing:
         if standing.stage is Stage.GATED and not self.gated:
             return replace(standing, stage=Stage.RETRIEVED)
-        if standing.stage is Stage.RETRIEVED and self.quoting and not _would_be_quoted(standing):
+        if standing.stage is Stage.RETRIEVED and self.quoting and not standing.leads:
             return replace(standing, stage=Stage.IGNORED)
         return standing
 
@@ -152,16 +175,10 @@ class Prover:
             return tx.plan(job, [as_one_group(amendments)], self.scope, self.now)
 
 
-def _progress(standing: Standing) -> tuple[int, bool]:
+def _progress(standing: Standing) -> tuple[int, ...]:
     """How far the memory got, for comparing attempts. All the ways of being cut by k count as one stage."""
     candidate, stage = standing.candidate, standing.stage
     if candidate and candidate.fate is Fate.CUT_BY_K:
         stage = Stage.CUT_BY_K
-    return _ORDER.index(stage), stage is Stage.NOT_A_CANDIDATE and candidate is not None
-
-
-def _would_be_quoted(standing: Standing) -> bool:
-    enough = standing.policy.answer_support
-    good = (item.candidate for item in standing.trace.evidence if (item.candidate.support or 0) >= enough)
-    best = next(good, None)
-    return best is not None and standing.memory.id in (best.memory_id, *best.rivals)
+    was_found = stage is Stage.NOT_A_CANDIDATE and candidate is not None
+    return _ORDER.index(stage), was_found, not standing.is_not_stated, not standing.newer_values

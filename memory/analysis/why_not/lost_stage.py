@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from memory.analysis.replay import policy_of, was_searched
 from memory.analysis.why_not.result import Stage
 from memory.core.plan import Change, Group, Job
 from memory.core.policy import Policy
 from memory.core.record import MemoryRecord
-from memory.core.trace import Candidate, Fate, Filters, Score, Trace, Verdict
+from memory.core.trace import Candidate, Evidence, Fate, Filters, Score, Trace, Verdict
+from memory.core.turn import Intent, Turn
 from memory.store.database.preview import store_after
 from memory.store.database.store import Store
 from memory.store.memories.filter_counts import each_alone
@@ -31,6 +33,24 @@ class Standing:
     def policy(self) -> Policy:
         return policy_of(self.trace)
 
+    @property
+    def leads(self) -> bool:
+        return self.trace.lead is not None and self.trace.lead.memory_id == self.memory.id
+
+    @property
+    def newer_values(self) -> list[MemoryRecord]:
+        """The memories that the recall took for later values of the same fact, the latest first."""
+        own = self.candidate
+        if not (own and own.outdated):
+            return []
+        ahead = takewhile(lambda other: other is not own, self.trace.candidates)
+        known = self.trace.memories
+        return [known[c.memory_id] for c in ahead if c.memory_id in own.rivals and c.memory_id in known]
+
+    @property
+    def is_not_stated(self) -> bool:
+        return bool(self.candidate and self.candidate.signals and self.candidate.signals.not_stated)
+
     def rank_by(self, measure: Callable[[Score], float]) -> int:
         return _rank_by(measure, self.trace, self.memory.id)
 
@@ -44,6 +64,17 @@ def standing_in(trace: Trace, memory: MemoryRecord, store: Store) -> Standing:
     if fate:
         return Standing(trace, memory, Stage(fate), failed)
     return Standing(trace, memory, Stage.NOT_A_CANDIDATE if was_searched(trace) else Stage.NOT_SEARCHED)
+
+
+def quotes_an_answer(turn: Turn) -> bool:
+    """Whether its reply is the best evidence in its own words, and not a model's reply or a list."""
+    return turn.intent is Intent.LOOKUP and not turn.model
+
+
+def lead_of(trace: Trace, turn: Turn | None) -> Evidence | None:
+    """What the turn's reply led with, or without a turn, what a quoted reply would."""
+    first = turn.citations[0].memory_id if turn and turn.citations else None
+    return next((item for item in trace.evidence if item.memory_id == first), trace.lead)
 
 
 def candidate_in(trace: Trace, memory_id: str) -> Candidate | None:

@@ -31,7 +31,7 @@ class Stage(StrEnum):
     CUT_BY_K = "cut_by_k"
     CUT_BY_BUDGET = "cut_by_budget"
     GATED = "gated"
-    IGNORED = "ignored"
+    IGNORED = "ignored"  # It was evidence, and the reply leads with another or does not cite it.
     RETRIEVED = "retrieved"  # It was not lost.
 
 
@@ -46,6 +46,13 @@ class Fix:
     filters: Mapping[str, Any] = field(default_factory=dict)  # By argument of `Engine.recall`.
     answered: bool  # False if the gate would still give no answer, or a quoted reply would pass it over.
     proof: Trace = field(repr=False)  # The query, run again as if they had been made.
+    tried_on: int = 0  # How many saved checks and other recent questions were run with them too.
+    side_effects: tuple[str, ...] = ()  # What they change for those, in sentences.
+
+    @property
+    def leads(self) -> bool:
+        """Whether a quoted reply would then lead with the memory."""
+        return self.proof.lead is not None and self.proof.lead.memory_id == self.memory_id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,7 +62,7 @@ class WhyNot:
     stage: Stage
     explanation: str
     fix: Fix | None
-    advice: str  # What the fix achieves, or why there is none.
+    advice: str  # What the fix achieves, or else what to do next.
     trace: Trace = field(repr=False)  # The recall that is explained.
 
 
@@ -73,6 +80,8 @@ def as_document(answer: WhyNot) -> dict[str, object]:
             "description": fix.description,
             "memory_ids": [change.memory.id for change in fix.plan.changes()] if fix.plan else [],
             "answered": fix.answered,
+            "tried_on": fix.tried_on,
+            "side_effects": list(fix.side_effects),
             "policy": dict(fix.policy),
             "filters": to_jsonable_python(fix.filters),
         },

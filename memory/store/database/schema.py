@@ -312,6 +312,7 @@ refusals = Table(
     Column("reason", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("origin", Text),
+    Column("draft", JSON(none_as_null=True)),  # Its source and the like, for storing it anyway.
     Index("refusals_by_owner", "tenant", "user", "number"),
 )
 

@@ -1,11 +1,12 @@
 """The journal: every applied plan, so that it can be undone, and every write that was refused."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from memory.core.draft import Draft
 from memory.core.errors import NotFoundError
 from memory.core.plan import Job
 from memory.core.record import new_id
@@ -13,7 +14,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Origin
 from memory.store.database.schema import changes, journal, memories, refusals
 from memory.store.memories.conditions import Condition, owned
-from memory.store.memories.rows import could_be_id, scope_columns
+from memory.store.memories.rows import could_be_id, draft_column, scope_columns
 
 _TOO_OLD = "A change that is older than the policy's journal_kept has left the journal, and cannot be undone."
 
@@ -35,6 +36,7 @@ class Entry:
 class Refusal:
     text: str
     reason: str
+    draft: Draft | None = field(default=None, compare=False)
 
 
 class Journal:
@@ -72,7 +74,10 @@ class Journal:
 
     def refuse(self, refused: Sequence[Refusal], at: datetime, origin: Origin | None = None) -> None:
         common = {"at": at, "origin": origin, **scope_columns(self._scope)}
-        if rows := [{"text": refusal.text, "reason": refusal.reason, **common} for refusal in refused]:
+        if rows := [
+            {"text": r.text, "reason": r.reason, "draft": r.draft and draft_column(r.draft), **common}
+            for r in refused
+        ]:
             self._connection.execute(insert(refusals), rows)
 
     def refusals(self, limit: int) -> list[Refusal]:

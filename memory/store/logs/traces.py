@@ -15,7 +15,7 @@ from memory.core.scope import Scope
 from memory.core.text import fingerprint
 from memory.core.trace import Candidate, Fate, Trace, Verdict
 from memory.store.database.schema import traces
-from memory.store.memories.conditions import owned
+from memory.store.memories.conditions import Condition, owned
 from memory.store.memories.reads import Memories
 from memory.store.memories.rows import scope_columns
 from memory.store.memories.writes import Changes
@@ -75,12 +75,20 @@ class Traces:
 
     def latest_answered(self, limit: int) -> list[Trace]:
         """The last search for each recent query that passed the gate, in the tasks that the scope covers."""
-        gate, scope = traces.c.body["gate"], self._scope
+        gate = traces.c.body["gate"]
+        has_support = gate["support"].as_float().is_not(None)  # A greeting or an overview has none.
+        return self._latest(limit, gate["verdict"].as_string() == Verdict.ANSWER.value, has_support)
+
+    def latest_searches(self, limit: int) -> list[Trace]:
+        """The same, whatever the gate said."""
+        return self._latest(limit, traces.c.body["stage_ms"]["dense"].as_float().is_not(None))
+
+    def _latest(self, limit: int, *conditions: Condition) -> list[Trace]:
+        scope = self._scope
         latest = select(traces.c.id, traces.c.task, traces.c.body["query"].as_string()).where(
             owned(traces, scope),
             or_(traces.c.task.is_(None), traces.c.task == scope.task) if scope.task else true(),
-            gate["verdict"].as_string() == Verdict.ANSWER.value,
-            gate["support"].as_float().is_not(None),  # A greeting or an overview has none.
+            *conditions,
             _IN_THE_CLEAR,
         )
         rows = self._connection.execute(latest.order_by(traces.c.number.desc()).limit(limit * _REPEATS))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Text, cast, func, select
 
+from memory.core.draft import Draft
 from memory.core.errors import NotFoundError
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
@@ -14,7 +15,7 @@ from memory.store.database.schema import changes, memories, refusals, turns
 from memory.store.logs.turns import Turns
 from memory.store.memories.conditions import Condition, exactly, owned
 from memory.store.memories.queries import NEWEST_FIRST, MemoryQueries
-from memory.store.memories.rows import RECORD, could_be_id
+from memory.store.memories.rows import DRAFT, RECORD, could_be_id
 
 REFUSED_PREFIX = "refused-"
 _LONGEST_NUMBER = 18  # Digits that fit a database's integer.
@@ -23,8 +24,13 @@ _LONGEST_NUMBER = 18  # Digits that fit a database's integer.
 @dataclass(frozen=True, slots=True)
 class RefusedWrite:
     id: str
-    text: str
     reason: str
+    draft: Draft
+    scope: Scope
+
+    @property
+    def text(self) -> str:
+        return self.draft.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,4 +101,12 @@ class Hindsight(MemoryQueries):
     def _refusals(self, *conditions: Condition, limit: int) -> list[RefusedWrite]:
         query = select(refusals).where(owned(refusals, self._scope), *conditions)
         rows = self._connection.execute(query.order_by(refusals.c.number.desc()).limit(limit))
-        return [RefusedWrite(f"{REFUSED_PREFIX}{row.number}", row.text, row.reason) for row in rows]
+        return [
+            RefusedWrite(
+                f"{REFUSED_PREFIX}{row.number}",
+                row.reason,
+                DRAFT.validate_python({**(row.draft or {}), "text": row.text}),
+                replace(self._scope, agent=row.agent, task=row.task),
+            )
+            for row in rows
+        ]

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from memory.core.card import Card
+from memory.core.draft import Draft
 from memory.core.record import MemoryRecord, Source, Status
 from memory.core.scope import Scope
 
 T = TypeVar("T")
 
 RECORD = TypeAdapter(MemoryRecord)
+DRAFT = TypeAdapter(Draft)
 _CARD: TypeAdapter[Card | None] = TypeAdapter(Card | None)
 
 _SCOPE_FIELDS = [field.name for field in fields(Scope)]
@@ -49,6 +51,11 @@ def to_row(memory: MemoryRecord) -> dict[str, Any]:
 
 def terms_column(memory: MemoryRecord) -> str:
     return " ".join(dict.fromkeys(memory.terms))
+
+def draft_column(draft: Draft) -> Any:
+    """Without its words, which an erasure would not look for here, or its links, which go stale."""
+    left_out = {"text", "context", "wordings", "rationale", "goal", "supersedes", "corrects"}
+    return DRAFT.dump_python(draft, mode="json", exclude=left_out, exclude_defaults=True)
 
 
 def from_row(row: Mapping[Any, Any]) -> MemoryRecord:

@@ -44,7 +44,7 @@ def show(view: View, bench: Workbench) -> None:
 
 
 def save_button(label: str, setup: Setup, saved: Policy, *, key: str) -> None:
-    policy = setup.policy(saved)
+    policy = setup.to_save(saved)
     hint = "Runs the checks first. Filters and the look-ahead are not part of a policy."
     if st.button(label, key=key, size="small", disabled=policy == saved, help=hint, width="stretch"):
         confirm_policy(policy)
@@ -102,9 +102,10 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
             ]
         )
         rerank = st.toggle("Reranker", setup.rerank, key=f"{key}-rerank", disabled=not models.choice.reranker)
-    changes = {name: value for name, value in values.items() if value != getattr(saved, name)}
-    saved.changed(**changes)
-    return Setup(changes=changes, filters=filters, rerank=rerank, ahead=ahead)
+    start = saved.changed(**setup.limits)
+    changes = {name: value for name, value in values.items() if value != getattr(start, name)}
+    start.changed(**changes)
+    return Setup(changes=changes, limits=setup.limits, filters=filters, rerank=rerank, ahead=ahead)
 
 
 def _filters(filters: Filters, key: str) -> Filters:

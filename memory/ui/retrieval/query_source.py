@@ -1,5 +1,8 @@
 """Where the page's trace comes from: the query box, the log, or a link."""
 
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
 from memory.core.intake import admitted_query
@@ -10,7 +13,7 @@ from memory.ui import markup, notices, palette, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality.check_dialog import save_check_button
 from memory.ui.retrieval import fates
-from memory.ui.retrieval.workbench import WHY_NOT, Workbench, current_link
+from memory.ui.retrieval.workbench import TAB_KEY, WHY_NOT, Workbench, current_link
 from memory.ui.session import Notice, View
 
 _OWN_WORDS = 200  # Characters of a memory that stand in for a query.
@@ -32,10 +35,16 @@ def follow_link(view: View, bench: Workbench) -> None:
     elif "trace" in link:
         _open(view, bench, link["trace"])
     elif "q" in link:
-        _ask(view, bench, link["q"])
+        within = {
+            "agent": link.get("of_agent", view.scope.agent),
+            "task": link.get("in_task", view.scope.task),
+        }
+        _ask(view, bench, link["q"], **within)
     elif "memory" in link:
         with notices.reporting(view):
-            _ask(view, bench, shorten(view.services.why_not.get(link["memory"], view.scope).text, _OWN_WORDS))
+            sought = view.services.why_not.get(link["memory"], view.scope)
+            agent, task = sought.scope.agent or view.scope.agent, sought.scope.task or view.scope.task
+            _ask(view, bench, shorten(sought.text, _OWN_WORDS), agent=agent, task=task)
     elif first_visit and (latest := _latest(view)):
         _open(view, bench, latest[0].id)
     if "memory" in link:
@@ -70,7 +79,11 @@ def query_bar(view: View, bench: Workbench) -> None:
                 _recent(view, bench)
         if bench.question:
             save_check_button(
-                bench.question.query, filters=bench.setup.filters, scope=bench.scope, key="save-query"
+                bench.question.query,
+                filters=bench.setup.filters,
+                answer_id=bench.expected if st.session_state.get(TAB_KEY) == WHY_NOT else None,
+                scope=bench.scope,
+                key="save-query",
             )
 
 
@@ -97,10 +110,10 @@ def _submit(view: View, bench: Workbench, typed: str) -> None:
         bench.put_in_the_address(q=bench.question.query)
 
 
-def _ask(view: View, bench: Workbench, typed: str) -> None:
+def _ask(view: View, bench: Workbench, typed: str, **within: Any) -> None:
     if typed.strip():
         with notices.reporting(view):
-            bench.ask(admitted_query(typed, what="query"), view.scope)
+            bench.ask(admitted_query(typed, what="query"), replace(view.scope, **within))
 
 
 def _latest(view: View) -> list[LoggedRecall]:

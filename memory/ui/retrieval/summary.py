@@ -1,6 +1,7 @@
 """The page's headline: what the recall gave, and where the trace came from."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from memory.core.text import count_tokens
 from memory.core.trace import Trace
@@ -20,9 +21,10 @@ def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> No
     )
     heading = tag("b", "", f"{fates.VERDICTS[gate.verdict]}. ")
     verdict = div("callout", heading, gate.reason, colour=palette.VERDICTS[gate.verdict])
-    markup.show(div("stack", div("verdict", figures, verdict), map(markup.caution, trace.degraded)))
-
     turn = view.services.chat.turn_of(stored, view.scope) if stored else None
+    reply = _reply(trace, None if bench.live else turn)
+    markup.show(div("stack", div("verdict", figures, verdict), reply, map(markup.caution, trace.degraded)))
+
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
         source = _asked(bench, trace) if bench.live else _stored(trace, turn)
         markup.show(tag("div", "muted one-line", source, title=source))
@@ -38,6 +40,16 @@ def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> No
             )
         if turn:
             links.to_turn(turn.id)
+
+
+def _reply(trace: Trace, turn: Turn | None) -> Markup | None:
+    if turn and turn.reply:
+        label, text = "The reply was", turn.reply
+    elif trace.lead:
+        label, text = "A quoted reply leads with", f"“{trace.lead.excerpt}” [{trace.lead.number}]"
+    else:
+        return None
+    return tag("div", "one-line reply", tag("span", "muted", f"{label}: "), text, title=text)
 
 
 def _asked(bench: Workbench, trace: Trace) -> str:

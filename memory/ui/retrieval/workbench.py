@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.trace import Filters, Trace
-from memory.services.values import Request, request_of
+from memory.services.values import Fix, Request, request_of
 from memory.ui.session import View
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ T = TypeVar("T")
 TAB_KEY = "tab"
 RANKING, WHY_NOT, COMPARE, REPLAY, MAP = "Ranking", "Why not?", "Compare", "Replay", "Map"
 
-_LINK_NAMES = ("trace", "turn", "q", "memory")
+_LINK_NAMES = ("trace", "turn", "q", "of_agent", "in_task", "memory")
 _RESULTS_KEPT = 8
 
 
@@ -28,12 +28,25 @@ class Setup:
     """One position of all the controls."""
 
     changes: Mapping[str, Any] = field(default_factory=dict)  # To the saved policy.
+    limits: Mapping[str, Any] = field(default_factory=dict)  # A trace's caller's own, such as its k.
     filters: Filters = field(default_factory=Filters)
     rerank: bool = True
     ahead: timedelta = timedelta(0)
 
     def policy(self, saved: Policy) -> Policy:
+        return saved.changed(**{**self.limits, **self.changes})
+
+    def to_save(self, saved: Policy) -> Policy:
+        """Only what the person changed. One caller's k is no rule for everyone."""
         return saved.changed(**self.changes)
+
+    def with_fix(self, fix: Fix) -> "Setup":
+        limits = {name: fix.policy.get(name, value) for name, value in self.limits.items()}
+        changes = {
+            name: value for name, value in fix.policy.items() if name not in limits or name in self.changes
+        }
+        filters = replace(self.filters, **fix.filters)
+        return replace(self, changes={**self.changes, **changes}, limits=limits, filters=filters)
 
 
 @dataclass(slots=True)
@@ -45,6 +58,7 @@ class Workbench:
     trace_id: str | None = None  # The stored trace that the question came from.
     live: bool = True  # False while that trace is shown as it was stored.
     selected: str | None = None
+    expected: str | None = None  # The memory that Why not? last explained.
     all_rows: bool = False
     link: Mapping[str, str] | None = None  # What the address last named.
     round: int = 0  # In every widget's key, so that raising it redraws them from this state.
@@ -52,7 +66,7 @@ class Workbench:
 
     def ask(self, query: str, scope: Scope) -> None:
         if self.trace_id:  # Its caller's filters and k were for that question alone.
-            self.setup = self.setup if self.live else Setup()
+            self.setup = replace(self.setup, limits={}) if self.live else Setup()
             self.baseline = Setup()
         self.question, self.scope, self.trace_id, self.selected = Request(query=query), scope, None, None
         self.live = True
@@ -60,8 +74,8 @@ class Workbench:
 
     def open(self, trace: Trace, saved: Policy) -> None:
         request = request_of(trace, saved)
-        changes = {name: value for name, value in request.policy or () if value != getattr(saved, name)}
-        self.setup = self.baseline = Setup(changes=changes, filters=trace.filters, rerank=trace.rerank)
+        limits = {name: value for name, value in request.policy or () if value != getattr(saved, name)}
+        self.setup = self.baseline = Setup(limits=limits, filters=trace.filters, rerank=trace.rerank)
         self.question, self.scope = None if trace.hashed else request, trace.scope
         self.trace_id, self.live, self.selected = trace.id, False, None
         self.round += 1
@@ -69,8 +83,9 @@ class Workbench:
     def move(self, setup: Setup) -> None:
         """Follow the controls. From here on the question is asked of today's store."""
         self.setup, self.live = setup, self.question is not None or self.trace_id is None
-        if self.question:
-            self.put_in_the_address(q=self.question.query)
+        # A stored trace stays in the address, since it has the agent, the task and the filters.
+        if self.trace_id and "turn" not in current_link():
+            self.put_in_the_address(trace=self.trace_id)
 
     def adopt(self, setup: Setup) -> None:
         """Move the controls themselves."""

@@ -106,7 +106,7 @@ class _Gate:
     def _refuse(self, draft: Draft, reason: str) -> None:
         self._run.refusals.append(Skip(f"“{shorten(draft.text, 60)}”", reason))
         if not self._run.dry_run:
-            self._run.unlogged.append(Refusal(draft.text, reason))
+            self._run.unlogged.append(Refusal(draft.text, reason, draft))
 
 
 def _outdated_chunks(uri: str, records: Collection[str], tx: Transaction, run: ImportRun) -> list[Group]:

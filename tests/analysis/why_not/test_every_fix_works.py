@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 from dataclasses import asdict, replace
 from datetime import timedelta
 from functools import partial
@@ -75,15 +76,18 @@ def test_every_offered_fix_works_and_factors_multiply_to_the_score(workspace, en
             answer = engine.why_not(QUERY, memory_id, scope=scope)
             assert_factors_make_the_score(answer.trace, Policy(**policy))
             given_already = memory_id in [item.memory_id for item in answer.trace.evidence]
-            assert (answer.stage in ("retrieved", "gated")) == given_already
+            assert (answer.stage in ("retrieved", "gated", "ignored")) == given_already
+            lead = answer.trace.lead
+            assert (answer.stage == "retrieved") == (lead is not None and lead.memory_id == memory_id)
             if not (fix := answer.fix):
-                assert "no fix" in answer.advice
+                assert re.search("needs no fix|Reword it|Say it again|Ask where", answer.advice)
                 continue
             receipt = fix.plan and engine.apply(fix.plan, scope=scope)
             filters = replace(answer.trace.filters, **fix.filters)
             request = Request(query=QUERY, filters=filters, policy=Policy(**policy | dict(fix.policy)))
             trace = workspace.retriever.recall(request, scope)
-            assert (trace.verdict == "answer") == fix.answered
+            assert trace.verdict == "answer" or not fix.answered
+            assert fix.leads == (trace.lead is not None and trace.lead.memory_id == memory_id)
             assert memory_id in [item.memory_id for item in trace.evidence]
             fixed.add(answer.stage)
             if receipt:

@@ -37,6 +37,7 @@ def test_a_refused_write_is_found_by_its_words_and_can_be_stored_anyway(engine, 
     assert (answer.stage, answer.text) == ("refused", FERRY)
     assert refused.reason in answer.explanation
     carry_out(answer.fix, QUERY)
+    assert engine.get(answer.fix.memory_id, scope=scope).source.type == "web"
     again = why_not(QUERY, answer.memory_id)
     assert (again.stage, again.fix) == ("refused", None)
     assert "needs no fix now" in again.advice
@@ -267,7 +268,7 @@ def test_an_unrelated_memory_is_not_forced_through_the_gate(keep, why_not):
     answer = why_not(QUERY, keep("My sister plays the cello."))
 
     assert (answer.stage, answer.fix) == ("gated", None)
-    assert answer.advice.startswith("There is no fix.")
+    assert "Reword it" in answer.advice
 
 
 def test_several_obstacles_give_the_first_stage_and_one_fix_for_all(
