@@ -52,6 +52,7 @@ def to_row(memory: MemoryRecord) -> dict[str, Any]:
 def terms_column(memory: MemoryRecord) -> str:
     return " ".join(dict.fromkeys(memory.terms))
 
+
 def draft_column(draft: Draft) -> Any:
     """Without its words, which an erasure would not look for here, or its links, which go stale."""
     left_out = {"text", "context", "wordings", "rationale", "goal", "supersedes", "corrects"}
