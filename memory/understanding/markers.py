@@ -24,49 +24,11 @@ FORGET = [
     )
 ]
 # What is left of a target that only points back, as in "forget what I just told you".
-POINTING = frozenset(
-    [
-        "said",
-        "say",
-        "told",
-        "mentioned",
-        "last",
-        "previous",
-        "message",
-        "one",
-        "thing",
-        "earlier",
-        "ever",
-        "bit",
-        "part",
-        "das",
-        "es",
-        "ça",
-        "cela",
-        "eso",
-        "lo",
-        "isso",
-        "그거",
-        "그건",
-        "그것",
-        "그걸",
-        "이거",
-        "이건",
-        "방금",
-        "아까",
-        "말",
-        "말은",
-        "말한",
-        "말했던",
-        "얘기",
-        "내용",
-        "这个",
-        "那个",
-        "それ",
-        "それは",
-        "それを",
-    ]
-)
+_POINTING = """
+    said say told mentioned last previous message one thing earlier ever bit part das es ça cela eso lo isso
+    그거 그건 그것 그걸 이거 이건 방금 아까 말 말은 말한 말했던 얘기 내용 这个 那个 それ それは それを
+"""
+POINTING = frozenset(_POINTING.split())
 _KEEP = any_of("save, store, remember, record, log, keep, memori[sz]e, retain, note, write")
 _THIS = r"(?:(?:any of )?(?:this|that|it)(?: down| one| part| bit)?|the following|what [a-z ]{1,30})"
 _NOT = any_of("""

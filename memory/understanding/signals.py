@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory.core.language.dates import event_time, names_a_time
+from memory.core.language.dates import RECURRING, SCHEDULED, event_time, names_a_time
 from memory.core.language.patterns import normalise, words_of
 from memory.core.language.staleness import sensitivity_of
-from memory.core.language.tense import RECURRING, SCHEDULED
 from memory.core.reading import Act
 from memory.core.record import Kind, Sensitivity, Tier
 from memory.core.text import sentences
@@ -18,7 +17,6 @@ from memory.understanding.questions import STANDING_INSTRUCTION, asks_to_remembe
 from memory.understanding.small_talk import gist
 
 _PRECEDENCE = (Kind.DECISION, Kind.PREFERENCE, Kind.FACT, Kind.PLAN, Kind.NOTE)
-_LONGEST_SCRAP = 12  # Words.
 _LONGEST_REMARK = 3  # Sentences. In anything longer, one "I like" does not make it all a preference.
 
 
@@ -60,18 +58,16 @@ def overall_kind(kinds: Sequence[Kind]) -> Kind:
 
 
 def _assess_sentence(text: str, said_at: datetime) -> Signals | None:
-    core = gist(normalise(text))
-    length, personal = len(words_of(core)), cues.FIRST_PERSON.found_in(core)
-    is_boilerplate = length <= _LONGEST_SCRAP and not personal and cues.BOILERPLATE.found_in(core)
-    if is_boilerplate or act_of(text)[0] in (Act.ASKS, Act.SMALL_TALK):
+    if act_of(text)[0] in (Act.ASKS, Act.SMALL_TALK):
         return None
+    core = gist(normalise(text))
     dated, specific, asserts = names_a_time(core), is_specific(text), cues.ASSERTION.found_in(core)
     event_at = event_time(text, said_at) if dated else None
     kind = _kind(core, specific=specific, ahead=event_at is not None)
     # Loving the rain is not a forecast.
     sensitivity = sensitivity_of(core, may_be_news=kind not in (Kind.DECISION, Kind.PREFERENCE))
     to_remember = asks_to_remember(core)
-    is_whole = length >= (3 if core.isascii() else 2)  # Korean says in two words what English says in three.
+    is_whole = len(words_of(core)) >= (3 if core.isascii() else 2)  # Korean needs a word less.
     doubts = cues.HEDGE.found_in(core) + cues.VAGUE.found_in(core) + (not is_whole)
     strengths = specific + (asserts or kind not in (Kind.FACT, Kind.NOTE))
     return Signals(
@@ -93,7 +89,9 @@ def _kind(core: str, *, specific: bool, ahead: bool) -> Kind:
     is_own_taste = cues.PREFERENCE.found_in(core) and not cues.SOMEONE_ELSE.found_in(core)
     if is_own_taste or (STANDING_INSTRUCTION.found_in(core) and not asks_to_remember(core)):
         return Kind.PREFERENCE
-    intends = cues.INTENTION.found_in(core) or (ahead and SCHEDULED.found_in(core))
+    intends = (
+        cues.INTENTION.found_in(core) or cues.TO_DO.found_in(core) or (ahead and SCHEDULED.found_in(core))
+    )
     return Kind.PLAN if intends and not RECURRING.found_in(core) else Kind.FACT
 
 
@@ -107,11 +105,8 @@ def _tier(core: str, kind: Kind, sensitivity: Sensitivity, *, ahead: bool) -> Ti
 def _importance(core: str, kind: Kind, sensitivity: Sensitivity) -> float:
     if kind is Kind.NOTE:
         return 0.25
-    if (
-        kind in (Kind.DECISION, Kind.PREFERENCE)
-        or cues.CONSTRAINT.found_in(core)
-        or cues.ERROR.found_in(core)
-    ):
+    is_costly = cues.CONSTRAINT.found_in(core) or cues.ERROR.found_in(core)
+    if is_costly or kind in (Kind.DECISION, Kind.PREFERENCE):
         return 0.75
     if sensitivity is Sensitivity.HIGH:
         return 0.35

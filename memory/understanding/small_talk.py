@@ -2,54 +2,31 @@
 
 from memory.core.language.patterns import any_of, rule, words_of
 
-_GREETING = any_of("""
-    hi+, hey+, hello+, hiya, howdy, yo, good (?:morning|afternoon|evening|night), bye+, goodbye, thanks,
-    thank you, congrats, congratulations
-""")
+_GREETING = any_of(
+    "hi+, hey+, hello+, good (?:morning|afternoon|evening|night), (?:good)?bye, thanks, thank you"
+)
 _INTERJECTION = any_of("""
-    ok+, okay, k+, alright, all right, yes+, yeah+, yep, yup, yea, nope, nah, oh+, ah+, aw+, ooh+, um+, uh+,
-    hm+, mm+, huh, wow+, whoa, ugh, oops, omg, lol+, lmf?ao, rofl, a?(?:ha){2,9}h?, ha, (?:he){2,9}, heh,
-    yay, well, so, and, anyways?, btw, by the way, actually, please, sorry
+    ok+, okay, k, alright, yes+, yeah+, yep, yup, nope, nah, oh+, ah+, aw+, um+, uh+, hm+, wow+, ugh, oops,
+    omg, lol+, (?:ha|he){2,9}, yay, well, so, and, anyways?, btw, by the way, actually, please, sorry,
+    [ㄱ-ㅣ]++, 안녕(?:하세요)?, 네+, 넵, 예, 응+, 어+, 아+, 오+, 와+, 음+, 헐, 야, 참, 아니, 그래, 오케이,
+    근데, 그런데, 그럼, 그리고, 혹시, 맞다
 """)
+# One that is missing here is stored as a remark, which costs only a row.
 _PLEASANTRY = any_of("""
-    no, sure, right, cool, nice, great, good, fine, awesome, perfect, amazing, excellent, sweet, neat, true,
-    interesting, exactly, indeed, totally, absolutely, definitely, of course, really, agreed, understood,
-    noted, got it, gotcha, i see, i know, will do, me too, same, you too, fair enough, never ?mind, nvm,
-    (?:that )?makes sense, (?:that )?sounds (?:good|great|fine), no (?:problem|worries|way), np, my bad,
-    thx, ty, tysm, cheers, many thanks, (?:thanks|thank you) (?:a (?:lot|ton|bunch)|(?:so|very) much|again),
-    for (?:that|everything|(?:the|your) help|helping|asking|sharing), (?:i |much )?appreciated?(?: it)?,
-    (?:you are )?welcome, (?:that|this) (?:helps|helped|works), (?:good|great|nice) (?:job|work|one),
-    well done, good luck, morning, night, gm, gn, cya, see (?:you|ya)(?: later| soon| tomorrow| around)?,
-    later, take care, (?:talk|catch)(?: to)?(?: you)? (?:soon|later), ttyl, brb, long time no see, sup,
-    have an? (?:good|great|nice) (?:day|one|night|weekend), (?:nice|good|great) to (?:meet|see) you,
-    how are (?:you|things)(?: doing)?(?: today)?, how have you been, how is it going, what is up,
-    again, then, there, everyone, all, guys, man, dude, mate, buddy, xd, d, p
-""")
-_KO_INTERJECTION = any_of("""
-    [ㄱ-ㅣ]++, 안녕(?:하세요|하십니까)?, 하이, 헬로, 네+, 넵, 넹, 예, 응+, 웅, 어+, 아+, 오+, 와+, 우와, 음+,
-    흠+, 헐, 아하, 앗, 야, 참, 아니, 그래, 오케이, 오키, 근데, 그런데, 그럼, 그리고, 혹시, 저기요?, 맞다
-""")
-_KO_PLEASANTRY = any_of("""
-    안녕히 (?:가|계|주무)세요, 반가워요?, 반갑(?:다|습니다), 고마워[요용]?, 고맙(?:다|습니다),
-    감사(?:합니다|해요?|드려요|드립니다|요)?, 땡큐, 알겠(?:어요?|습니다|다|음), 알았(?:어요?|다|음), 좋아요?,
-    좋(?:네요?|다|습니다), 그래요, 그렇(?:구나|군요?|네요?|지|죠), 맞(?:아요?|네요?|습니다),
-    아니(?:요|야|에요), 아뇨, 괜찮(?:아요?|습니다), 미안(?:해요?|합니다)?, 죄송(?:해요|합니다), 대박, 굿,
-    최고, 수고(?:해요?|했어요?|하세요|하셨(?:어요|습니다))?,
-    잘 (?:자요?|가요?|있어|지내요?|지냈어요?|부탁(?:해요?|드려요|드립니다)),
-    좋은 (?:아침|하루)(?:이에요|입니다|이야| 보내(?:세요)?| 되세요)?,
-    (?:또|내일|다음에|나중에|이따) (?:봐요?|보자|봬요), 바이, 오랜만(?:이야|이에요|입니다)?,
-    [하히헤호흐]{2,9}, 화이팅, 파이팅, 정말, 진짜, 너무, 완전, 그러게요?, 그치, 도와줘서, 알려줘서
+    no, sure, right, cool, nice, great, good, fine, awesome, perfect, exactly, of course, understood, noted,
+    got it, i see, will do, you too, never ?mind, (?:that )?(?:makes sense|sounds good|helps), thx, cheers,
+    no (?:problem|worries), a lot, (?:so|very) much, for (?:the|your) help, see you(?: later| soon)?, again,
+    congrats, congratulations, (?:good|great|nice) (?:luck|job), absolutely, definitely, totally, agreed,
+    (?:i )?appreciate it, sounds great, (?:good|nice) to (?:see|meet) you, take care, how have you been,
+    there, how are you(?: doing)?, how is it going, what is up, (?:반가|고마)워요?, 좋은 아침, 잘 [자가]요?,
+    (?:감사|미안|죄송)(?:해요?|합니다), (?:고맙|반갑|알겠|알았|괜찮|좋|맞)(?:[어아네]요?|습니다), 정말, 너무
 """)
 
-_PHRASE = rule(rf"""
-    (?: {_PLEASANTRY} | {_GREETING} | {_INTERJECTION} | {_KO_PLEASANTRY} | {_KO_INTERJECTION} )
-    [ㄱ-ㅣ]* (?:\s|$)
-""")
+_PHRASE = rule(rf"(?: {_GREETING} | {_PLEASANTRY} | {_INTERJECTION} ) [ㄱ-ㅣ]* (?:\s|$)")
 _GREETING_BY_NAME = rule(rf"{_GREETING} \s [a-z]+ $")
 _OPENER = rf"""
     (?:hi|hey|hello|thanks) \s [a-z]+ (?=,) | (?:hi|hey) \s there | (?:no|right|cool|great) (?=,)
-  | {_GREETING} | {_INTERJECTION} | {_KO_INTERJECTION} | also | but | wait | fyi | then | just
-  | quick \s question
+  | {_GREETING} | {_INTERJECTION} | also | but | wait | fyi | then | just | quick \s question
 """
 _OPENING = rule(rf"\W* (?: (?:{_OPENER}) (?![-'\w]) \W++ (?=\w) ){{0,6}}")
 _TRAILING = rule(rf"\s (?: {any_of('lol, haha, please, thanks, thank you, thx, btw, tho, though')} ) $")

@@ -45,6 +45,7 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
     factuality = draft.factuality or (Factuality.QUOTED if is_document else Factuality.OBSERVED)
     kind = _kind(draft, signals, factuality)
     own_words = draft.source.type is SourceType.CHAT and factuality is Factuality.OBSERVED
+    is_banner = draft.source.type is SourceType.WEB and not signals.has_fact  # Or a menu: it states nothing.
     memory = MemoryRecord(
         id=new_id(),
         scope=replace(scope, task=None) if kind is Kind.PREFERENCE else scope,
@@ -68,7 +69,7 @@ def _memory(draft: Draft, scope: Scope, policy: Policy, now: datetime) -> Memory
         event_at=signals.event_at,
         importance=signals.importance if draft.importance is None else draft.importance,
         confidence=_CONFIDENCE[factuality] if draft.confidence is None else draft.confidence,
-        quality=signals.quality,
+        quality=signals.quality / 2 if is_banner else signals.quality,
         sensitivity=draft.sensitivity or signals.sensitivity,
         tags=draft.tags,
         metadata=draft.metadata,

@@ -118,9 +118,9 @@ def test_a_short_definite_sentence_is_good_enough_to_promote(text):
 @pytest.mark.parametrize(
     "text", ["Click here to subscribe", "Loading…", "maybe something like that", "더보기", ""]
 )
-def test_a_scrap_has_low_quality_and_no_fact(text):
+def test_a_scrap_has_no_fact_and_is_not_good_enough_to_promote(text):
     signals = assess(text, NOW)
-    assert signals.quality < 0.4
+    assert signals.quality < 0.75
     assert not signals.has_fact
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from memory.core.language.claims import Role, plainly_differ, restates, revalues
+from memory.core.language.claims import claim_of, plainly_differ, restates, revalues
 from memory.core.message import Message
 from memory.core.pair import Basis, Label
 from memory.core.record import MemoryRecord, SourceType
 from memory.core.text import shorten
-from memory.lifecycle.review.proposal import claim_in, oldest_first
+from memory.lifecycle.review.proposal import oldest_first
 from memory.models.interfaces import ChatModel
 from memory.understanding.changes import reads_as_update
 
@@ -37,14 +37,14 @@ class _Labels(BaseModel):
 
 def label_by_rule(one: MemoryRecord, other: MemoryRecord, cosine: float) -> tuple[Label, Basis]:
     """For two memories of one scope, speaker and factuality. No cosine makes two of them duplicates."""
-    first, second = claim_in(one), claim_in(other)
+    first, second = claim_of(one.text), claim_of(other.text)
     if _subject(one) != _subject(other):
         return Label.UNRELATED, Basis.DIFFERENT
     if one.disagrees_with(other):
         # Writing links these, and a person may have said since that both are true.
         return Label.UNRELATED, Basis.DIFFERENT
     if restates(first, second) and could_be_merged(one, other):
-        return Label.DUPLICATE, Basis.SAME_CLAIM if set(first.all) == set(second.all) else Basis.MORE_DETAIL
+        return Label.DUPLICATE, Basis.SAME_CLAIM if first.setting == second.setting else Basis.MORE_DETAIL
     if revalues(first, second):
         return Label.UPDATE, Basis.OTHER_VALUE
     earlier, later = oldest_first((one, other))
@@ -55,13 +55,13 @@ def label_by_rule(one: MemoryRecord, other: MemoryRecord, cosine: float) -> tupl
 
 def could_be_merged(one: MemoryRecord, other: MemoryRecord) -> bool:
     """What has to agree, whoever says that they are duplicates."""
-    first, second = claim_in(one), claim_in(other)
+    first, second = claim_of(one.text), claim_of(other.text)
     is_relative = first.is_relative or second.is_relative
     return (
-        sorted(first.of(Role.VALUE)) == sorted(second.of(Role.VALUE))
+        sorted(first.values) == sorted(second.values)
         and first.negations == second.negations
-        and first.names <= set(second.all)
-        and second.names <= set(first.all)
+        and first.names <= second.all
+        and second.names <= first.all
         and (one.event_at, one.done, one.rationale) == (other.event_at, other.done, other.rationale)
         and (not is_relative or one.occurred_at.date() == other.occurred_at.date())
     )

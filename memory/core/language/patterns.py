@@ -15,46 +15,33 @@ _LIST_SEPARATOR = re.compile(r",\s+")
 _HANGUL = re.compile("[가-힣]")
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
 
-_NEGATED = ("do", "does", "did", "is", "are", "was", "were", "has", "have", "had", "should", "would", "could")
-_BEFORE_IS = ("what", "where", "when", "who", "how", "that", "there", "here", "he", "she")
-_CONTRACTIONS = {
-    **{f"{verb}n't": f"{verb} not" for verb in _NEGATED},
-    **{f"{word}'s": f"{word} is" for word in _BEFORE_IS},
-    **{f"{word}'ve": f"{word} have" for word in ("i", "we", "you", "they")},
-    **{f"{word}'re": f"{word} are" for word in ("you", "they", "what")},
-    "i'm": "i am",
-    "can't": "can not",
-    "won't": "will not",
-    "let's": "let us",
-}
-_SPELLINGS = {
-    **_CONTRACTIONS,
-    **{short.replace("'", ""): full for short, full in _CONTRACTIONS.items()},
-    # Without their apostrophes these are other words: "well", "were", "id".
-    **{f"{word}'ll": f"{word} will" for word in ("i", "we", "you", "he", "she", "it", "they")},
-    **{f"{word}'d": f"{word} would" for word in ("i", "we", "you")},
-    **{f"{word}'d": f"{word} did" for word in ("what", "where", "when", "how")},
-    **dict.fromkeys(("it's", "its"), "it is"),
-    **dict.fromkeys(("pls", "plz"), "please"),
-    **dict.fromkeys(("tmr", "tmrw"), "tomorrow"),
-    **dict.fromkeys(("favorite", "fav", "fave"), "favourite"),
-    "we're": "we are",
-    "name's": "name is",
-    "cannot": "can not",
-    "gonna": "going to",
-    "wanna": "want to",
-    "gotta": "have to",
-    "u": "you",
+_SPELLINGS = {"can't": "can not", "cant": "can not", "cannot": "can not", "won't": "will not", "im": "i am"}
+_SPELLINGS |= {"let's": "let us", "lets": "let us", "ive": "i have", "gonna": "going to", "u": "you"}
+_SPELLINGS |= {
     "ur": "your",
-    "wat": "what",
-    "abt": "about",
+    "pls": "please",
+    "tmrw": "tomorrow",
+    "favorite": "favourite",
+    "fave": "favourite",
 }
+_ENDINGS = {"nt": "not", "s": "is", "m": "am", "ve": "have", "re": "are", "ll": "will", "d": "would"}
+_CONTRACTION = re.compile(
+    r"(do|does|did|is|are|was|were|has|have|had|should|would|could)(n'?t)"
+    r"|(what|where|when|who|how|that|there|here|he|she|it|name(?='))('?s)"
+    r"|([a-z]+)('(?:m|ve|re|ll|d))"
+)
 
 
 def normalise(text: str) -> str:
     """Lower case, single spaces, and contractions spelled out, so that a rule needs one spelling."""
-    line = " ".join(text.translate(_QUOTES).lower().split())
-    return _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), line)
+    return _WORD.sub(_spelled_out, " ".join(text.translate(_QUOTES).lower().split()))
+
+
+def _spelled_out(word: re.Match[str]) -> str:
+    if short := _CONTRACTION.fullmatch(word[0]):
+        start, ending = filter(None, short.groups())
+        return start + " " + _ENDINGS[ending.replace("'", "")]
+    return _SPELLINGS.get(word[0], word[0])
 
 
 def words_of(text: str) -> list[str]:
@@ -75,7 +62,7 @@ def rule(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
-def syllables_ending_in(final: str, *, but: str = "") -> str:
+def _syllables_ending_in(final: str, *, but: str = "") -> str:
     """A character class of the Hangul syllables with this final consonant, which is where tense lives."""
     codes = range(_FIRST_SYLLABLE + _FINALS.index(final), _FIRST_SYLLABLE + _SYLLABLES, len(_FINALS))
     return f"[{''.join(chr(code) for code in codes if chr(code) not in but)}]"
@@ -98,8 +85,8 @@ class Cue:
         return self._korean.sub(" ", self._english.sub(" ", normalised))
 
 
-KO_PAST = syllables_ending_in("ㅆ", but="있겠")
-KO_WILL = syllables_ending_in("ㄹ")
+KO_PAST = _syllables_ending_in("ㅆ", but="있겠")
+KO_WILL = _syllables_ending_in("ㄹ")
 KO_WORD_START = "(?<![가-힣])"
 KO_WORD_END = "(?![가-힣])"
 

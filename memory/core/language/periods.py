@@ -1,91 +1,107 @@
-"""Stretches of the calendar that are named from the present: "yesterday", "next week", "이번 달"."""
+"""The stretches of the calendar that a text names: "yesterday", "last week", "in October", "3월 14일"."""
 
-from datetime import UTC, date, datetime, time, timedelta
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+
+from dateutil.relativedelta import relativedelta
 
 from memory.core.clock import as_utc
-from memory.core.language.patterns import KO_WORD_START, any_of, normalise, rule
+from memory.core.language.patterns import normalise, rule
+from memory.core.text import MONTHS
 
 Period = tuple[datetime, datetime]
 
-_DAYS = {
-    "day before yesterday, 그저께, 그제": -2,
-    "yesterday, last night, 어제, 어젯밤": -1,
-    "today, tonight, this (?:morning|afternoon|evening), 오늘": 0,
-    "day after tomorrow, 내일 모레, 모레": 2,
-    "tomorrow, 내일, 낼(?![가-힣])": 1,
-}
-_STEPS = {
-    "last, previous, 지난, 저번, 작(?=년)": -1,
-    "this, 이번, 금(?=주에|년), 올(?=해)": 0,
-    "next, coming, 다음, 담, 내(?=년)": 1,
-    "다다음": 2,
-}
-_UNITS = {
-    "weekend, 주말": "weekend",
-    "week, 주(?![문소제식택차간])": "week",
-    "month, 달": "month",
-    "year, 해, 년": "year",
-}
+_DAYS = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0}
+_DAYS |= {"tomorrow": 1, "day after tomorrow": 2, "그저께": -2, "어제": -1, "오늘": 0, "내일": 1, "모레": 2}
+_STEPS = {"last": -1, "this": 0, "next": 1, "지난": -1, "저번": -1, "이번": 0, "다음": 1}
+_STEPS |= {"작": -1, "올": 0, "내": 1}  # Of years only.
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "한": 1, "두": 2, "세": 3}
+_UNITS = {"day": relativedelta(days=1), "week": relativedelta(weeks=1), "month": relativedelta(months=1)}
+_UNITS |= {"year": relativedelta(years=1), "weekend": relativedelta(weeks=1)}
+_KO_UNITS = {"일": "day", "주": "week", "주말": "weekend", "달": "month", "개월": "month", "년": "year"}
+_MONTHS = [name[:3].lower() for name in MONTHS]
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun", *"월화수목금토일"]
 
-STEP = any_of(", ".join(_STEPS))
-PERIOD = rf"""
-    (?<![a-z]) {KO_WORD_START}
-    (?: (?P<day> {any_of(", ".join(_DAYS))} )
-      | (?P<step> {STEP} ) \s? (?P<unit> {any_of(", ".join(_UNITS))} )
-      | (?: the \s weekend | 주말 ) )
-    (?![a-z])
-"""
-_PERIOD = rule(PERIOD)
-_DAY_RULES = [(rule(any_of(names)), offset) for names, offset in _DAYS.items()]
-_STEP_RULES = [(rule(any_of(names)), step) for names, step in _STEPS.items()]
-_UNIT_RULES = [(rule(any_of(names)), unit) for names, unit in _UNITS.items()]
+_MONTH_NAME = "|".join((*MONTHS, *_MONTHS, "sept")).lower()
+_MONTH = rf"(?! (?<=this\s)may\s | may\s(?:be|have|not)\b ) (?P<month>{_MONTH_NAME}) \b (?!'s)"
+_WEEKDAY = r"(?P<weekday> (?:mon|tues|wednes|thurs|fri|satur|sun)day | [월화수목금토일]요일 )"
+_DAY, _YEAR = r"(?<![\w./-]) (?P<day>\d\d?) (?:st|nd|rd|th)? \b", r"(?P<year> (?:19|20)\d\d )"
+_STEP = r"\b (?P<step> last | this | next | 지난 | 저번 | 이번 | 다음 | [작내](?=년) | 올(?=해) )"
+_KO_YEAR = rf"(?: (?:{_YEAR}|{_STEP}) (?P<of_year>[년해])? \s? )?"
+_COUNT = rf"(?<!\w) (?P<count> \d{{1,3}} | {'|'.join(_COUNTS)} )"
+DAY_NAME = f"{_MONTH_NAME} | {_WEEKDAY}"
+RELATIVE = rule(rf"""
+    (?<![a-z]) (?P<named> {"|".join(map(re.escape, _DAYS))} ) (?![a-z])
+  | {_STEP} \s? (?P<unit> (?:weekend|week|month|year)\b | 주말 | 주(?![문소제식택차간]) | [달해년] )
+""")
+_FORMS = [  # Most specific first.
+    rule(rf"(?<![a-z\d./-]) {_YEAR} [-/.] (?P<month>\d\d?) [-/.] (?P<day>\d\d?) (?![.-]?\d)"),
+    rule(rf"{_DAY} \s (?:of\s)? {_MONTH} (?: ,?\s {_YEAR} )?"),
+    rule(rf"\b {_MONTH} \.? \s (?:the\s)? {_DAY} (?: ,?\s {_YEAR} )?"),
+    rule(rf"{_KO_YEAR} (?<!\d) (?P<month>\d\d?) 월 (?: \s? (?P<day>\d\d?) 일 )?"),
+    rule(rf"\b {_MONTH} \s {_YEAR} \b"),
+    rule(rf"(?: (?<=\b(?:in|by|to|of)\s) | (?<=\bfor\s) | (?<=until\s) | {_STEP}\s ) {_MONTH}"),
+    rule(rf"(?: {_STEP} \s? (?:week\s|주\s?)? )? {_WEEKDAY} (?![a-z])"),
+    rule(rf"(?<=\bin\s) {_COUNT} \s (?P<unit>day|week|month|year) s? \b"),
+    rule(rf"{_COUNT} \s? (?P<unit>일|주|달|개월|년) \s? [뒤후]"),
+    RELATIVE,
+]
 
 
-def period_named(text: str, now: datetime) -> Period | None:
-    """The first period that the text names: its first instant, and the first instant after it, in UTC."""
-    try:
-        days = days_named(normalise(text), as_utc(now).date())
-    except (OverflowError, ValueError):  # Off the end of the calendar.
-        return None
-    return (_midnight(days[0]), _midnight(days[1])) if days else None
+def period_named(text: str, now: datetime, *, ahead: bool = False) -> Period | None:
+    """The most exact period that the text names: its first instant, and the first after it, in UTC."""
+    return next((period for _, period in periods_in(normalise(text), now, ahead=ahead)), None)
+
+
+def periods_in(normalised: str, now: datetime, *, ahead: bool) -> Iterator[tuple[re.Match[str], Period]]:
+    """A bare "October" or "Friday" is the latest to have begun, or with `ahead` the next to end."""
+    for form in _FORMS:
+        for mention in form.finditer(normalised):
+            with suppress(OverflowError, ValueError):  # 31 February, or off the end of the calendar.
+                first, length = _read(mention.groupdict(), as_utc(now).date(), ahead=ahead)
+                start = datetime.combine(first, time.min, UTC)
+                yield mention, (start, start + length)
+        normalised = form.sub(lambda found: "_" * len(found[0]), normalised)  # "3 May" is not also "May".
 
 
 def without_periods(normalised: str) -> str:
-    return _PERIOD.sub(" ", normalised)
+    for form in _FORMS:
+        normalised = form.sub(" ", normalised)
+    return normalised
 
 
-def days_named(normalised: str, today: date) -> tuple[date, date] | None:
-    """The first day of the period, and the day after its last. Weeks start on Monday."""
-    named = _PERIOD.search(normalised)
-    if named is None:
-        return None
-    if named["day"]:
-        offset = next(offset for names, offset in _DAY_RULES if names.match(normalised, named.start()))
-        return today + timedelta(days=offset), today + timedelta(days=offset + 1)
-    if not named["unit"]:
-        return _days_of("weekend", 0, today)
-    unit = next(unit for names, unit in _UNIT_RULES if names.match(named["unit"]))
-    return _days_of(unit, step_of(normalised[named.start() :]), today)
+def _read(parts: dict[str, str], today: date, *, ahead: bool) -> tuple[date, relativedelta]:
+    """A mention's first day, and its length. Weeks start on Monday."""
+    day, step = _UNITS["day"], _STEPS.get(parts.get("step", ""))
+    if parts.get("month"):
+        return _on_the_calendar(parts, today, step, ahead=ahead)
+    if parts.get("named"):
+        return today + day * _DAYS[parts["named"]], day
+    if name := parts.get("weekday"):
+        gap = _WEEKDAYS.index(name[:3].removesuffix("요일")) % 7 - today.weekday()
+        if step is None or (ahead and step == 0):
+            return today + day * ((gap % 7 or 7) if ahead else -(-gap % 7)), day
+        return today + day * (gap + 7 * step), day
+    unit = _KO_UNITS.get(parts["unit"].replace("해", "년"), parts["unit"])
+    if count := parts.get("count"):
+        return today + _UNITS[unit] * (_COUNTS.get(count) or int(count)), day
+    starts = {"year": today.replace(month=1, day=1), "month": today.replace(day=1)}
+    first = starts.get(unit, today - day * today.weekday()) + _UNITS[unit] * (step or 0)
+    return (first + day * 5, day * 2) if unit == "weekend" else (first, _UNITS[unit])
 
 
-def step_of(phrase: str) -> int:
-    """How far a phrase that starts with a `STEP` moves: -1 for "last", 0 for "this", 1 for "next"."""
-    return next(step for names, step in _STEP_RULES if names.match(phrase))
-
-
-def month_start(day: date, months_ahead: int) -> date:
-    years, month = divmod(day.month - 1 + months_ahead, 12)
-    return date(day.year + years, month + 1, 1)
-
-
-def _days_of(unit: str, step: int, today: date) -> tuple[date, date]:
-    if unit == "year":
-        return date(today.year + step, 1, 1), date(today.year + step + 1, 1, 1)
-    if unit == "month":
-        return month_start(today, step), month_start(today, step + 1)
-    monday = today + timedelta(weeks=step, days=-today.weekday())
-    return monday + timedelta(days=5 if unit == "weekend" else 0), monday + timedelta(weeks=1)
-
-
-def _midnight(day: date) -> datetime:
-    return datetime.combine(day, time.min, UTC)
+def _on_the_calendar(
+    parts: dict[str, str], today: date, step: int | None, *, ahead: bool
+) -> tuple[date, relativedelta]:
+    month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.index(parts["month"][:3]) + 1
+    named, now = (month, int(parts.get("day") or today.day)), (today.month, today.day)
+    if step is None or not parts.get("of_year"):  # "Last May" is the latest, and "next May" the coming one.
+        step = (
+            int(named < now)
+            if (ahead if step is None else step >= 0)
+            else -(named >= now if step else named > now)
+        )
+    first = date(int(parts.get("year") or today.year + step), month, int(parts.get("day") or 1))
+    return first, _UNITS["day" if parts.get("day") else "month"]

@@ -1,7 +1,7 @@
 """How soon what a sentence says stops being true. It takes a plain sign, since it shortens a life."""
 
+from memory.core.language.dates import RECURRING
 from memory.core.language.patterns import Cue
-from memory.core.language.tense import RECURRING
 from memory.core.record import Sensitivity
 
 _VOLATILE = Cue(

@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import product
 
-from memory.core.language.claims import Role
+from memory.core.language.claims import claim_of
 from memory.core.pair import Basis, Label, Pair, pair_ids
 from memory.core.plan import Change, Group, Job, Plan
 from memory.core.record import MemoryRecord, Status, new_id
 from memory.core.scope import Scope
-from memory.lifecycle.review.proposal import Partition, Proposal, claim_in, entangled, oldest_first
+from memory.lifecycle.review.proposal import Partition, Proposal, entangled, oldest_first
 from memory.store.database.store import Transaction
 from memory.store.memories.reads import Memories
 
@@ -81,13 +81,9 @@ def _grouped(pairs: Sequence[Pair], rejected: Collection[tuple[str, str]]) -> Pa
 def _proposal(members: Sequence[MemoryRecord], links: Sequence[Pair]) -> Proposal:
     basis = next(basis for basis in _REASONS if any(pair.basis is basis for pair in links))
     newest_first = oldest_first(members)[::-1]
-    # Keep the most detailed wording. If they all make the same claim, there is no need to compare them.
-    details = (
-        {}
-        if basis is Basis.SAME_CLAIM
-        else {m.id: len(claim_in(m).of(Role.CONTENT, Role.DETAIL)) for m in members}
+    best = max(
+        newest_first, key=lambda m: (len(claim_of(m.text).setting), m.quality, m.references, -len(m.text))
     )
-    best = max(newest_first, key=lambda m: (details.get(m.id, 0), m.quality, m.references, -len(m.text)))
     return Proposal(
         job=Job.MERGE,
         memory=best,

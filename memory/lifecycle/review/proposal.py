@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from memory.core.language.claims import Claim, claim_of
 from memory.core.plan import Job
-from memory.core.record import Kind, MemoryRecord
+from memory.core.record import MemoryRecord
 from memory.store.memories.review import ReviewQueries
 
 
@@ -66,10 +65,6 @@ def entangled(proposals: Sequence[Proposal], review: ReviewQueries) -> list[list
     for proposal in proposals:
         together.setdefault(id(rows.set_of(proposal.memory.id)), []).append(proposal)
     return list(together.values())
-
-
-def claim_in(memory: MemoryRecord) -> Claim:
-    return claim_of(memory.text, is_preference=memory.kind is Kind.PREFERENCE)
 
 
 def oldest_first(memories: Iterable[MemoryRecord]) -> list[MemoryRecord]:

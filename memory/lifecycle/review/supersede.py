@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 
-from memory.core.language.claims import Role, revalues
+from memory.core.language.claims import claim_of, revalues
 from memory.core.pair import Basis, Label, pair_ids
 from memory.core.plan import Group, Job, Plan
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
-from memory.lifecycle.review.proposal import Proposal, claim_in, entangled, oldest_first
+from memory.lifecycle.review.proposal import Proposal, entangled, oldest_first
 from memory.store.database.store import Transaction
 from memory.writing.edits import replacements
 
@@ -68,8 +68,8 @@ def _with_another_value(memories: Iterable[MemoryRecord]) -> Iterator[_Couple]:
     """One speaker's statements that differ in a number or a date, each with the one before it."""
     alike: dict[object, list[MemoryRecord]] = {}
     for memory in oldest_first(memories):
-        if (claim := claim_in(memory)).of(Role.VALUE):
-            said = frozenset(claim.of(Role.CONTENT, Role.MARKER))
+        if (claim := claim_of(memory.text)).values:
+            said = claim.gist
             alike.setdefault((memory.scope, memory.source.speaker, memory.context, said), []).append(memory)
     couples = (couple for series in alike.values() for couple in pairwise(series))
-    return (couple for couple in couples if revalues(*map(claim_in, couple)))
+    return ((old, new) for old, new in couples if revalues(claim_of(old.text), claim_of(new.text)))

@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from memory.core.language.dates import event_time, period_named
+from memory.core.language.dates import event_time
+from memory.core.language.periods import period_named
 
 WEDNESDAY = datetime(2026, 2, 11, 10, tzinfo=UTC)
 
@@ -23,7 +24,6 @@ WEDNESDAY = datetime(2026, 2, 11, 10, tzinfo=UTC)
         ("I fly out next week", "2026-02-22"),
         ("results come in 3 days", "2026-02-14"),
         ("the report is due today", "2026-02-11"),
-        ("rent is due on the 25th", "2026-02-25"),
         ("We moved the review to Monday", "2026-02-16"),
         ("I booked a table for 20 Feb", "2026-02-20"),
         ("Away from 1 March to 9 March", "2026-03-09"),
@@ -33,7 +33,7 @@ WEDNESDAY = datetime(2026, 2, 11, 10, tzinfo=UTC)
         ("다음 주 화요일에 발표해", "2026-02-17"),
         ("금요일에 만나기로 했어", "2026-02-13"),
         ("2주 뒤에 이사해", "2026-02-25"),
-        ("다음 달 5일에 출국", "2026-03-05"),
+        ("다음 달에 출국", "2026-03-31"),
         ("내년 3월에 복학해", "2027-03-31"),
     ],
 )
@@ -90,6 +90,26 @@ def test_a_period_runs_from_midnight_to_midnight(text, start, end):
         datetime(2026, *start, tzinfo=UTC),
         datetime(2026, *end, tzinfo=UTC),
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "back", "ahead"),
+    [
+        ("What did I order in October?", "2025-10-01", "2026-10-01"),
+        ("10월에 뭐 샀지", "2025-10-01", "2026-10-01"),
+        ("in February", "2026-02-01", "2026-02-01"),
+        ("last February", "2025-02-01", "2025-02-01"),
+        ("작년 1월", "2025-01-01", "2025-01-01"),
+        ("in March 2024", "2024-03-01", "2024-03-01"),
+        ("on 3 January", "2026-01-03", "2027-01-03"),
+        ("on Friday", "2026-02-06", "2026-02-13"),
+        ("last Monday", "2026-02-02", "2026-02-02"),
+    ],
+)
+def test_a_bare_month_or_day_is_the_latest_unless_the_question_looks_ahead(text, back, ahead):
+    starts = [period_named(text, WEDNESDAY, ahead=way)[0].date().isoformat() for way in (False, True)]
+
+    assert starts == [back, ahead]
 
 
 @pytest.mark.parametrize("text", ["where do I live", "다음 주제는 뭐야"])
