@@ -8,8 +8,11 @@ from memory.core.text import sentences
 from memory.core.trace import Evidence
 from memory.core.turn import CheckedSentence, Citation, Grounding
 
-MARKER = re.compile(r"\[(\d{1,4}(?:, ?\d{1,4}){0,20})\]")
+# Evidence is numbered from 1, so `items[0]` cites nothing.
+MARKER = re.compile(r"\[([1-9]\d{0,3}(?:, ?\d{1,4}){0,20})\]")
 
+_CODE_BLOCK = re.compile(r"^ *(`{3,}|~{3,})[^`\n]*\n.*?(?:^ *\1|\Z)", re.S | re.M)
+_CODE_SPAN = re.compile(r"(`{1,3})[^`\n]+\1")
 _OPENING_MARKERS = re.compile(rf"(?:{MARKER.pattern}[ .]?)+")
 _LIST_NUMBER = re.compile(r"^\d+[.)](?: |$)")
 
@@ -29,8 +32,9 @@ def check_sentences(
 ) -> tuple[CheckedSentence, ...]:
     by_number = {item.number: item for item in evidence}
     checked = []
-    for sentence in _with_their_markers(sentences(reply)):
-        numbers = tuple(dict.fromkeys(int(n) for found in MARKER.findall(sentence) for n in found.split(",")))
+    for sentence in _with_their_markers(sentences(_CODE_BLOCK.sub("", reply))):
+        markers = MARKER.findall(_CODE_SPAN.sub("", sentence))
+        numbers = tuple(dict.fromkeys(int(n) for found in markers for n in found.split(",")))
         cited = [by_number[number] for number in numbers if number in by_number]
         if not numbers:
             grounding = Grounding.UNCITED

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import date
 
+from memory.core.days import day_said
 from memory.core.language.terms import terms, words
 from memory.core.text import MONTHS, language_of
 from memory.core.trace import Evidence
@@ -45,7 +46,9 @@ def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> b
     said = _in_one_spelling("\n".join(item.text for item in cited))
     known = "\n".join((said, *(detail for item in cited for detail in _details(item))))
     claim = _in_one_spelling(
-        _without_dates(claim, [quote.occurred_at for item in cited for quote in item.quotes_in_context])
+        _without_dates(
+            claim, [day_said(quote.occurred_at) for item in cited for quote in item.quotes_in_context]
+        )
     )
     if not _numbers(claim) <= _numbers(known):
         return False
@@ -95,7 +98,7 @@ def _details(evidence: Evidence) -> Iterator[str]:
     return filter(None, (source.speaker, source.title, source.section, memory.context, memory.rationale))
 
 
-def _without_dates(claim: str, days: Sequence[datetime]) -> str:
+def _without_dates(claim: str, days: Sequence[date]) -> str:
     """A claim may say when it was said. The date's numbers must not vouch for any others."""
     for day in days:
         month = rf"{MONTHS[day.month - 1][:3]}[a-z]*\.?"

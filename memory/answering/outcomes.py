@@ -5,6 +5,7 @@ from typing import Self
 
 from memory.answering.citations import MARKER
 from memory.answering.phrases import PHRASES
+from memory.core.days import day_said
 from memory.core.draft import Outcome
 from memory.core.reading import NOT_KEPT
 from memory.core.record import MemoryRecord, Stance
@@ -45,7 +46,9 @@ class Outcomes:
             line for forgetting in self.turn.forgettings for line in self._forgot(forgetting, language)
         ]
         replaced = [
-            phrases.may_replace.format(text=_quoted(old), date=written_date(old.occurred_at, language))
+            phrases.may_replace.format(
+                text=_quoted(old), date=written_date(day_said(old.occurred_at), language)
+            )
             for old in self.outdated
         ]
         return [*self._acknowledgement(language), *replaced, *self.caveats(language), *forgotten]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from memory.answering.citations import without_markers
 from memory.answering.query_rewrite import Focus
+from memory.core.days import day_said
 from memory.core.message import Message
 from memory.core.record import MemoryRecord, Stance
 from memory.core.text import shorten
@@ -57,7 +58,7 @@ def build_prompt(
     if focus != Focus():
         lines.append({"goal": focus.goal, "subtask": focus.subtask, "constraints": focus.constraints})
     return (
-        Message("system", _RULES.format(today=f"{turn.at:%Y-%m-%d}", task=task)),
+        Message("system", _RULES.format(today=day_said(turn.at).isoformat(), task=task)),
         *(message for earlier in recent if earlier.reply for message in _exchange(earlier)),
         Message("user", f"{_block(lines)}\n\n{turn.message}"),
     )
@@ -87,7 +88,7 @@ def _block(lines: Sequence[dict[str, object]]) -> str:
 def _evidence(evidence: Evidence) -> dict[str, object]:
     memory, source = evidence.memory, evidence.memory.source
     quoted_items = [
-        {"speaker": quote.speaker, "date": f"{quote.occurred_at:%Y-%m-%d}", "text": quote.text}
+        {"speaker": quote.speaker, "date": day_said(quote.occurred_at).isoformat(), "text": quote.text}
         for quote in evidence.quotes_in_context
     ]
     fields = {
@@ -99,7 +100,7 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
         "shared_by_all_users": memory.shared or None,
         "section": source.section,
         "speaker": source.speaker,
-        "date": f"{memory.occurred_at:%Y-%m-%d}",
+        "date": day_said(memory.occurred_at).isoformat(),
         "confidence": round(memory.confidence, 2),
         "score": round(evidence.score, 2),
         "in_reply_to": memory.context,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from memory.answering.outcomes import Outcomes, plain
 from memory.answering.phrases import PHRASES
 from memory.answering.query_rewrite import speaks_to
+from memory.core.days import day_said
 from memory.core.policy import Policy
 from memory.core.reading import Act
 from memory.core.record import Kind, MemoryRecord, SourceType
@@ -112,12 +113,14 @@ class QuotedReply:
         return (self._bullet(item, item.quotes[0]) for item in items)
 
     def _bullet(self, item: Evidence, quote: Quote) -> CheckedSentence:
-        origin = ", ".join(filter(None, (quote.speaker, written_date(quote.occurred_at, self._language))))
+        origin = ", ".join(
+            filter(None, (quote.speaker, written_date(day_said(quote.occurred_at), self._language)))
+        )
         return _claim(f"• {shorten(quote.text, _LISTED_LENGTH)} ({origin})", item)
 
     def _attribution(self, item: Evidence, quote: Quote) -> str:
         source, phrases = item.memory.source, self._phrases
-        date = written_date(quote.occurred_at, self._language)
+        date = written_date(day_said(quote.occurred_at), self._language)
         if quote.speaker:
             return phrases.someone_said.format(speaker=quote.speaker, date=date)
         if source.type is SourceType.CHAT:

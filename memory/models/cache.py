@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from memory.core.message import Message
 from memory.models.interfaces import ChatModel, Embedder, Reranker, T, Vectors
+from memory.models.loading import ModelStatus
 
 MAX_VECTORS = 4_096
 MAX_PAIRS = 20_000
@@ -72,6 +73,10 @@ class CachedChat:
         self.name = model.name
         self._model = model
         self._replies: _Cache[BaseModel] = _Cache(MAX_REPLIES)
+
+    @property
+    def status(self) -> ModelStatus:
+        return self._model.status
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
         return self._model.stream(messages)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from memory.core.message import Message
+from memory.models.loading import ModelStatus
 
 Vectors = NDArray[np.float32]
 
@@ -50,6 +51,11 @@ class Reranker(Protocol):
 class ChatModel(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def status(self) -> ModelStatus:
+        """As of its last call."""
+        ...
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
         """The reply in pieces, to be joined by `continued`. If it is incomplete, `ModelError` follows."""

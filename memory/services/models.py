@@ -27,6 +27,11 @@ class ModelService(Service):
         return chat.name if chat else None
 
     @property
+    def chat_status(self) -> ModelStatus | None:
+        chat = self._workspace.models.chat
+        return chat.status if chat else None
+
+    @property
     def default_chat_name(self) -> str:
         return self._workspace.models.settings.chat_model
 

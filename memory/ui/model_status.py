@@ -21,9 +21,7 @@ def show(models: ModelService) -> None:
     states = _states(models)
 
     def draw() -> bool:
-        chat = models.chat_name or "none, so answers quote memory"
-        lines = [_line("Chat", chat, palette.GOOD if models.chat_name else palette.EXPIRED)]
-        markup.show(div("section", div("heading", "Models"), lines, map(_status, models.status())))
+        markup.show(div("section", div("heading", "Models"), _chat(models), map(_status, models.status())))
         return ModelState.LOADING in states - _states(models)
 
     refresh.watch(draw, every=1 if ModelState.LOADING in states else None)
@@ -52,6 +50,15 @@ def is_nearly_ready(models: ModelService) -> bool:
 
 def _states(models: ModelService) -> set[ModelState]:
     return {status.state for status in models.status()}
+
+
+def _chat(models: ModelService) -> str:
+    if (status := models.chat_status) is None:
+        return _line("Chat", "none, so answers quote memory", palette.EXPIRED)
+    line = _line("Chat", status.name, _COLOURS[status.state])
+    if status.state is ModelState.FAILED:
+        return div("chat-model", line, markup.caution(status.detail))
+    return div("chat-model", line, div("muted", status.detail) if status.state is ModelState.IDLE else None)
 
 
 def _status(status: ModelStatus) -> str:

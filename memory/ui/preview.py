@@ -126,7 +126,8 @@ def _changes(plan: Plan, preview: Preview) -> None:
             div(
                 "evidence stack",
                 span(
-                    "muted", f"{words.day(card.occurred_at)} · from {words.memories(len(card.derived_from))}"
+                    "muted",
+                    f"{words.said_on(card.occurred_at)} · from {words.memories(len(card.derived_from))}",
                 ),
                 (div("", line) for line in card.text.splitlines()),
             )

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import cast
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
@@ -68,6 +69,21 @@ class View:
     scope: Scope
     now: datetime
     state: TabState
+
+
+@dataclass(slots=True)
+class Ongoing:
+    """What outlives a reload, since every tab on one workspace and scope shares it."""
+
+    answers: dict[str, Answering] = field(default_factory=dict)  # By conversation, until each has ended.
+    tour: Touring | None = None
+
+
+_ongoing: WeakKeyDictionary[Services, dict[Scope, Ongoing]] = WeakKeyDictionary()
+
+
+def ongoing(services: Services, scope: Scope) -> Ongoing:
+    return _ongoing.setdefault(services, {}).setdefault(scope, Ongoing())
 
 
 def view() -> View:

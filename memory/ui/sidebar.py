@@ -114,11 +114,14 @@ def _choose_name(
 
 
 def _tab_state(services: Services, place: Place, scope: Scope) -> TabState:
+    answers = session.ongoing(services, scope).answers.copy()
     if (place, scope) not in session.states():
-        # A demo opens on its suggested questions, and anything else where it was left.
-        latest = [] if demo_at(place) else services.chat.conversations(scope)
-        session.states()[place, scope] = TabState(latest[0].id if latest else new_id())
-    return session.states()[place, scope]
+        # It opens where it was left. A message that is still being read is not in the log yet.
+        latest = [*answers, *(conversation.id for conversation in services.chat.conversations(scope))]
+        session.states()[place, scope] = TabState(latest[0] if latest else new_id())
+    state = session.states()[place, scope]
+    state.answering = state.answering or answers.get(state.conversation)
+    return state
 
 
 def _clock(view: View, offset: timedelta) -> None:

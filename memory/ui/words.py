@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
 
+from memory.core.days import day_said, is_plain_date
 from memory.core.text import counted, written_date
 
 
@@ -21,6 +22,15 @@ def day(moment: datetime) -> str:
 
 def day_and_time(moment: datetime) -> str:
     return f"{day(moment)}, {moment.astimezone(viewer_zone()):%H:%M}"
+
+
+def said_on(moment: datetime) -> str:
+    """For when something was said or happens, which may have been given as a plain date."""
+    return written_date(day_said(moment, viewer_zone()))
+
+
+def said_at(moment: datetime) -> str:
+    return said_on(moment) if is_plain_date(moment) else day_and_time(moment)
 
 
 def until(moment: datetime, now: datetime) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from memory.core.card import Section
+from memory.core.days import day_said
 from memory.core.errors import InvalidInputError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.scope import Scope
@@ -66,7 +67,7 @@ def _prompt(turn: Turn, evidence: Sequence[Evidence]) -> list[Message]:
         "evidence": [
             {
                 "speaker": quote.speaker or "the user",
-                "date": f"{quote.occurred_at:%Y-%m-%d}",
+                "date": day_said(quote.occurred_at).isoformat(),
                 "text": quote.text,
             }
             for item in evidence

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import cast
 
 from openai import Omit, omit
@@ -10,11 +10,12 @@ from openai.types.chat import ChatCompletionMessageParam
 from openai.types.shared_params import ResponseFormatJSONSchema
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from memory.core.errors import ModelError, UnusableReplyError
+from memory.core.errors import InputTooLongError, ModelError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.text import clean
 from memory.core.usage import Usage
 from memory.models.interfaces import T
+from memory.models.loading import ModelState, ModelStatus
 from memory.models.remote.connection import Connection, RequestRejectedError
 from memory.models.remote.counts import Counts, ReportedCounts
 from memory.models.remote.json_reply import parse_reply
@@ -56,6 +57,7 @@ class _Reply(BaseModel):
 class RemoteChatModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.name = settings.chat_model
+        self.status = ModelStatus("chat", self.name, ModelState.IDLE, "It has not been called yet.")
         self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
         self._thinking = ThinkingFilter(self.name)
         self._accepts_response_format = True
@@ -65,14 +67,29 @@ class RemoteChatModel:
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
         empty = True
-        for piece in self._thinking.visible(self._pieces(messages)):
-            empty = not piece
-            yield piece
-        if empty:
-            raise self._unusable("gave an empty reply")
+        with self._noting_the_outcome():
+            for piece in self._thinking.visible(self._pieces(messages)):
+                empty = not piece
+                yield piece
+            if empty:
+                raise self._unusable("gave an empty reply")
 
     def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:
-        whole = self._complete_in_shape(messages, schema)
+        with self._noting_the_outcome():
+            return self._parsed(self._complete_in_shape(messages, schema), schema)
+
+    @contextmanager
+    def _noting_the_outcome(self) -> Iterator[None]:
+        try:
+            yield
+        except InputTooLongError:
+            raise  # That is one prompt's fault, and the next may fit.
+        except ModelError as error:
+            self.status = ModelStatus("chat", self.name, ModelState.FAILED, f"Its last call failed. {error}")
+            raise
+        self.status = ModelStatus("chat", self.name, ModelState.READY, "Its last call succeeded.")
+
+    def _parsed(self, whole: str, schema: type[T]) -> T:
         with suppress(ValidationError):  # First as it is, since a string in it may quote a think tag.
             return schema.model_validate_json(whole)
         if not (text := without_thinking(whole)):

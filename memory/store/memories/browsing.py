@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select, true
 
+from memory.core.days import plain_date
 from memory.core.record import Choice, Status, Tier
 from memory.core.trace import Filters
 from memory.store.database.schema import labels, memories
@@ -118,10 +119,7 @@ class Browsing(MemoryQueries):
         for column, values in criteria.one_of.items():
             yield memories.c[column].in_(values)
         for column, (low, high) in criteria.between.items():
-            if low is not None:
-                yield memories.c[column] >= low
-            if high is not None:
-                yield memories.c[column] <= high
+            yield from _between(column, low, high)
         yield where.matches(Filters(factualities=(), tags=criteria.tags), self._at)
         for trait, wanted in criteria.traits.items():
             yield _TRAITS[trait] if wanted else ~_TRAITS[trait]
@@ -159,3 +157,15 @@ _TRAITS: dict[Trait, Condition] = {
     Trait.UPDATING: _has("conflicts_with"),
     Trait.KOREAN: memories.c.text.regexp_match("[가-힣]"),
 }
+
+
+def _between(column: str, low: Bound, high: Bound) -> Iterator[Condition]:
+    """West of Greenwich a plain date is stored before its local day starts, and must still count as in it."""
+    value = memories.c[column]
+    if low is not None:
+        first = [plain_date(low.date())] if column == "occurred_at" and isinstance(low, datetime) else []
+        yield or_(value >= low, *(value == day for day in first))
+    if high is not None:
+        yield value <= high
+        if column == "occurred_at" and isinstance(high, datetime) and high.date() < date.max:
+            yield value != plain_date(high.date() + timedelta(days=1))

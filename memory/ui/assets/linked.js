@@ -8,5 +8,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const number = event.target.closest("[data-cites]")?.dataset.cites;
     if (number) setTriggerValue("cited", Number(number));
   };
+  if (root.querySelector(".to-the-end")) document.querySelector(".st-key-transcript")?.scrollTo(0, 0);
   root.querySelector(".focused")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }

@@ -1,6 +1,5 @@
 """The conversation: messages, replies with their citations, and what was remembered."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import streamlit as st
@@ -10,9 +9,9 @@ from memory.core.reading import NOT_KEPT
 from memory.core.record import new_id
 from memory.core.text import shorten
 from memory.core.turn import Intent, Turn
-from memory.services.values import MARKER, Conversation, demo_at
+from memory.services.values import Conversation, demo_at
 from memory.ui import links, markup, notices, palette, words
-from memory.ui.chat import agreement, composer, forgotten, remembered
+from memory.ui.chat import agreement, composer, forgotten, remembered, reply_text
 from memory.ui.markup import div, span
 from memory.ui.retrieval.fates import ORIGINS
 from memory.ui.session import View
@@ -29,30 +28,31 @@ def show(view: View, linked: str | None) -> DeltaGenerator:
     state = view.state
     turns = view.services.chat.latest_turns(state.conversation, view.scope, limit=state.turns_shown + 1)
     _picker(view, view.services.chat.conversations(view.scope))
-    if state.answering and turns and turns[-1].message == state.answering.message and not turns[-1].verdict:
-        turns.pop()
+    if state.answering and turns and not (turns[-1].verdict or turns[-1].problem):
+        turns.pop()  # It is the one under way.
 
-    follows_the_end = bool(turns or state.answering) and not linked
-    with st.container(key="transcript", height=500, autoscroll=follows_the_end, gap="xsmall"):
+    # The style sheet reverses the outer container, which makes a browser hold its end in view.
+    with st.container(key="transcript", height=500), st.container(key="turns", gap="xsmall"):
         if len(turns) > state.turns_shown:
             turns.pop(0)
             st.button("Show earlier messages", type="tertiary", on_click=_show_more, args=(view,))
         if not turns and not state.answering:
             _welcome(view)
         for turn in turns:
-            selected, is_last = turn.id == (state.turn_id or turns[-1].id), turn is turns[-1]
-            _exchange(
-                view,
-                turn,
-                selected=selected,
-                linked=turn.id == linked,
-                is_last=is_last and not state.answering,
-            )
-        if not state.answering:
+            selected = turn.id == (state.turn_id or turns[-1].id)
+            is_last = turn is turns[-1] and not state.answering
+            _exchange(view, turn, selected=selected, linked=turn.id == linked, is_last=is_last)
+        if state.answering:
+            markup.show(div("said typed", shorten(state.answering.message, 2000)))
+            slot = st.container(key="reply-coming").empty()
+        else:
             _suggestions(view, asked={turn.message for turn in turns})
-            return st.empty()
-        markup.show(div("said typed", shorten(state.answering.message, 2000)))
-        return st.container(key="reply-coming").empty()
+            slot = st.empty()
+    if not linked:
+        # Each new message changes this, and so brings the end back into view.
+        latest = "coming" if state.answering else turns[-1].id if turns else ""
+        markup.linked(markup.tag("span", "to-the-end", data_turn=latest), key="to-the-end")
+    return slot
 
 
 def _picker(view: View, conversations: list[Conversation]) -> None:
@@ -110,14 +110,14 @@ def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool, is_last: 
         if turn.problem:
             markup.show(markup.callout(turn.problem, palette.BAD))
         if turn.verdict is None:
-            markup.show(div("muted", "This message was not answered, but it is saved."))
+            markup.show(div("muted", "This message is saved, and has no answer so far."))
             return
         silent = (
             f"Learned through {ORIGINS[turn.origin]}, with no reply."
             if turn.mark
             else "No answer was recorded."
         )
-        reply = div("typed", _with_citations(turn)) if turn.text else div("muted", silent)
+        reply = reply_text.html(turn) if turn.text else div("muted", silent)
         markup.linked(reply, key=f"text-{turn.id}", on_cite=select)
         if turn.citations or turn.other_answers:
             markup.show(
@@ -128,30 +128,6 @@ def _exchange(view: View, turn: Turn, *, selected: bool, linked: bool, is_last: 
         forgotten.show(view, turn, is_last=is_last)
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW):
             _footer(view, turn, selected=selected)
-
-
-def _with_citations(turn: Turn) -> Iterator[str]:
-    citations = {citation.number: citation for citation in turn.citations}
-    for position, part in enumerate(MARKER.split(turn.reply)):
-        if position % 2 == 0:
-            yield part
-            continue
-        for number in map(int, part.split(",")):
-            citation = citations.get(number)
-            if citation and citation.memory_id is None:
-                yield markup.tag(
-                    "span", "cite flagged", str(number), colour=palette.BAD, title="Names no evidence"
-                )
-                continue
-            doubtful = citation is not None and not citation.supported
-            yield markup.tag(
-                "button",
-                "cite",
-                str(number),
-                colour=palette.UNSURE if doubtful else None,
-                data_cites=str(number),
-                title="This evidence does not seem to say so" if doubtful else f"Show evidence {number}",
-            )
 
 
 def _footer(view: View, turn: Turn, *, selected: bool) -> None:

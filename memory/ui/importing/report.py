@@ -73,13 +73,13 @@ def _extent(reading: Reading) -> Iterator[str]:
         yield counted(len(reading.conversations), "conversation")
     yield counted(len(reading), "message" if reading.conversations else "record")
     if reading.period:
-        yield " to ".join(dict.fromkeys(map(words.day, reading.period)))
+        yield " to ".join(dict.fromkeys(map(words.said_on, reading.period)))
 
 
 def _memory(memory: MemoryRecord, view: View) -> Markup:
     about = [
         memory.source.speaker or memory.source.section,
-        words.day(memory.occurred_at) if memory.said_on else None,
+        words.said_on(memory.occurred_at) if memory.said_on else None,
         "generated" if memory.factuality is Factuality.GENERATED else None,
         f"until {words.until(memory.expires_at, view.now)}" if memory.expires_at else "pinned",
     ]

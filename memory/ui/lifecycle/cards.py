@@ -55,7 +55,7 @@ def _card(memory: MemoryRecord, card: Card) -> Markup:
     author = "written by the chat model" if card.generated else "extractive"
     return div(
         "stack",
-        markup.title(f"Card of {words.day(memory.occurred_at)}", f"{author} · {memory.tokens:,} tokens"),
+        markup.title(f"Card of {words.said_on(memory.occurred_at)}", f"{author} · {memory.tokens:,} tokens"),
         div(
             "preview stack",
             div("typed muted", card.summary_text) if card.generated else None,
@@ -78,7 +78,7 @@ def _sources(
     lines = []
     for source in sources:
         items = {n: item for n, item in enumerate(card.items, start=1) if source.id in item.sources}
-        about = filter(None, (source.source.speaker, words.day(source.occurred_at), source.status))
+        about = filter(None, (source.source.speaker, words.said_on(source.occurred_at), source.status))
         lines.append(
             div(
                 f"source{' focused' * (focused in items)}",

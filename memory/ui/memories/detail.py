@@ -100,7 +100,7 @@ def _about(view: View, memory: MemoryRecord) -> None:
         "Uri": source.uri,
         "Output's SHA-256": source.digest,
         "Speaker": source.speaker,
-        "Said": words.day_and_time(memory.occurred_at),
+        "Said": words.said_at(memory.occurred_at),
         "Stored": words.day_and_time(memory.stored_at),
         "Time sensitivity": memory.sensitivity,
         "Task": memory.scope.task,

@@ -1,11 +1,12 @@
 """The dialog that edits a memory. It saves only the fields that were touched, and detects conflicts."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import Any
 
 import streamlit as st
 
+from memory.core.days import is_plain_date
 from memory.core.errors import MemloupeError
 from memory.core.metadata import as_json, parsed
 from memory.core.policy import LONGEST_LIFETIME
@@ -58,7 +59,8 @@ def _save(view: View, seen: MemoryRecord, edit: Edit) -> None:
 
 
 def _form(view: View, memory: MemoryRecord) -> dict[str, Any]:
-    zone, is_card, put_away = words.viewer_zone(), memory.card is not None, memory.retired_at is not None
+    is_card, put_away = memory.card is not None, memory.retired_at is not None
+    zone = UTC if is_plain_date(memory.occurred_at) else words.viewer_zone()
     start: dict[str, Any] = {
         **{name: getattr(memory, name) for name in ("text", "kind", "tier", "factuality", "sensitivity")},
         "stance": memory.stance,

@@ -40,7 +40,7 @@ def _rules(memory: MemoryRecord, policy: Policy) -> Iterator[tuple[datetime, str
         why = f"Its time sensitivity is {memory.sensitivity}, which caps its life at {duration(cap)}."
         yield memory.stored_at + cap, why
     if memory.event_at:
-        why = f"It lasts {duration(policy.event_grace)} past its event on {words.day(memory.event_at)}."
+        why = f"It lasts {duration(policy.event_grace)} past its event on {words.said_on(memory.event_at)}."
         yield memory.event_at + policy.event_grace, why
     if memory.queued_at:
         why = f"It is held for {duration(policy.promotion_hold)} while its promotion waits for review."

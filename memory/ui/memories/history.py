@@ -30,7 +30,7 @@ _FIELDS: dict[str, Callable[[MemoryRecord], object]] = {
     "Confidence": lambda m: f"{m.confidence:.2f}",
     "Speaker": lambda m: m.source.speaker,
     "Title": lambda m: m.source.title,
-    "Said": lambda m: words.day_and_time(m.occurred_at),
+    "Said": lambda m: words.said_at(m.occurred_at),
     "Rationale": lambda m: m.rationale,
     "In answer to": lambda m: m.context,
     "Done": lambda m: "yes" if m.done else "no",

@@ -77,7 +77,9 @@ def _lines(
         for memory in memories[:_MOST_LINKED]:
             ids.append(memory.id)
             status = None if memory.status is Status.LIVE else memory.status
-            facts = " · ".join(filter(None, (memory.source.speaker, words.day(memory.occurred_at), status)))
+            facts = " · ".join(
+                filter(None, (memory.source.speaker, words.said_on(memory.occurred_at), status))
+            )
             score = span("end", f"{cosines[memory.id]:.2f}") if cosines else None
             about = div("row muted", markup.tier_badge(memory.tier), span("one-line", facts), score)
             classes = "linked-memory" + " current" * (memory.id == current.id)

@@ -26,7 +26,7 @@ def show(view: View, new: MemoryRecord) -> None:
     others = _candidates(view, new, clean(typed))
     for old in others:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-            markup.show(div("use", div("typed", old.text), div("muted", words.day(old.occurred_at))))
+            markup.show(div("use", div("typed", old.text), div("muted", words.said_on(old.occurred_at))))
             st.button("Replace this", key=f"replace-{old.id}", size="small", on_click=replace, args=(old,))
     if not others:
         markup.show(div("muted", "No other memory that is in use was found. Try other words."))

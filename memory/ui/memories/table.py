@@ -108,7 +108,7 @@ def _columns(shown: Listing, now: datetime) -> dict[str, Callable[[MemoryRecord]
         "Status": lambda m: "" if shown.criteria.status else m.status.value,
         **{name: cell for name, cell in _FIGURES.items() if _sort_named(name) == shown.order.column},
         "Speaker": lambda m: m.source.speaker or "",
-        "Said": lambda m: words.day(m.occurred_at),
+        "Said": lambda m: words.said_on(m.occurred_at),
         "Expires": lambda m: _expires(m, now),
         "Kind": lambda m: m.kind.replace("_", " "),
         "Stance": lambda m: "" if m.stance is Stance.STATED else m.stance.value,

@@ -35,7 +35,7 @@ def origin(memory: MemoryRecord) -> str:
     place = " › ".join(filter(None, (source.title or source.uri or source.type, source.section)))
     shared = "Shared" if memory.shared else None
     return " · ".join(
-        filter(None, (shared, words.day(memory.occurred_at), source.speaker, place, memory.factuality))
+        filter(None, (shared, words.said_on(memory.occurred_at), source.speaker, place, memory.factuality))
     )
 
 

@@ -76,5 +76,5 @@ def _notes(sought: Sought, trace: Trace) -> Markup:
         "row",
         markup.tier_badge(sought.tier),
         span("fate", fate, colour=palette.GOOD if sought.id in places(trace) else palette.BAD),
-        span("muted one-line", words.day(sought.occurred_at)),
+        span("muted one-line", words.said_on(sought.occurred_at)),
     )

@@ -118,7 +118,7 @@ def _line(
 def _label(candidate: Candidate, trace: Trace) -> Markup:
     memory, text = trace.memories.get(candidate.memory_id), fates.text_of(candidate, trace)
     support = None if candidate.support is None else f"{candidate.support:.0%} support"
-    notes = filter(None, (words.day(memory.occurred_at) if memory else None, support))
+    notes = filter(None, (words.said_on(memory.occurred_at) if memory else None, support))
     fate = None if candidate.fate is Fate.EVIDENCE else span("fate", fates.NAMES[candidate.fate])
     return div(
         "label",

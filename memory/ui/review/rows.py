@@ -75,7 +75,7 @@ def _line(role: str, memory: MemoryRecord, text: Iterator[str]) -> Markup:
         memory.source.speaker,
         memory.scope.task,
         "pinned" * memory.pinned,
-        words.day(memory.occurred_at),
+        words.said_on(memory.occurred_at),
     )
     return div(
         "wording",

@@ -45,7 +45,8 @@ def show(view: View) -> None:
 
 def _card(role: str, models: ModelService, finding: Finding | None) -> Markup:
     status = next((status for status in models.status() if status.role == role), None)
-    name = status.name if status else models.chat_name if role == "endpoint" else None
+    status = models.chat_status if role == "endpoint" else status
+    name = status.name if status else None
     state = markup.badge(status.state, _STATES.get(status.state, palette.UNSURE)) if status else None
     parts = [
         div(
