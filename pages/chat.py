@@ -9,7 +9,7 @@ view = session.view()
 linked = deep_link.followed(view)
 
 headline.show(view)
-talk, this_turn, memory = st.columns([36, 35, 29])
+talk, this_turn, memory = st.container(key="columns").columns([36, 34, 30], gap="xsmall")
 
 with talk, st.container(key="talk", gap="xsmall"):
     answer_slot = transcript.show(view, linked)

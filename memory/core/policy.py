@@ -132,10 +132,10 @@ class Policy(BaseModel):
     )
 
     summary_turns: Count = Topic.SUMMARIES.rule(
-        12, "Summarise after turns", "A background summary is due after this many messages."
+        12, "Summarize after turns", "A background summary is due after this many messages."
     )
     summary_tokens: Count = Topic.SUMMARIES.rule(
-        2000, "Summarise after tokens", "It is also due after this many tokens."
+        2000, "Summarize after tokens", "It is also due after this many tokens."
     )
     card_importance: Share = Topic.SUMMARIES.rule(
         0.6, "Importance worth a card", "GC puts an expired memory this important on a card."

@@ -1,11 +1,13 @@
 """Making a plan, weighing what it would cost, applying it and undoing it."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from datetime import datetime
 from typing import Concatenate, ParamSpec
 
 from memory.analysis.quality.impact import Impact, impact_of, sizes_around
-from memory.core.plan import Job, Plan, Receipt
+from memory.core.plan import Change, Job, Plan, Receipt
+from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Origin
@@ -26,6 +28,8 @@ from memory.writing.writer import plan_store_anyway
 MakePlan = Callable[[Scope], Plan]  # A method of `PlanService`, with all its other arguments given.
 
 P = ParamSpec("P")
+
+_MOST_RETOLD = 200
 
 
 def _method(
@@ -92,7 +96,29 @@ class PlanService(Service):
         with self._store.read() as tx:
             return tx.journal(scope).entries(limit=limit, offset=offset, jobs=jobs)
 
+    def changes_of(self, entry: Entry, scope: Scope) -> list[Change] | None:
+        """What the entry did. None if that was a great deal, or if the history no longer has all of it."""
+        if entry.removed or not 0 < entry.created + entry.changed <= _MOST_RETOLD:
+            return None
+        now = self._moment()
+        with self._store.read() as tx:
+            logged = tx.changes.logged(entry.id, scope)
+            wanted = {row.memory_id: row.version_after for row in logged if row.version_after}
+            current = tx.memories(scope, now).by_id(wanted)
+            after = {id_: m for id_, m in current.items() if m.version == wanted[id_]}
+            after |= tx.changes.past_versions(wanted, scope)
+        if any(row.final or row.memory_id not in after for row in logged):
+            return None
+        return [
+            Change(row.before and _timeless(row.before), _timeless(after[row.memory_id])) for row in logged
+        ]
+
     def refusals(self, scope: Scope, *, limit: int) -> list[Refusal]:
         """The latest writes that the store gate refused."""
         with self._store.read() as tx:
             return tx.journal(scope).refusals(limit)
+
+
+def _timeless(memory: MemoryRecord) -> MemoryRecord:
+    """Being expired comes of time passing, and is no job's doing."""
+    return replace(memory, status=Status.LIVE) if memory.status is Status.EXPIRED else memory

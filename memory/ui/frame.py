@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from memory.core.days import read_in
 from memory.core.errors import MemloupeError
 from memory.services.values import demo_at
-from memory.ui import dialogs, markup, palette, session, sidebar, tour
+from memory.ui import dialogs, markup, notices, page_header, palette, session, sidebar, tour, words
 
 ICON = markup.ASSETS / "icon.svg"
 
@@ -19,15 +20,18 @@ def show(pages: Sequence[st.Page]) -> None:
     try:
         with st.sidebar, st.container(gap="xsmall"):
             sidebar.brand(ICON)
-            links, guide = st.container(gap="xsmall", key="links"), st.container()
+            links = st.container(gap="xsmall", key="links")
             session.set_view(view := sidebar.show())
             for other in pages:
                 links.page_link(other, query_params=sidebar.address(), width="stretch")
-        if story := demo_at(view.place):
-            with guide:
-                tour.show(view, story)
-            tour.carry_out(view, story)
-        page.run()
+        notices.keep_to_page(view, page.title)
+        story = demo_at(view.place)
+        with st.container(key="top", gap="xxsmall"):
+            page_header.show(view, page.title, story)
+            if story:
+                tour.show(view, story, on_chat=page.title == "Chat")
+        with read_in(words.viewer_zone()):
+            page.run()
     except MemloupeError as error:
         markup.show(markup.callout(str(error), palette.BAD))
         if st.button("Start over"):

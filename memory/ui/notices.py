@@ -32,15 +32,22 @@ def announce(view: View, text: str, receipt: Receipt, *, undoable: bool = True) 
     view.state.notices.append(Notice(text, receipt_id=receipt.id if undoable else None, details=details))
 
 
+def keep_to_page(view: View, page: str) -> None:
+    if view.state.page != page:
+        view.state.page = page
+        view.state.notices.clear()
+
+
 def show(view: View) -> None:
-    for number, notice in enumerate(view.state.notices):
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-            markup.show(div("callout", *_body(notice), colour=palette.BAD if notice.failed else palette.GOOD))
-            if notice.receipt_id:
-                st.button("Undo", key=f"undo-{number}", on_click=undo, args=(view, notice.receipt_id))
-            st.button(
-                "Dismiss", key=f"dismiss-{number}", type="tertiary", on_click=_dismiss, args=(view, notice)
-            )
+    """As one notice, whose Undo takes back all that the last action did."""
+    if not (parts := view.state.notices):
+        return
+    colour = palette.BAD if any(part.failed for part in parts) else palette.GOOD
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="notice"):
+        markup.show(div("callout", (div("", *_body(part), " ") for part in parts), colour=colour))
+        if receipt_ids := [part.receipt_id for part in reversed(parts) if part.receipt_id]:
+            st.button("Undo", key="undo-notice", size="small", on_click=undo, args=(view, *receipt_ids))
+        st.button("Dismiss", key="dismiss-notice", type="tertiary", size="small", on_click=parts.clear)
 
 
 def _body(notice: Notice) -> Iterator[str]:
@@ -53,19 +60,14 @@ def _body(notice: Notice) -> Iterator[str]:
         yield markup.tag("details", "", markup.tag("summary", "muted", "Why"), reasons)
 
 
-def _dismiss(view: View, notice: Notice) -> None:
-    view.state.notices[:] = [other for other in view.state.notices if other is not notice]
-
-
-def undo(view: View, receipt_id: str | None) -> None:
-    others = [notice for notice in view.state.notices if notice.receipt_id not in (None, receipt_id)]
+def undo(view: View, *receipt_ids: str | None) -> None:
     with reporting(view):
-        view.state.notices += others
-        receipt = view.services.plans.undo(receipt_id, view.scope)
-        restored = receipt.created + receipt.changed
-        effects = [f"{words.memories(restored)} put back"] if restored else []
-        effects += [f"{words.memories(receipt.removed)} removed"] if receipt.removed else []
-        announce(view, f"Undone: {', '.join(effects)}.", receipt, undoable=False)
+        for receipt_id in receipt_ids:
+            receipt = view.services.plans.undo(receipt_id, view.scope)
+            restored = receipt.created + receipt.changed
+            effects = [f"{words.memories(restored)} put back"] if restored else []
+            effects += [f"{words.memories(receipt.removed)} removed"] if receipt.removed else []
+            announce(view, f"Undone: {', '.join(effects)}.", receipt, undoable=False)
 
 
 def action(view: View, make_plan: MakePlan, verb: str) -> Callable[[], None]:

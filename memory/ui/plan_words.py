@@ -1,6 +1,7 @@
 """What a plan does, in words."""
 
 from collections import Counter
+from collections.abc import Iterable
 from enum import Enum
 
 from memory.core.plan import Change, Job, Plan
@@ -13,7 +14,7 @@ JOB_NAMES = {
     Job.IMPORT: "Import",
     Job.RENEW: "Citation",
     Job.EDIT: "Edit",
-    Job.TRASH: "Forget",
+    Job.TRASH: "Trash",
     Job.SUPERSEDE: "Replace",
     Job.GC: "GC",
     Job.SUMMARIZE: "Summarize",
@@ -75,7 +76,11 @@ def effect_of(change: Change) -> Effect:
 
 def sentence(plan: Plan, *, done: bool) -> str:
     """Such as "Make 2 cards and expire 41 memories"."""
-    counts = Counter(map(effect_of, plan.changes()))
+    return of_changes(plan.changes(), done=done)
+
+
+def of_changes(changes: Iterable[Change], *, done: bool) -> str:
+    counts = Counter(map(effect_of, changes))
     *others, last = [
         (effect.report if done else effect.order).format(
             counted(counts[effect], "card") if effect is Effect.CARD else words.memories(counts[effect])

@@ -60,7 +60,7 @@ def _dialog(view: View, proposal: _Proposal) -> None:
             with notices.reporting(view):
                 # Only what was shown, so that a rule which another tab has just changed stays changed.
                 view.services.settings.change_policy(**changes)
-                view.state.notices.append(Notice("The policy is saved."))
+                view.state.notices.append(Notice("Saved the policy."))
             st.rerun()
         if st.button("Cancel", key="cancel-policy"):
             st.rerun()

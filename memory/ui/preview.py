@@ -8,9 +8,10 @@ from datetime import datetime
 import streamlit as st
 
 from memory.core.plan import Job, Plan
+from memory.core.text import counted
 from memory.services.plans import MakePlan
 from memory.services.values import Impact, amended
-from memory.ui import dialogs, markup, notices, plan_words, tables, words
+from memory.ui import dialogs, markup, notices, palette, plan_words, tables, words
 from memory.ui.markup import div, span
 from memory.ui.plan_words import Effect, effect_of
 from memory.ui.quality import impact_report
@@ -20,7 +21,7 @@ _CARDS_SHOWN = 30
 _REASONS_SHOWN = 5
 _NOTHING_TO_DO = {
     Job.GC: "Nothing has expired, so there is nothing to collect.",
-    Job.SUMMARIZE: "There is nothing new to summarise. Chat for a while, or import a conversation.",
+    Job.SUMMARIZE: "There is nothing new to summarize. Chat for a while, or import a conversation.",
     Job.END_TASK: "This task has no working memory left.",
     Job.PURGE: "The trash is empty.",
 }
@@ -87,7 +88,7 @@ def _opted_out(plan: Plan) -> set[str]:
     """Offer the part of a plan that is a matter of choice, and return its ids if it is declined."""
     if plan.job is Job.SUMMARIZE and plan.changed:
         never = "Never what is pinned, nor the facts, decisions and preferences that you told the agent."
-        label, hint = "Expire the summarised messages now", never
+        label, hint = "Expire the summarized messages now", never
         if any(effect_of(change) is Effect.ARCHIVE for change in plan.changes()):
             label, hint = "Archive the messages", "They leave recall, and can be restored from the archive."
         wanted = st.checkbox(label, value=True, help=hint)
@@ -110,7 +111,15 @@ def _changes(plan: Plan, preview: Preview) -> None:
     labels = [f"Changes ({len(rows):,})", *([f"New cards ({len(new_cards):,})"] if new_cards else [])]
     table, *cards = st.tabs(labels)
     with table:
-        columns = {"Effect": lambda m: effects[m.id].cell, "Why": lambda m: reasons[m.id]}
+        pinned = {m.id for m in plan.changed if m.pinned and effects[m.id] in (Effect.TRASH, Effect.ARCHIVE)}
+        if pinned:
+            rows.sort(key=lambda memory: memory.id not in pinned)
+            many = counted(len(pinned), "pinned memory", "pinned memories")
+            markup.show(markup.callout(f"This includes {many}, listed first.", palette.UNSURE))
+        columns = {
+            "Effect": lambda m: "Pinned! " * (m.id in pinned) + effects[m.id].cell,
+            "Why": lambda m: reasons[m.id],
+        }
         shown, offset = st.container(), tables.page_start(len(rows), key="planned")
         with shown:
             page = rows[offset : offset + tables.PAGE]
@@ -168,9 +177,15 @@ def _questions(plan: Plan, impact: Impact, preview: Preview) -> None:
 def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:
     def apply() -> None:
         with notices.reporting(view):
+            live = view.services.memories.stats(view.scope).live
             receipt = view.services.plans.apply(plan, view.scope)
+            rise = (
+                _rise(live, view.services.memories.stats(view.scope).live) if Effect.CARD in effects else ""
+            )
             undoable = any(effect is not Effect.PURGE for effect in effects)
-            notices.announce(view, f"{plan_words.sentence(plan, done=True)}.", receipt, undoable=undoable)
+            notices.announce(
+                view, f"{plan_words.sentence(plan, done=True)}.{rise}", receipt, undoable=undoable
+            )
         st.rerun()
 
     if not plan:
@@ -183,6 +198,11 @@ def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:
     else:
         note = "A purge cannot be undone." if Effect.PURGE in effects else "You can undo this."
     markup.show(div("muted", note))
+
+
+def _rise(before: int, after: int) -> str:
+    why = "a card counts as a memory, and those of its sources that are still needed stay too"
+    return f" The live count rose from {before:,} to {after:,}, because {why}." if after > before else ""
 
 
 def _drop(preview: Preview, ids: Collection[str]) -> None:

@@ -38,8 +38,10 @@ class Importing:
 
 @dataclass(slots=True)
 class Touring:
+    began: str  # An id that was made then, to tell later journal entries by.
     step: int = 0
-    pressed: bool = False  # The step before this one has yet to be run.
+    step_began: str = ""
+    pressed: bool = False  # The step has yet to be run.
     memory_id: str = ""
     asked: Answering | None = None
 
@@ -54,9 +56,9 @@ class TabState:
     turns_shown: int = 20
     answering: Answering | None = None
     importing: Importing | None = None
-    tour: Touring | None = None
     unsent: str | None = None  # A message that failed, to go back in the box.
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)  # Of the last action.
+    page: str = ""  # The one that the notices belong to.
 
     def select(self, turn_id: str | None, evidence: int | None = None) -> None:
         self.turn_id, self.evidence = turn_id, evidence

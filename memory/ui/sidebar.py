@@ -13,7 +13,7 @@ from memory.core.scope import Scope
 from memory.services import Services
 from memory.services.runtime import Place, runtime
 from memory.services.values import demo_at
-from memory.ui import markup, model_status, session, uploads, words
+from memory.ui import glossary, markup, model_status, session, uploads, words
 from memory.ui.markup import div, span
 from memory.ui.session import TabState, View
 
@@ -109,6 +109,7 @@ def _choose_name(
         on_change=switch,
         accept_new_options=True,
         placeholder="None (type to add one)",
+        help=glossary.TERMS["Tenant"] if field == "tenant" else None,
     )
     return current
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from memory.core.draft import Draft
-from memory.core.errors import InvalidInputError, MemloupeError
-from memory.core.plan import Job
-from memory.core.record import Tier
+from memory.core.plan import Job, Plan
+from memory.core.record import Tier, new_id
+from memory.core.text import language_of
 from memory.core.turn import Turn
-from memory.services.values import Story
-from memory.ui import links, markup, notices, preview, sidebar
+from memory.services.values import Entry, Story
+from memory.ui import links, markup, notices, preview, session, sidebar
 from memory.ui.chat import composer
-from memory.ui.markup import div
-from memory.ui.session import Notice, Touring, View
-
-_CHAT = "pages/chat.py"
+from memory.ui.markup import div, span
+from memory.ui.session import Touring, View
+from memory.ui.tour_words import TOUR_WORDS, TourWords
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,121 +28,143 @@ class _Guide:
     def tell_and_ask(self) -> None:
         draft = Draft(text=self.story.tour.note, tier=Tier.SHORT)
         self.tour.memory_id = self.view.services.memories.remember(draft, self.view.scope).memory_id or ""
+        plans = self.view.services.plans
+        plans.apply(self._for_the_note(plans.unpin), self.view.scope)  # An earlier tour may have pinned it.
         self.ask()
 
     def ask(self) -> None:
         composer.send(self.view, self.story.tour.question)
         self.tour.asked = self.view.state.answering
-        self._open_chat()
+        self.go_on()
 
     def show_evidence(self) -> None:
-        st.switch_page("pages/retrieval.py", query_params=sidebar.address() | {"turn": self._turn.id})
+        address = sidebar.address() | {"turn": self._turn.id}
+        self.go_on()
+        st.switch_page("pages/retrieval.py", query_params=address)
 
     def move_clock(self) -> None:
         services = self.view.services
         services.sandbox.advance_clock(2 * services.settings.policy().short_lifetime)
-        self._open_chat()
+        self.go_on()
+        st.rerun()  # The page's time was read before the clock moved.
 
     def ask_why_not(self) -> None:
-        links.open_why_not(self._turn.id, self.tour.memory_id)
+        turn_id = self._turn.id
+        self.go_on()
+        links.open_why_not(turn_id, self.tour.memory_id)
 
     def restore(self) -> None:
-        services, scope, trace = self.view.services, self.view.scope, self._turn.trace
-        fix = trace and services.why_not.explain(trace, scope, memory_id=self.tour.memory_id).fix
-        if fix and fix.plan:
-            services.plans.apply(fix.plan, scope)
+        plans = self.view.services.plans
+        plans.apply(self._for_the_note(plans.restore), self.view.scope)
         self.ask()
 
-    def summarize(self) -> None:
-        preview.show_job(self.view, Job.SUMMARIZE)
+    def pin(self) -> None:
+        plans = self.view.services.plans
+        notices.announce(
+            self.view, "Pinned 1 memory.", plans.apply(self._for_the_note(plans.pin), self.view.scope)
+        )
+        self.go_on()
 
-    def collect(self) -> None:
-        self.view.state.notices.clear()  # So that the next step can only undo this one.
-        preview.show_job(self.view, Job.GC)
+    def preview(self, job: Job) -> None:
+        """The step ends when its plan is applied, and not when the preview closes."""
+        plan = self.view.services.plans.job(job, self.view.scope)
+        if not plan:
+            self.go_on()
+        preview.show(self.view, lambda _: plan)
 
     def undo(self) -> None:
-        receipts = [notice.receipt_id for notice in self.view.state.notices if notice.receipt_id]
-        if not receipts:
-            raise InvalidInputError("There is no GC here to undo. Press Run GC, apply it, then press Undo.")
-        notices.undo(self.view, receipts[-1])
-        self._open_chat()
+        if (collected := self.ran(Job.GC, since=self.tour.began)) and not collected.undone_at:
+            notices.undo(self.view, collected.id)
+        self.go_on()
+
+    def go_on(self) -> None:
+        self.tour.step, self.tour.step_began = self.tour.step + 1, new_id()
+
+    def ran(self, job: Job, *, since: str) -> Entry | None:
+        latest = self.view.services.plans.journal(self.view.scope, jobs=[job], limit=1)
+        return next((entry for entry in latest if entry.id > since), None)  # Ids sort by creation.
+
+    def _for_the_note(self, planner: Callable[..., Plan]) -> Plan:
+        return planner(self.view.scope, memory_ids=[self.tour.memory_id])
 
     @property
     def _turn(self) -> Turn:
         assert self.tour.asked is not None
         return self.tour.asked.turn.result()
 
-    def _open_chat(self) -> None:
-        st.switch_page(_CHAT, query_params=sidebar.address())
-
 
 @dataclass(frozen=True, slots=True)
 class _Step:
-    text: str
-    button: str
     act: Callable[[_Guide], None]
+    on_chat: bool = True
+    awaits: Job | None = None
 
 
 _STEPS = (
-    _Step(
-        "The agent jots down a passing remark: “{note}” Then you ask about it.", "Ask", _Guide.tell_and_ask
-    ),
-    _Step(
-        "The answer cites its memory. See how that one beat the rest.",
-        "See the evidence",
-        _Guide.show_evidence,
-    ),
-    _Step("Passing remarks last a few hours. Let that time go by.", "Move the clock", _Guide.move_clock),
-    _Step("More memories have expired. Is the remark one of them?", "Ask again", _Guide.ask),
-    _Step("It has been forgotten. Find the stage that lost it.", "Ask why not", _Guide.ask_why_not),
-    _Step("The fix on show was proven by asking again with it.", "Restore it and ask", _Guide.restore),
-    _Step(
-        "It is back. Now condense old talk into cards, and apply the preview.",
-        "Preview a summary",
-        _Guide.summarize,
-    ),
-    _Step(
-        "GC moves what has expired to the trash. Read its cost, then apply it.", "Preview GC", _Guide.collect
-    ),
-    _Step("Every job can be taken back.", "Undo the GC", _Guide.undo),
+    _Step(_Guide.tell_and_ask),
+    _Step(_Guide.show_evidence, on_chat=False),
+    _Step(_Guide.move_clock),
+    _Step(_Guide.ask),
+    _Step(_Guide.ask_why_not, on_chat=False),
+    _Step(_Guide.restore),
+    _Step(_Guide.pin),
+    *(_Step(partial(_Guide.preview, job=job), awaits=job) for job in (Job.SUMMARIZE, Job.GC)),
+    _Step(_Guide.undo),
 )
 
 
-def show(view: View, story: Story) -> None:
-    state = view.state
-    if state.tour is None:
-        st.button(
-            "Take the tour", icon=":material/tour:", width="stretch", on_click=_set, args=(view, Touring())
-        )
+def offer(view: View, story: Story) -> None:
+    if _ongoing(view).tour is None:
+        start = partial(_set, view, Touring(began=new_id()))
+        st.button(_words(story).offer, icon=":material/tour:", type="primary", size="small", on_click=start)
+
+
+def show(view: View, story: Story, *, on_chat: bool) -> None:
+    if (tour := _ongoing(view).tour) is None:
         return
-    step = _STEPS[state.tour.step] if state.tour.step < len(_STEPS) else None
-    with st.container(border=True, gap="xsmall", key="tour"):
-        if step is None:
-            markup.show(
-                div("stack", markup.title("Tour", "done"), "Ask anything here, or open My workspace.")
-            )
-            st.button("Close", width="stretch", on_click=_set, args=(view, None))
+    _carry_out(_Guide(view, story, tour), on_chat=on_chat)
+    said, stop = _words(story), partial(_set, view, None)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour"):
+        if tour.step == len(_STEPS):
+            markup.show(div("", said.done))
+            st.button(said.close, size="small", on_click=stop)
             return
-        heading = markup.title("Tour", f"{state.tour.step + 1} of {len(_STEPS)}")
-        markup.show(div("stack", heading, step.text.format(note=story.tour.note)))
-        with st.container(horizontal=True, wrap=False, gap="xsmall"):
-            st.button(step.button, type="primary", width="stretch", on_click=_take, args=(state.tour,))
-            st.button("End", type="tertiary", on_click=_set, args=(view, None))
+        text, button = said.steps[tour.step]
+        heading = span("heading", f"{said.heading} {tour.step + 1}/{len(_STEPS)} ")
+        markup.show(div("", heading, text.format(note=story.tour.note)))
+        take = partial(_take, tour, tour.step)
+        st.button(button, key=f"tour-step-{tour.step}", type="primary", size="small", on_click=take)
+        st.button(said.end, type="tertiary", size="small", on_click=stop)
 
 
-def carry_out(view: View, story: Story) -> None:
+def _carry_out(guide: _Guide, *, on_chat: bool) -> None:
     """Run the step that was pressed. A callback may neither change the page nor open a dialog."""
-    if (tour := view.state.tour) and tour.pressed:
+    tour = guide.tour
+    if tour.step == len(_STEPS):
+        return
+    step = _STEPS[tour.step]
+    if step.awaits and guide.ran(step.awaits, since=tour.step_began):
         tour.pressed = False
-        try:
-            _STEPS[tour.step - 1].act(_Guide(view, story, tour))
-        except MemloupeError as error:
-            view.state.notices.append(Notice(str(error), failed=True))
+        guide.go_on()
+    elif tour.pressed:
+        if step.on_chat and not on_chat:
+            st.switch_page("pages/chat.py", query_params=sidebar.address())
+        tour.pressed = False
+        with notices.reporting(guide.view):
+            step.act(guide)
 
 
-def _take(tour: Touring) -> None:
-    tour.step, tour.pressed = tour.step + 1, True
+def _take(tour: Touring, step: int) -> None:
+    tour.pressed = tour.step == step  # A second click, or another tab, may be a step behind.
 
 
 def _set(view: View, tour: Touring | None) -> None:
-    view.state.tour = tour
+    _ongoing(view).tour = tour
+
+
+def _ongoing(view: View) -> session.Ongoing:
+    return session.ongoing(view.services, view.scope)
+
+
+def _words(story: Story) -> TourWords:
+    return TOUR_WORDS[language_of(story.tour.question)]

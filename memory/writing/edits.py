@@ -80,7 +80,7 @@ def plan_forget(tx: Transaction, scope: Scope, now: datetime, *, memory_ids: Seq
     leaning = {other.id: other for memory in going.values() for other in memories.leaning_on(memory)}
     changes = withdraw(list(going.values()), Status.TRASHED, memories, now)
     changes += [Change.edit(m, context=None, wordings=()) for id_, m in leaning.items() if id_ not in going]
-    return tx.plan(Job.TRASH, [Group("Forgotten by hand", tuple(changes))] if changes else [], scope, now)
+    return tx.plan(Job.TRASH, [Group("Trashed by hand", tuple(changes))] if changes else [], scope, now)
 
 
 def plan_replace(tx: Transaction, scope: Scope, now: datetime, *, old_id: str, new_id: str) -> Plan:

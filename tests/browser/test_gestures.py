@@ -26,7 +26,9 @@ def drag_across_the_timeline(tab):
     tab.page.mouse.up()
 
 
-@pytest.mark.parametrize(("count", "drawn_as"), [(3, "A bar for each memory"), (300, "counted by when they")])
+@pytest.mark.parametrize(
+    ("count", "drawn_as"), [(3, "A bar runs from storing"), (300, "counted by when they")]
+)
 def test_a_range_of_the_timeline_is_pinned_and_a_row_opens_its_memory(
     server, visit, engine, scope, count, drawn_as
 ):

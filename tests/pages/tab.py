@@ -117,6 +117,9 @@ class Tab:
         """The traces of each chart."""
         return [json.loads(node.proto.spec)["data"] for node in self._nodes_in(within, "plotly_chart")]
 
+    def chart_layout(self, within):
+        return json.loads(self._nodes_in(within, "plotly_chart")[0].proto.spec)["layout"]
+
     # Acting
 
     def press(self, label, within=None):

@@ -46,6 +46,6 @@ def test_a_table_is_remapped_and_a_chat_is_distilled_with_its_saved_memories(vis
     tab.toggle_first_box(account)
     tab.press("Store the ticked")
     assert "Stored 1 memory" in tab.notices
-    tab.press("Distil", account)
+    tab.press("Summarize", account)
     tab.press("Make 1 card and archive 2 memories", "dialog")
     assert "Made 1 card" in tab.notices

@@ -102,3 +102,29 @@ def test_a_conversation_is_replayed_and_charted(visit):
     assert tab.figure("answerable").endswith("%")
     assert [len(lines) for lines in tab.chart_data()] == [2, 2]
     assert "Search is by keyword only" in tab.text()
+
+
+def test_bars_carry_their_text_and_what_is_ticked_while_looking_ahead_is_extended_and_pinned(
+    visit, workspace
+):
+    now = datetime.now(UTC)
+    crates = [record(f"Crate {n}.", stored_at=now, expires_at=now + 2 * DAY) for n in range(3)]
+    put(workspace.store, *crates, record("The <b>barrel</b>.", stored_at=now, expires_at=now + 9 * DAY))
+    tab = visit("lifecycle")
+    ((bars, *_),) = tab.chart_data(".st-key-timeline")
+    assert len(bars["y"]) == 2
+    assert [label["text"] for label in tab.chart_layout(".st-key-timeline")["annotations"]][:2] == [
+        "<b>3 memories</b>, such as: Crate 0.",
+        "The &lt;b&gt;barrel&lt;/b&gt;.",
+    ]
+
+    tab.fill("Look ahead", "+3 d")
+    for action, expired in {"Extend 1": "2", "Pin 1": "1"}.items():
+        tab.select(rows=[0])
+        tab.press(action)
+        assert tab.figure("expired") == expired
+
+    tab.open_tab("Journal")
+    pinned, extended = tab.texts(".entry")[:2]
+    assert "Pinned 1 memory “Crate 1.”" in pinned
+    assert "Extended 1 memory “Crate 0.”" in extended

@@ -60,7 +60,7 @@ def test_checks_are_saved_run_imported_and_guard_the_policy(endpoint, visit, fol
     assert len(tab.all(".logged-recall")) == 3
     tab.press("Keep only a hash of each query")
     tab.press("Save", "dialog")
-    assert "The policy is saved." in tab.notices
+    assert "Saved the policy." in tab.notices
     tab.fill("Words of a query", "passport")
     (found,) = tab.all(".logged-recall")
     tab.click(found)

@@ -100,3 +100,6 @@ def test_from_the_demo_to_ones_own_memory_and_back_after_a_restart(visit, monkey
 
     tab.choose("Workspace", "데모 (한국어)")
     assert "누룽지" in tab.suggest("방범 경보를 울린 범인이 누구였어?")
+    assert tab.widget("아는 것을 물어보세요", kinds="chat_input")
+    tab.press("둘러보기")
+    assert "에이전트가 지나가는 말을" in tab.text(".st-key-tour")

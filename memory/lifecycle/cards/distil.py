@@ -32,7 +32,7 @@ def plan_distil(tx: Transaction, scope: Scope, at: datetime, *, receipt_id: str 
         if not carded:
             left_out.append(Skipped(tuple(message.id for message in conversation), _NOTHING_TO_QUOTE))
         elif changes := (*cards, *_archived(conversation, carded, undecided, at)):
-            reason = f"Distils {counted(len(conversation), 'message')}"
+            reason = f"Summarizes {counted(len(conversation), 'message')}"
             groups.append(Group(reason, changes, relies_on=tuple(quotable)))
     return replace(tx.plan(Job.SUMMARIZE, groups, scope, at), left_out=tuple(left_out))
 

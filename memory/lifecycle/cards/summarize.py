@@ -55,7 +55,7 @@ def _plan(
         if _repeats_a_lasting_memory(summary.sources) and not chosen:
             continue
         expiries = [expiring.pop(memory.id) for memory in summary.sources if memory.id in expiring]
-        reason = f"Summarises {counted(len(summary.sources), 'memory', 'memories')}"
+        reason = f"Summarizes {counted(len(summary.sources), 'memory', 'memories')}"
         groups.append(Group(reason, (Change.create(summary.card), *expiries), relies_on=summary.sources))
     for card in {
         card.id: card for own in cards.values() for card in own if card.status is Status.LIVE

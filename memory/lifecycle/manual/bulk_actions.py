@@ -124,7 +124,7 @@ def plan_trash_chosen(tx: Transaction, scope: Scope, at: datetime, *, memory_ids
     cards = memories.cards_by_source([memory.id for memory in chosen])
     groups = [
         Group(
-            "Forgotten by hand",
+            "Trashed by hand",
             tuple(withdraw(together, Status.TRASHED, memories, at))
             if any(memory.id in cards for memory in together)
             else tuple(Change.retire(memory, Status.TRASHED, at) for memory in together),

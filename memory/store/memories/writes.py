@@ -116,6 +116,10 @@ class Changes:
     def ids_to_undo(self, journal_id: str) -> set[str]:
         return set(self._connection.scalars(select(changes.c.memory_id).where(*_not_undone(journal_id))))
 
+    def logged(self, journal_id: str, scope: Scope) -> list[LoggedChange]:
+        query = select(changes).where(owned(changes, scope), changes.c.journal_id == journal_id)
+        return list(map(_logged, self._connection.execute(query.order_by(changes.c.number))))
+
     def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
         """Which of these new memories have had nothing happen to them but being cited."""
         numbers = {change.memory_id: change.number for change in created}

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from memory.core.days import read_in
 from memory.core.turn import Turn
 from memory.services.runtime import runtime
-from memory.ui import markup, model_status, notices, refresh, session, words
+from memory.ui import headline, markup, model_status, notices, refresh, session, words
 from memory.ui.chat import reply_text
 from memory.ui.markup import div
 from memory.ui.session import Answering, View
@@ -21,6 +21,7 @@ _PATIENCE_SECONDS = 15
 def show(view: View) -> None:
     state = view.state
     notices.show(view)
+    headline.warn_of_mass_expiry(view, view.now)
     if warning := model_status.warning(view.services.models):
         markup.show(markup.caution(warning))
     if state.unsent:

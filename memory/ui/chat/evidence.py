@@ -21,8 +21,9 @@ def show(turn: Turn, trace: Trace, focused: int | None) -> None:
         for item in trace.evidence
     ]
     found, left_out = div("stack", cards or div("muted", "No evidence.")), _left_out(trace)
+    closest = markup.title("The closest", "not enough to answer") if cards else Markup()
     # When there was no answer, what could not be used is the more telling part.
-    parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, found)
+    parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, closest, found)
     if (position := links.clicked(div("stack", parts), key=f"evidence-{turn.id}")) is None:
         return
     candidate = trace.candidates[position]
@@ -36,7 +37,10 @@ def funnel(trace: Trace) -> str:
     ended = Counter(candidate.fate for candidate in trace.candidates)
     reranked = sum(candidate.reranked is not None for candidate in trace.candidates)
     steps = [f"{len(trace.candidates)} found", f"{reranked} reranked" if reranked else None]
-    return " → ".join(filter(None, (*steps, f"{ended[Fate.EVIDENCE]} used as evidence")))
+    end = (
+        f"{ended[Fate.EVIDENCE]} used as evidence" if trace.verdict is Verdict.ANSWER else "none good enough"
+    )
+    return " → ".join(filter(None, (*steps, end)))
 
 
 def _left_out(trace: Trace) -> Markup:

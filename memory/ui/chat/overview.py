@@ -12,7 +12,7 @@ from memory.ui import charts, headline, markup, notices, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
-_CHART_HEIGHT = 140
+_CHART_HEIGHT = 105
 _NEXT_TO_EXPIRE = 2
 _QUEUE_SHOWN = 20
 
@@ -24,9 +24,8 @@ def show(view: View) -> None:
     history, size = services.lifecycle.size_history(scope, now), services.memories.stats(scope.owner, now)
     queue, policy = services.plans.job("promote", scope), services.settings.policy()
 
-    headline.warn_of_mass_expiry(view, view.now)
     with st.container(border=True, gap="xxsmall", key="expiry"):
-        markup.show(markup.title("Expiry timeline", "memories by time left"))
+        markup.show(markup.title("Expiry timeline", "by time left"))
         if counts:
             _chart(charts.expiry_timeline(counts), "How many memories of each tier expire when")
         lines = [

@@ -36,7 +36,7 @@ def show(view: View, linked: str | None) -> DeltaGenerator:
         if len(turns) > state.turns_shown:
             turns.pop(0)
             st.button("Show earlier messages", type="tertiary", on_click=_show_more, args=(view,))
-        if not turns and not state.answering:
+        elif demo_at(view.place) or not (turns or state.answering):
             _welcome(view)
         for turn in turns:
             selected = turn.id == (state.turn_id or turns[-1].id)

@@ -80,7 +80,7 @@ def collect_outcome(view: View) -> None:
     """Before anything of an import is drawn."""
     if (importing := view.state.importing) and importing.outcome.done():
         view.state.importing = None
-        view.state.notices += importing.outcome.result()
+        view.state.notices[:] = importing.outcome.result()
 
 
 def show_progress(view: View, *, key: str) -> None:

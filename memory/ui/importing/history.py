@@ -46,7 +46,7 @@ def show(view: View) -> None:
 def _buttons(view: View, past: PastImport) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Undo", key=f"undo-{past.receipt_id}", size="small", on_click=_undo, args=(view, past))
-        if past.is_chat and st.button("Distil", key=f"distil-{past.receipt_id}", size="small"):
+        if past.is_chat and st.button("Summarize", key=f"distil-{past.receipt_id}", size="small"):
             next_steps.distil(view, past.receipt_id)
 
 

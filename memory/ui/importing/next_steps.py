@@ -24,8 +24,8 @@ def show(view: View, source: Pending, report: ImportReport) -> None:
     if report.receipt_id and source.reading and source.reading.conversations:
         with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
             why = "Keep a few quotes from each conversation on cards, and archive the messages."
-            markup.show(div("", div("heading", "Distil the conversations"), div("muted", why)))
-            if st.button("Distil", icon=":material/compress:", key=f"distil-{id(source)}"):
+            markup.show(div("", div("heading", "Summarize the conversations"), div("muted", why)))
+            if st.button("Summarize", icon=":material/compress:", key=f"distil-{id(source)}"):
                 distil(view, report.receipt_id)
     if report.offers:
         _offers(view, source, report)

@@ -4,12 +4,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.plan import Job
+from memory.core.text import shorten
 from memory.services.values import Entry
 from memory.ui import markup, notices, palette, plan_words, words
 from memory.ui.markup import div, span
 from memory.ui.session import View
 
-_PER_PAGE = 14
+_PER_PAGE = 10
 _REFUSALS_SHOWN = 100
 _EVERYDAY = (Job.REMEMBER, Job.RENEW)
 
@@ -34,7 +35,7 @@ def show(view: View) -> None:
     with st.container(key="journal", gap="xxsmall"):
         for entry in entries[:_PER_PAGE]:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                markup.show(_line(entry))
+                markup.show(_line(view, entry))
                 if entry.undone_at:
                     st.html(div("muted", "Undone"), width="content")
                 elif entry.created or entry.changed:
@@ -52,16 +53,26 @@ def show(view: View) -> None:
             markup.show(div("preview stack", lines))
 
 
-def _line(entry: Entry) -> Markup:
-    counts = {"created": entry.created, "changed": entry.changed, "purged": entry.removed}
-    effect = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+def _effect(view: View, entry: Entry) -> str:
+    if entry.job is Job.REJECT:
+        return f"Turned down a change to {words.memories(entry.changed)}"
+    if changes := view.services.plans.changes_of(entry, view.scope):
+        return plan_words.of_changes(changes, done=True)
+    counts = {"stored": entry.created, "changed": entry.changed, "purged": entry.removed}
+    return ", ".join(
+        f"{verb} {words.memories(count)}" for verb, count in counts.items() if count
+    ).capitalize()
+
+
+def _line(view: View, entry: Entry) -> Markup:
+    others = entry.created + entry.changed + entry.removed - 1
+    sample = entry.sample and f"“{shorten(entry.sample, 90)}”{f' and {others:,} more' if others > 0 else ''}"
     unfinished = None if entry.finished else markup.badge("unfinished", palette.UNSURE)
     return div(
         f"entry{' undone' * bool(entry.undone_at)}",
         span("muted", words.day_and_time(entry.at)),
         span("heading", plan_words.JOB_NAMES[entry.job]),
-        span("", effect, " ", unfinished),
-        span("muted one-line", entry.sample),
+        div("", div("", _effect(view, entry), " ", unfinished), div("muted typed", sample)),
     )
 
 

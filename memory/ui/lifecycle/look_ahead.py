@@ -35,7 +35,8 @@ def show(view: View) -> None:
                 args=(view, at),
             )
     if at:
-        text = f"As it will be on {words.day_and_time(at)}, if nothing is added or cited. Nothing is changed."
+        when = words.day_and_time(at)
+        text = f"As it will be on {when}, if nothing is added or cited. Looking changes nothing."
         markup.show(markup.callout(text, palette.ACCENT))
     headline.warn_of_mass_expiry(view, at or view.now)
 

@@ -22,6 +22,7 @@ _WINDOWS = {
 _EXTENSIONS = {f"by {days} d": timedelta(days=days) for days in (7, 30, 90, 365)}
 _MOST_BARS = 250
 _BINS = 60
+_HEIGHT, _ROW_HEIGHT = 300, 32
 _DRAGGED = "dragged-timeline"
 _WORTH_A_CLOSE_LOOK = 0.1  # Of the live memories, expiring within two weeks.
 
@@ -60,21 +61,26 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Period | Non
     memories = lifecycle.expiring((None, end), view.scope, at, limit=_MOST_BARS + 1)
     if len(memories) <= _MOST_BARS:
         renewals = lifecycle.renewals([memory.id for memory in memories], view.scope, at)
-        figure = timeline_charts.lifetime_bars(memories, renewals, at, zone)
-        caption = "A bar for each memory, from storing to expiry; a dot is a renewal."
+        groups = timeline_charts.together(memories, at)
+        figure = timeline_charts.lifetime_bars(groups, renewals, at, zone)
+        height = _ROW_HEIGHT * (max(len(groups), timeline_charts.FEWEST_ROWS) + 2)
+        caption = (
+            "A bar runs from storing to expiry, and a dot is a renewal. What expires together shares one."
+        )
     else:
         edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
         figure = timeline_charts.expiry_histogram(
             lifecycle.expiry_histogram(edges, view.scope, at), edges, at, zone
         )
+        height = _HEIGHT - 10
         caption = f"Over {_MOST_BARS} memories, so they are counted by when they expire."
 
     marks = {"now": now} | ({"looking ahead": ahead} if ahead != now else {})
     # The run that a drag starts draws the very figure that was dragged on, however old it is.
     figure = st.session_state.pop(_DRAGGED, timeline_charts.framed(figure, start, end, marks, zone))
-    event = st.plotly_chart(
+    event = st.container(height=min(height + 10, _HEIGHT), border=False).plotly_chart(
         figure,
-        height=290,
+        height=height,
         key=key,
         on_select=lambda: st.session_state.update({_DRAGGED: figure}),
         selection_mode="box",
@@ -119,12 +125,18 @@ def _list(view: View, at: datetime, period: Period, *, is_selection: bool) -> No
         )
 
     which = f" {len(ids):,}" if ids else ""
-    idle = at != view.now or not ids
+    idle, hint = not ids, None if ids else "Tick some rows, or drag across the chart."
     by = _EXTENSIONS[
         bar.selectbox("Extension", list(_EXTENSIONS), index=1, label_visibility="collapsed", width=120)
     ]
     extend, pin = partial(plans.extend, memory_ids=ids, by=by), partial(plans.pin, memory_ids=ids)
     bar.button(
-        f"Extend{which}", key="extend", disabled=idle, on_click=notices.action(view, extend, "Extended")
+        f"Extend{which}",
+        key="extend",
+        disabled=idle,
+        help=hint,
+        on_click=notices.action(view, extend, "Extended"),
     )
-    bar.button(f"Pin{which}", key="pin", disabled=idle, on_click=notices.action(view, pin, "Pinned"))
+    bar.button(
+        f"Pin{which}", key="pin", disabled=idle, help=hint, on_click=notices.action(view, pin, "Pinned")
+    )

@@ -1,4 +1,4 @@
-"""The expiry timeline, as a bar for each memory or as a histogram."""
+"""The expiry timeline, as labelled bars or as a histogram."""
 
 import html
 from collections.abc import Mapping, Sequence
@@ -12,22 +12,49 @@ from memory.core.text import shorten
 from memory.ui import palette
 from memory.ui.charts import EXPIRED, SERIES, mark_time, wall_time
 
-_MILLISECOND = timedelta(milliseconds=1)
+FEWEST_ROWS = 6
+
+_MILLISECOND, _HOUR = timedelta(milliseconds=1), timedelta(hours=1)
+_MUCH_THE_SAME = 0.2  # Of the time that is left.
+_HOVERED = 5
+
+
+def together(memories: Sequence[MemoryRecord], at: datetime) -> list[list[MemoryRecord]]:
+    """Those of one tier that have expired, or that expire at much the same time. They come soonest first."""
+    groups: list[list[MemoryRecord]] = []
+    latest: dict[tuple[Tier, bool], list[MemoryRecord]] = {}
+    for memory in memories:
+        end = _end(memory)
+        group = latest.get((memory.tier, end > at))
+        if group and (end <= at or end - _end(group[0]) <= max(_HOUR, (end - at) * _MUCH_THE_SAME)):
+            group.append(memory)
+        else:
+            groups.append([memory])
+            latest[memory.tier, end > at] = groups[-1]
+    return groups
 
 
 def lifetime_bars(
-    memories: Sequence[MemoryRecord], renewals: Sequence[tuple[str, datetime]], at: datetime, zone: tzinfo
+    groups: Sequence[Sequence[MemoryRecord]],
+    renewals: Sequence[tuple[str, datetime]],
+    at: datetime,
+    zone: tzinfo,
 ) -> go.Figure:
-    """From storing to expiry, the soonest on top. What has expired by `at` is grey."""
-    ends = {memory.id: memory.expires_at for memory in memories if memory.expires_at}
-    rows = {memory.id: row for row, memory in enumerate(memories)}
+    """From storing to expiry, each under its text. What has expired by `at` is grey."""
+    rows = {memory.id: row for row, group in enumerate(groups) for memory in group}
+    starts = [min(memory.stored_at for memory in group) for group in groups]
+    ends = [_end(group[-1]) for group in groups]
+    colours = [
+        SERIES[group[0].tier if end > at else EXPIRED] for group, end in zip(groups, ends, strict=True)
+    ]
     bars = go.Bar(
         orientation="h",
-        y=list(rows.values()),
-        base=[wall_time(memory.stored_at, zone) for memory in memories],
-        x=[(ends[memory.id] - memory.stored_at) / _MILLISECOND for memory in memories],
-        marker={"color": [SERIES[m.tier if ends[m.id] > at else EXPIRED] for m in memories], "line_width": 0},
-        hovertext=[_hover(memory, wall_time(ends[memory.id], zone)) for memory in memories],
+        y=list(range(len(groups))),
+        base=[wall_time(start, zone) for start in starts],
+        x=[(end - start) / _MILLISECOND for start, end in zip(starts, ends, strict=True)],
+        width=0.3,
+        marker={"color": colours, "line_width": 0},
+        hovertext=[_hover(group, zone) for group in groups],
         hoverinfo="text",
         unselected_marker_opacity=1,
     )
@@ -39,9 +66,11 @@ def lifetime_bars(
         hovertemplate="Cited, and so renewed<extra></extra>",
         unselected_marker_opacity=1,
     )
-    figure = go.Figure([bars, cited])
-    figure.update_yaxes(visible=False, range=[max(len(memories), 12), -max(1, len(memories) * 0.06)])
-    return figure.update_layout(bargap=0.2 if len(memories) < 80 else 0)
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yshift": 13, "showarrow": False, "font_size": 12}
+    labels = [go.layout.Annotation(text=_label(group), y=row, **above) for row, group in enumerate(groups)]
+    figure = go.Figure([bars, cited], layout={"annotations": labels})
+    figure.update_xaxes(side="top")
+    return figure.update_yaxes(visible=False, range=[max(len(groups), FEWEST_ROWS) - 0.5, -1.2])
 
 
 def expiry_histogram(
@@ -76,5 +105,22 @@ def framed(
     return figure.update_layout(dragmode="select", selectdirection="h", showlegend=False, margin=margin)
 
 
-def _hover(memory: MemoryRecord, end: datetime) -> str:
-    return f"{html.escape(shorten(memory.text, 70), quote=False)}<br>{memory.tier}, until {end:%d %b %H:%M}"
+def _end(memory: MemoryRecord) -> datetime:
+    assert memory.expires_at is not None  # A pinned memory has no bar.
+    return memory.expires_at
+
+
+def _text(memory: MemoryRecord, width: int) -> str:
+    return html.escape(shorten(memory.text, width), quote=False)
+
+
+def _label(group: Sequence[MemoryRecord]) -> str:
+    count = f"<b>{len(group):,} memories</b>, such as: " if len(group) > 1 else ""
+    return count + _text(group[0], 90)
+
+
+def _hover(group: Sequence[MemoryRecord], zone: tzinfo) -> str:
+    ends = dict.fromkeys(f"{wall_time(_end(memory), zone):%d %b %H:%M}" for memory in (group[0], group[-1]))
+    more = [f"…and {len(group) - _HOVERED:,} more"] * (len(group) > _HOVERED)
+    texts = (_text(memory, 70) for memory in group[:_HOVERED])
+    return "<br>".join((*texts, *more, f"{group[0].tier}, expiring {' to '.join(ends)}"))

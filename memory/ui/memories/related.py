@@ -19,7 +19,7 @@ _NEIGHBOURS = 10
 def lineage(view: View, memory: MemoryRecord) -> None:
     found = view.services.browsing.lineage(memory, view.scope)
     sections = {
-        "It summarises": found.summarises,
+        "It summarizes": found.summarises,
         "It replaced": found.replaced,
         "It may update": found.may_update,
         "It was replaced by": found.replaced_by,

@@ -178,4 +178,4 @@ def _demands(check: Check) -> Iterator[Markup]:
 def _delete(view: View, check_id: str) -> None:
     with notices.reporting(view):
         view.services.checks.delete(check_id, view.scope)
-        view.state.notices.append(Notice("The check is deleted."))
+        view.state.notices.append(Notice("Deleted the check."))

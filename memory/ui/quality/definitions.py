@@ -1,6 +1,7 @@
 """Each metric in words. docs/quality.md defines them in full."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from memory.core.metrics import Metric, Timing, Totals
 
@@ -14,6 +15,9 @@ class Definition:
     lower_is_better: bool = False
     when_quoted: str | None = None  # What quoted answers do to it.
 
+
+_GOOD, _FAIR = 0.9, 0.7
+GRADING = f"Good is within {1 - _GOOD:.0%} of the best possible, and fair within {1 - _FAIR:.0%}."
 
 _NO_ANSWER = "No question was answered."
 
@@ -103,6 +107,15 @@ def caveat(metric: Metric, totals: Totals) -> str | None:
         else f"{totals.quoted:,} of {totals.answers:,} answers"
     )
     return f"{which} were quotes: {effect}."
+
+
+def grade(metric: Metric, totals: Totals) -> Literal["good", "fair", "poor"] | None:
+    """None where the rate says little about quality: holding back can be right, and so can spare evidence."""
+    rate = totals.rate(metric)
+    if rate is None or metric in (Metric.CONTEXT_PRECISION, Metric.INSUFFICIENT_EVIDENCE):
+        return None
+    share = 1 - rate if METRICS[metric].lower_is_better else rate
+    return "good" if round(share, 6) >= _GOOD else "fair" if round(share, 6) >= _FAIR else "poor"
 
 
 def percent(rate: float | None) -> str:

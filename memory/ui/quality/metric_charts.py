@@ -10,10 +10,11 @@ from memory.core.record import Tier
 from memory.services.values import HOUR
 from memory.ui import palette, words
 from memory.ui.charts import wall_time
-from memory.ui.quality.definitions import METRICS, percent
+from memory.ui.quality.definitions import METRICS, grade, percent
 from memory.ui.quality.period import Period
 
 PERCENTILES = {50: palette.TIERS[Tier.LONG], 95: palette.TIERS[Tier.SHORT]}
+_GRADES = {"good": "#16a34a", "fair": "#d97706", "poor": "#e5484d"}  # Plotly cannot read a CSS variable.
 _CROWDED = 60  # Points.
 _FEWEST_STEPS = 6
 
@@ -23,7 +24,8 @@ def rate_over_time(metric: Metric, period: Period) -> go.Figure:
         part, whole = totals.share(metric)
         return f"{percent(totals.rate(metric))}: {part:,} of {whole:,} {METRICS[metric].unit}"
 
-    figure = _figure(period, [_line(period, lambda totals: totals.rate(metric), describe, PERCENTILES[50])])
+    colour = _GRADES.get(grade(metric, period.totals) or "", PERCENTILES[50])
+    figure = _figure(period, [_line(period, lambda totals: totals.rate(metric), describe, colour)])
     return figure.update_yaxes(range=[-0.1, 1.1], tickvals=[0, 0.5, 1], tickformat=".0%")
 
 

@@ -7,14 +7,15 @@ from markupsafe import Markup
 
 from memory.core.metrics import Metric, Timing, Totals
 from memory.core.text import noun
-from memory.ui import markup, sidebar, words
+from memory.ui import markup, palette, sidebar, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import metric_charts, turns_dialog
-from memory.ui.quality.definitions import METRICS, OPTIONAL, caveat, definition, percent
+from memory.ui.quality.definitions import GRADING, METRICS, OPTIONAL, caveat, definition, grade, percent
 from memory.ui.quality.period import Period
 from memory.ui.session import View
 
 _CHART_HEIGHT = 138
+_GRADES = {"good": palette.GOOD, "fair": palette.UNSURE, "poor": palette.BAD}
 _CLICKED, _ROUND = "clicked-point", "points-clicked"
 
 
@@ -63,7 +64,7 @@ def _card(view: View, measure: Metric | Timing, period: Period) -> None:
         div(
             "",
             div("row", span("heading", about.name), span("end", value)),
-            div("muted one-line", about.meaning),
+            div("row", span("muted", about.meaning), span("end", _grade(measure, totals))),
         )
     )
     if value is None:
@@ -96,6 +97,11 @@ def _card(view: View, measure: Metric | Timing, period: Period) -> None:
         markup.show(div("muted caveat", note))
         if st.button("Turns", key=f"turns-{measure}", type="tertiary", size="small"):
             turns_dialog.show(view, measure, period.start, period.end, period.name)
+
+
+def _grade(measure: Metric | Timing, totals: Totals) -> Markup | None:
+    name = grade(measure, totals) if isinstance(measure, Metric) else None
+    return tag("span", "badge", name, colour=_GRADES[name], title=GRADING) if name else None
 
 
 def _rate(metric: Metric, totals: Totals) -> Markup | None:

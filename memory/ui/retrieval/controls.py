@@ -21,6 +21,7 @@ from memory.ui.session import View
 T = TypeVar("T", bound=str)
 
 _DAY = timedelta(days=1)
+_FOREMOST = ("k", "keyword_weight", "answer_support")
 
 
 def show(view: View, bench: Workbench) -> None:
@@ -86,11 +87,15 @@ def _chosen(view: View, setup: Setup, saved: Policy, key: str) -> Setup:
 
     limits = [name for name in Policy.rules(Topic.RETRIEVAL) if isinstance(getattr(policy, name), int)]
     weights = [name for name in RECALL_RULES if name.endswith("_weight")]
-    with st.container(horizontal=True, gap="xxsmall", key="limits"):
-        draw(sorted(limits, key=lambda name: name not in ("k", "token_budget")))
-    draw([*weights, *Policy.rules(Topic.GATE)])
-    now = next(label for label, step in STEPS.items() if step == setup.ahead)
-    ahead = STEPS[st.select_slider("Look ahead", list(STEPS), now, key=f"{key}-ahead")]
+    for name in _FOREMOST:
+        draw([name])
+        markup.show(markup.div("muted meaning", Policy.model_fields[name].description))
+    with st.expander("More limits and weights", type="compact"):
+        with st.container(horizontal=True, gap="xxsmall", key="limits"):
+            draw([name for name in limits if name not in values])
+        draw([name for name in (*weights, *Policy.rules(Topic.GATE)) if name not in values])
+        now = next(label for label, step in STEPS.items() if step == setup.ahead)
+        ahead = STEPS[st.select_slider("Look ahead", list(STEPS), now, key=f"{key}-ahead")]
     with st.expander("Filters", expanded=setup.filters != Filters(), type="compact"):
         filters = _filters(setup.filters, key)
     with st.expander("Ageing and models", type="compact"):

@@ -19,7 +19,7 @@ from memory.ui.retrieval import detail, fates
 from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import View
 
-_HEIGHT = 540
+_HEIGHT = 440
 _RINGS = (0.8, 0.6, 0.4, 0.2, 0.0)
 _FAINT = "rgba(152, 160, 179, 0.35)"
 
@@ -42,6 +42,7 @@ def show(view: View, bench: Workbench, trace: Trace) -> None:
         clicked = (point.get("customdata") for point in st.session_state["map"].selection.points)
         bench.select(next(filter(None, clicked), bench.selected))
 
+    markup.show(_legend())
     drawn, beside = st.columns([64, 36])
     drawn.plotly_chart(
         figure(found, trace, selected),
@@ -145,21 +146,28 @@ def _points(spots: Sequence[Spot], marker: dict[str, object]) -> go.Scatter:
     )
 
 
+def _legend() -> Markup:
+    colours = {**{f"{tier} tier": palette.TIERS[tier] for tier in Tier}, "not live": palette.EXPIRED}
+    keys = [(span("dot", colour=colour), name) for name, colour in colours.items()]
+    keys += [
+        (span("cite", "1"), "evidence"),
+        (span("dot", colour="currentColor"), "found by the search"),
+        (span("dot faint", colour="currentColor"), "not found"),
+    ]
+    return div("legend pair", (span("", mark, f" {name}") for mark, name in keys))
+
+
 def _about(found: Map) -> Markup:
     if found.sampled:
         shown = f"A sample of {MOST_MAPPED:,} of {words.memories(found.total)}, and every candidate"
     else:
         shown = words.memories(len(found.spots))
-    keys = {**{tier.value: palette.TIERS[tier] for tier in Tier}, "not live": palette.EXPIRED}
     return div(
         "stack",
         div("heading", shown),
         div(
-            "legend pair", (span("", span("dot", colour=colour), f" {name}") for name, colour in keys.items())
-        ),
-        div(
             "muted",
-            "Distance from the query is exact: the rings give the cosine. Direction groups memories by "
-            "subject, roughly. Numbers are evidence, and large dots were candidates. Click one to read it.",
+            "The nearer the query, the closer in meaning: the rings give the cosine. Direction groups "
+            "memories by subject, roughly. Click one to read it.",
         ),
     )

@@ -4,7 +4,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from memory.core.text import count_tokens
-from memory.core.trace import Trace
+from memory.core.trace import Trace, Verdict
 from memory.core.turn import Turn
 from memory.ui import links, markup, palette, words
 from memory.ui.markup import div, tag
@@ -15,10 +15,13 @@ from memory.ui.session import View
 
 def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> None:
     gate, tokens = trace.gate, sum(count_tokens(item.text) for item in trace.evidence)
-    figures = markup.figures(
-        (len(trace.evidence), "kept", f"of {len(trace.candidates):,} candidates"),
-        (tokens, "tokens", "given as evidence"),
-    )
+    candidates = f"of {len(trace.candidates):,} candidates"
+    if gate.verdict is Verdict.ANSWER:
+        figures = markup.figures(
+            (len(trace.evidence), "kept", candidates), (tokens, "tokens", "given as evidence")
+        )
+    else:
+        figures = markup.figures((0, "good enough", candidates))
     heading = tag("b", "", f"{fates.VERDICTS[gate.verdict]}. ")
     verdict = div("callout", heading, gate.reason, colour=palette.VERDICTS[gate.verdict])
     turn = view.services.chat.turn_of(stored, view.scope) if stored else None

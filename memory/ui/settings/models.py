@@ -98,5 +98,7 @@ def _connect(view: View, slot: str) -> None:
         markup.show(findings.callout(finding))
         return
     st.session_state[slot] = {finding.part: finding}
-    view.state.notices[:] = [Notice(f"{models.chat_name} now writes this workspace's answers and cards.")]
+    view.state.notices[:] = [
+        Notice(f"Connected {models.chat_name}. It now writes this workspace's answers and cards.")
+    ]
     st.rerun()

@@ -1,4 +1,4 @@
-"""The Policy tab: every rule, by topic. Nothing takes effect until it is saved."""
+"""The Policy tab: the main rules, then the rest by topic. Nothing takes effect until it is saved."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from memory.ui.policy_dialog import confirm_policy
 from memory.ui.session import View
 
 _DEFAULTS = Policy()
+_FOREMOST = ("short_lifetime", "work_lifetime", "long_lifetime", "k", "answer_support", "size_budget")
 _NOTES = {
     Topic.LIFETIME: "From a memory's next write or renewal",
     Topic.WRITING: "For what is stored from now on",
@@ -52,12 +53,19 @@ def show(view: View, saved: Policy) -> None:
     form = cast(_Unsaved, st.session_state.setdefault(f"policy-form-{view.place}", _Unsaved()))
     bar = st.container(key="policy-bar", horizontal=True, vertical_alignment="center", gap="xsmall")
     problems: list[str] = []
+    with st.container(border=True, gap="xsmall", key="foremost"):
+        markup.show(markup.title("The rules that matter most", "the rest are folded below"))
+        with st.grid(3, min_column_width=170, gap="small"):
+            problems += filter(None, [_rule(name, view, saved, form) for name in _FOREMOST])
+    changed = changed_rules(saved)
     with st.container(key="topics"):
         for topic in Topic:
-            with st.container(border=True, gap="xsmall"):
-                markup.show(markup.title(topic, _NOTES.get(topic, "")))
+            names = [name for name in Policy.rules(topic) if name not in _FOREMOST]
+            with st.expander(topic, expanded=any(name in changed for name in names)):
+                if topic in _NOTES:
+                    markup.show(div("muted", _NOTES[topic]))
                 grid, switches = st.grid(2, min_column_width=130, gap="small"), st.container(gap="xsmall")
-                for name in Policy.rules(topic):
+                for name in names:
                     with switches if isinstance(getattr(saved, name), bool | tuple) else grid:
                         problems += filter(None, [_rule(name, view, saved, form)])
     # Only what was touched is laid over the saved policy, so another tab's changes stand.
