@@ -117,7 +117,7 @@ class Changes:
         return set(self._connection.scalars(select(changes.c.memory_id).where(*_not_undone(journal_id))))
 
     def logged(self, journal_id: str, scope: Scope) -> list[LoggedChange]:
-        query = select(changes).where(owned(changes, scope), changes.c.journal_id == journal_id)
+        query = select(changes).where(readable(changes, scope), changes.c.journal_id == journal_id)
         return list(map(_logged, self._connection.execute(query.order_by(changes.c.number))))
 
     def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
