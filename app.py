@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
+from memory.integrations.loading import configured_retrievers
 from memory.server.endpoints import Endpoints
 from memory.services.runtime import runtime
 from memory.ui import frame
@@ -30,6 +31,7 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    runtime().watched = configured_retrievers()
     async with endpoints.running(st.get_option("server.address")):
         runtime().start()
         try:

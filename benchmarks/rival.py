@@ -23,17 +23,17 @@ _BATCH = 1_000
 
 class Rival:
     def __init__(self, memory: Any) -> None:
-        self._memory = memory
+        self.memory = memory
 
     def add(self, text: str, *, user: str) -> str:
         """Store the text as it is, through mem0's own `add`, and return its id."""
-        return str(self._memory.add(text, user_id=user, infer=False)["results"][0]["id"])
+        return str(self.memory.add(text, user_id=user, infer=False)["results"][0]["id"])
 
     def load(self, texts: Sequence[str], vectors: Vectors, *, user: str) -> None:
         """Fill the store with ready-made vectors. It skips mem0's history, so it is no measure of writing."""
         for start in range(0, len(texts), _BATCH):
             batch = texts[start : start + _BATCH]
-            self._memory.vector_store.insert(
+            self.memory.vector_store.insert(
                 vectors=vectors[start : start + _BATCH].tolist(),
                 payloads=[{"data": text, "user_id": user} for text in batch],
                 ids=[str(uuid4()) for _ in batch],
@@ -41,7 +41,7 @@ class Rival:
 
     def search(self, query: str, *, user: str, k: int) -> list[str]:
         """The ids of the best memories, best first."""
-        found = self._memory.search(query, filters={"user_id": user}, top_k=k)
+        found = self.memory.search(query, filters={"user_id": user}, top_k=k)
         return [result["id"] for result in found["results"]]
 
 

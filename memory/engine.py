@@ -26,6 +26,7 @@ from memory.retrieval.request import Request
 from memory.services import Services
 from memory.services.memories import listing_filters
 from memory.services.values import Learned
+from memory.services.watching import WatchService
 from memory.workspace import Workspace, data_folder
 from memory.writing.edits import Edit
 from memory.writing.erase.eraser import ErasureReport
@@ -67,6 +68,11 @@ class Engine:
     def hooks(self) -> Hooks:
         """What an agent's own loop calls around its model and its tools."""
         return self._services.hooks
+
+    @property
+    def watching(self) -> WatchService:
+        """For `memory.integrations`, whose `watch` functions are the public way in."""
+        return self._services.watching
 
     def remember(
         self,

@@ -5,11 +5,17 @@ from collections.abc import Callable
 import streamlit as st
 
 from memory.core.trace import Trace
-from memory.ui import notices, session
+from memory.ui import links, notices, session
 from memory.ui.retrieval import compare, controls, memory_map, query_source, ranking, replay, summary, why_not
 from memory.ui.retrieval.workbench import COMPARE, MAP, RANKING, REPLAY, TAB_KEY, WHY_NOT, bench_of
+from memory.ui.watching import page, picker
 
 view = session.view()
+links.open_the_linked_tab()
+if watched := picker.chosen(view):
+    page.show(view, watched)
+    st.stop()
+
 bench = bench_of(view)
 query_source.follow_link(view, bench)
 stored = query_source.stored_trace(view, bench)

@@ -24,6 +24,8 @@ def _no_outside_settings():
         for name in list(os.environ):
             if name.startswith(("OPENAI_", "MEMLOUPE_", "OTEL_")) and not name.startswith("MEMLOUPE_TEST_"):
                 patch.delenv(name)
+        for name in ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "MEM0_TELEMETRY"):
+            patch.setenv(name, "false")
         yield
 
 

@@ -47,7 +47,7 @@ def test_the_scripts_import_only_what_a_surface_may():
     own = {re.sub(r"^(memory\.\w+).*", r"\1", name) for name in imported if name.startswith("memory")}
 
     assert "memory.ui" in own
-    assert own <= {"memory.core", "memory.server", "memory.services", "memory.ui"}
+    assert own <= {"memory.core", "memory.integrations", "memory.server", "memory.services", "memory.ui"}
 
 
 def test_no_surface_reads_a_private_attribute_of_another_object():

@@ -6,11 +6,13 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from memory.cli.browser import open_when_listening
 from memory.cli.output import say
 from memory.core.errors import InvalidInputError
+from memory.integrations.loading import WATCH_VARIABLE, check_target
 from memory.server.secret import check_address, configured_secret
 from memory.services import DATA_DIR_VARIABLE, Services
 
@@ -24,7 +26,9 @@ _LOOPBACK_OF = {"": DEFAULT_HOST, "0.0.0.0": DEFAULT_HOST, "::": "::1"}  # No br
 _WHEEL_FOLDER = "memloupe_dashboard"  # As pyproject.toml names it.
 
 
-def start(folder: Path, host: str, port: int) -> None:
+def start(folder: Path, host: str, port: int, watched: Sequence[str] = ()) -> None:
+    for target in watched:
+        check_target(target)
     check_address(host, configured_secret())
     _check_free(host, port)
     Services.open(folder).close()  # A folder or a setting that cannot be used is better named here.
@@ -38,6 +42,8 @@ def start(folder: Path, host: str, port: int) -> None:
     # -P keeps a folder called "memory" in the current directory from shadowing this package.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(_script()), *flags]
     environment = os.environ | {DATA_DIR_VARIABLE: str(folder)}
+    if watched:
+        environment[WATCH_VARIABLE] = " ".join(watched)
     if _CAN_EXEC:
         os.execve(sys.executable, command, environment)
     else:

@@ -68,6 +68,10 @@ def memloupe(
         str,
         Option(metavar="ADDRESS", help="The dashboard's address. Any but loopback needs $MEMLOUPE_SECRET."),
     ] = dashboard.DEFAULT_HOST,
+    watch: Annotated[
+        list[str] | None,
+        Option(metavar="MODULE:NAME", help="Another tool's retriever, for the dashboard to ask. Repeatable."),
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """A memory for AI agents that you can watch, question and correct.
@@ -75,7 +79,9 @@ def memloupe(
     With no command, start the dashboard.
     """
     if context.invoked_subcommand is None:
-        dashboard.start(data_folder(data_dir), host, port)
+        dashboard.start(data_folder(data_dir), host, port, watch or ())
+    elif watch:
+        raise BadParameter("Here --watch is for the dashboard, so give it with no command.")
     elif (host, port) != (dashboard.DEFAULT_HOST, dashboard.DEFAULT_PORT):
         raise BadParameter("--host and --port are for the dashboard, so give them with no command.")
     else:

@@ -33,6 +33,7 @@ class Origin(StrEnum):
     HOOK = "hook"
     REST = "rest"
     MCP = "mcp"
+    WATCHED = "watched"  # Another tool's search. A trace never has it.
 
 
 class Fate(StrEnum):

@@ -36,8 +36,8 @@ class Call:
 class Watchable(ABC):
     """All that Memloupe asks of a retriever. Nothing here may change its store."""
 
-    k_argument: ClassVar[str] = "k"
-    threshold_argument: ClassVar[str] = "threshold"
+    k_argument = "k"
+    threshold_argument = "threshold"
     no_threshold: ClassVar[float | None] = None
     hiding_nothing: ClassVar[Mapping[str, Any]] = {}  # The options under which it leaves no record out.
 
@@ -92,6 +92,7 @@ class WatchedSearch:
     hashed: bool = False  # The query is only a hash, as the policy asked.
     altered: bool = False  # Some argument was masked, or is no plain data, so `call` is not quite theirs.
     otel_trace: str | None = None  # The OpenTelemetry trace that it came in.
+    ended_ns: int = 0  # When its span ended, by the sender's clock.
     answer: tuple[Claim, ...] = ()  # The sentences of what their model then said.
     tokens: int = 0  # That the answer took.
 
@@ -107,7 +108,8 @@ class WatchedSearch:
     def unsupported(self) -> int:
         return sum(claim.supported is False for claim in self.answer)
 
-    def texts(self) -> Iterator[str]:
-        """What it holds of anyone's words, beside the call."""
-        yield from (record.text for record in (*(self.records or ()), *(self.reranked or ())))
+    def free_text(self) -> Iterator[str]:
+        """What a person or a model wrote in it, apart from the records."""
+        yield self.call.query
+        yield from map(str, (*self.call.filters.values(), *self.call.options.values()))
         yield from (claim.text for claim in self.answer)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,10 +16,13 @@ from memory.core.text import MONTHS, Language
 from memory.lifecycle.jobs import planner
 from memory.models.registry import Models
 from memory.sandbox.copy import discard
+from memory.sandbox.demo_retriever import DemoRetriever
 from memory.sandbox.replay import Step
-from memory.sandbox.story import Document, Event, Remember, RunJob, Say, Story, story
+from memory.sandbox.story import Document, Event, OtherUser, Remember, RunJob, Say, Story, ToolSearch, story
 from memory.store.database.deployment import LOCAL
 from memory.store.settings.checks import Checks
+from memory.watching.asking import timed_search
+from memory.watching.recorder import log_searches
 from memory.workspace import Workspace
 
 _DAY_MARK = re.compile(r"\{day([+-]\d+)\}")
@@ -57,7 +61,13 @@ def _is_worth_keeping(folder: Path, now: datetime) -> bool:
 
 
 def _seed(language: Language, folder: Path, now: datetime) -> None:
-    events = story(language).events
+    told = story(language)
+    events: list[Event | OtherUser | ToolSearch] = [
+        *told.events,
+        *told.other_users,
+        *told.other_tool.searches,
+    ]
+    events.sort(key=lambda event: -event.ago)
     clock = ManualClock(now - timedelta(hours=events[0].ago))
     with Workspace.open(folder, deployment=LOCAL) as blank:
         with blank.store.write() as tx:
@@ -85,7 +95,9 @@ def _checks(told: Story) -> list[Check]:
     ]
 
 
-def _live(event: Event, workspace: Workspace, language: Language, now: datetime) -> None:
+def _live(
+    event: Event | OtherUser | ToolSearch, workspace: Workspace, language: Language, now: datetime
+) -> None:
     scope = story(language).scope
 
     def dated(text: str) -> str:
@@ -100,6 +112,21 @@ def _live(event: Event, workspace: Workspace, language: Language, now: datetime)
             workspace.import_upload(event.name, dated(event.document).encode(), scope)
         case RunJob():
             workspace.run(planner(event.job), scope)
+        case OtherUser():
+            theirs = replace(scope, user=event.user)
+            for message in event.says:
+                turn = workspace.agent.ask(message, theirs, conversation=event.user)
+                if message == event.dislikes:
+                    workspace.agent.rate(turn.id, theirs, helpful=False)
+        case ToolSearch():
+            tool, theirs = (
+                DemoRetriever(story(language).other_tool),
+                replace(scope, user=event.filters["user_id"]),
+            )
+            call = replace(tool.usual_call(event.query, theirs.user), filters=event.filters)
+            log_searches(
+                workspace.store, workspace.clock, [timed_search(tool, call, theirs, workspace.clock.now())]
+            )
 
 
 def _draft(event: Remember, dated: Callable[[str], str]) -> Draft:

@@ -59,6 +59,30 @@ class Tour(_Part):
     question: str
 
 
+class OtherUser(_Part):
+    """Someone else in the tenant, who has one conversation."""
+
+    user: str
+    ago: float
+    says: tuple[str, ...]
+    dislikes: str | None = None  # The message whose answer they give a thumbs-down.
+
+
+class ToolSearch(_Part):
+    ago: float
+    query: str
+    filters: dict[str, str]
+    expect: str  # Words of the record that it should return, which Why not? offers.
+
+
+class OtherTool(_Part):
+    """A watched retriever, with the mistakes that programs make in calling one."""
+
+    name: str
+    records: tuple[dict[str, str], ...]
+    searches: tuple[ToolSearch, ...]
+
+
 class Story(_Part):
     title: str
     about: str
@@ -67,6 +91,8 @@ class Story(_Part):
     questions: tuple[Suggestion, ...]
     tour: Tour
     events: tuple[Event, ...]
+    other_users: tuple[OtherUser, ...]
+    other_tool: OtherTool
 
     @property
     def scope(self) -> Scope:

@@ -1,4 +1,4 @@
-"""Adds REST, MCP and the guard to the dashboard's web server."""
+"""Adds REST, MCP, OTLP and the guard to the dashboard's web server."""
 
 import time
 from collections.abc import AsyncIterator, Callable
@@ -18,9 +18,10 @@ from memory.core.errors import InvalidInputError, MemloupeError
 from memory.core.scope import Scope
 from memory.server.caller import Named, caller_of
 from memory.server.errors import failure, failure_for
-from memory.server.guard import API_PATH, MCP_PATH, Guard
+from memory.server.guard import API_PATH, MCP_PATH, OTLP_PATH, Guard
 from memory.server.mcp_tools import mcp_server
-from memory.server.rest.api import LARGEST_BODY, rest_api
+from memory.server.rest.api import otlp_api, rest_api
+from memory.server.rest.dependencies import LARGEST_BODY
 from memory.server.secret import check_address, configured_secret
 from memory.services import Services
 from memory.services.values import ModelState
@@ -46,6 +47,7 @@ class Endpoints:
         self.routes = [
             Mount(API_PATH, rest_api(services, self._ready)),
             Mount("/api", failure(HTTPStatus.NOT_FOUND, f"The API's routes are under {API_PATH}.")),
+            Mount(OTLP_PATH, otlp_api(services)),
             Route(MCP_PATH, mcp),
             Route(f"{MCP_PATH}/", mcp),
         ]

@@ -20,6 +20,7 @@ from memory.services import Services
 
 API_PATH = "/api/v1"
 MCP_PATH = "/mcp"
+OTLP_PATH = "/v1"
 
 _OPEN_PATHS = ("/_stcore/health", f"{API_PATH}/health")  # A probe has no credentials.
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host")
@@ -45,7 +46,7 @@ class Guard:
 
     async def _admitted(self, connection: HTTPConnection, receive: Receive) -> ASGIApp:
         path, is_http = connection.scope["path"], connection.scope["type"] == "http"
-        for_programs = path.startswith("/api/") or path.rstrip("/") == MCP_PATH
+        for_programs = path.startswith(("/api/", f"{OTLP_PATH}/")) or path.rstrip("/") == MCP_PATH
         if not self._secret:
             _check_local(connection)
         _check_origin(connection, for_programs=for_programs)

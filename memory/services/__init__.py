@@ -24,6 +24,8 @@ from memory.services.sandbox import SandboxService
 from memory.services.settings import SettingsService
 from memory.services.storage import StorageService
 from memory.services.traces import TraceService
+from memory.services.users import UserService
+from memory.services.watching import WatchService
 from memory.workspace import DATA_DIR_VARIABLE, Workspace, data_folder
 
 __all__ = ["DATA_DIR_VARIABLE", "Services", "data_folder"]
@@ -50,6 +52,8 @@ class Services:
         self.settings = SettingsService(workspace)
         self.storage = StorageService(workspace)
         self.traces = TraceService(workspace)
+        self.users = UserService(workspace)
+        self.watching = WatchService(workspace)
         # These parts already take a scope and return plain data, so they need no wrapper.
         self.exporter = workspace.exporter
         self.hooks = workspace.hooks

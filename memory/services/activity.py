@@ -23,12 +23,20 @@ class Feed:
 
 
 class ActivityService(Service):
-    def feed(self, acts: tuple[Act, ...], scope: Scope, *, page: int, last: Feed | None = None) -> Feed:
+    def feed(
+        self,
+        acts: tuple[Act, ...],
+        scope: Scope,
+        *,
+        page: int,
+        all_users: bool = False,
+        last: Feed | None = None,
+    ) -> Feed:
         """A page of events, counting from 0. Whatever is still true of the `last` feed is not read again."""
         since = self._moment().replace(second=0, microsecond=0) - _WINDOW
         with self._store.read_logs() as tx:
-            activity = Activity(tx.connection, scope)
-            day, listing = (scope, since), (acts, page, activity.mark())
+            activity = Activity(tx.connection, scope, all_users=all_users)
+            day, listing = (scope, all_users, since), (acts, page, activity.mark())
             if last and (last.day, last.listing) == (day, listing):
                 return last
             if last and last.day == day and sum(tally.count for tally in last.tallies) > _BUSY:

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -14,8 +14,11 @@ from typing import Literal, NamedTuple
 from memory.core.clock import Clock, SystemClock
 from memory.core.errors import MemloupeError
 from memory.core.text import Language
+from memory.core.watching import Watchable
 from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
+from memory.sandbox.demo_retriever import DemoRetriever
+from memory.sandbox.story import demo_at
 from memory.scheduler import Scheduler
 from memory.services import Services
 from memory.store.database.store import ReembeddedError
@@ -38,6 +41,7 @@ class Runtime:
         self.folder = folder
         # Streamlit stops a script when a widget is touched. What runs here is finished all the same.
         self.workers = ThreadPoolExecutor(thread_name_prefix="memloupe-work")
+        self.watched: Sequence[Watchable] = ()  # Set it before a workspace is opened. A demo has its own.
         self._clock = clock
         self._workspaces: dict[Place, _Opened] = {}
         self._failing: set[str] = set()
@@ -131,7 +135,10 @@ class Runtime:
             workspace = open_demo(
                 place, self.folder / "sandboxes" / f"demo-{place}", self._clock, afresh=afresh
             )
-        opened = self._workspaces[place] = _Opened(workspace, Services(workspace))
+        services, demo = Services(workspace), demo_at(place)
+        for retriever in [DemoRetriever(demo.other_tool)] if demo else self.watched:
+            services.watching.attach(retriever)
+        opened = self._workspaces[place] = _Opened(workspace, services)
         return opened
 
     @contextmanager

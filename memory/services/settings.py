@@ -27,6 +27,6 @@ class SettingsService(Service):
         """Every tenant, user, agent and task. It reads a whole index, so it is cached until a write."""
         with self._store.read() as tx:
             listed_after, scopes = self._scopes
-            if listed_after != (latest := (tx.feed.end(), tx.settings.last_turn())):
+            if listed_after != (latest := (tx.feed.end(), tx.settings.last_asked())):
                 self._scopes = latest, (scopes := tx.settings.scopes())
         return list(scopes)

@@ -4,6 +4,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Trace
 from memory.services.base import Service
 from memory.store.logs.trace_search import LoggedRecall, LogSearch, TraceLog
+from memory.store.logs.watched import WatchedLog
 from memory.store.memories.rows import could_be_id
 
 
@@ -25,4 +26,4 @@ class TraceService(Service):
     def hash_queries(self, scope: Scope) -> int:
         """Replace the user's logged queries with their hashes, for good. Returns how many."""
         with self._store.write() as tx:
-            return tx.traces(scope).hash_queries()
+            return tx.traces(scope).hash_queries() + WatchedLog(tx.connection, scope).hash_queries()

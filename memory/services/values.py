@@ -42,10 +42,13 @@ from memory.store.logs.journal import Entry
 from memory.store.logs.metric_totals import DAY, HOUR, day_of
 from memory.store.logs.trace_search import LoggedRecall, LogSearch
 from memory.store.logs.turns import Conversation
+from memory.store.logs.users import BadTurn, UserSummary
 from memory.store.memories.browsing import Bound, Criteria, Order, Trait
 from memory.store.memories.provenance import Revision, Use
 from memory.store.memories.sizes import SizeSample
 from memory.store.settings.api_keys import ApiKey
+from memory.watching.second_opinion import MOST_JUDGED, Opinion
+from memory.watching.why_not import WatchedStage, WatchedWhyNot, spelled
 from memory.writing.editable_fields import Edit
 from memory.writing.edits import ConflictError
 from memory.writing.erase.eraser import ErasureReport
@@ -61,6 +64,7 @@ __all__ = [
     "MOST_BYTES",
     "MOST_COUNTED",
     "MOST_JOINED",
+    "MOST_JUDGED",
     "MOST_MAPPED",
     "MOST_MESSAGES",
     "OVERRULINGS",
@@ -68,6 +72,7 @@ __all__ = [
     "UNNAMED_MODEL",
     "Act",
     "ApiKey",
+    "BadTurn",
     "Bound",
     "Cause",
     "Choices",
@@ -97,6 +102,7 @@ __all__ = [
     "ModelState",
     "ModelStatus",
     "NearMiss",
+    "Opinion",
     "Order",
     "Part",
     "PastImport",
@@ -121,6 +127,9 @@ __all__ = [
     "Trait",
     "Upload",
     "Use",
+    "UserSummary",
+    "WatchedStage",
+    "WatchedWhyNot",
     "WhyNot",
     "amended",
     "as_document",
@@ -138,6 +147,7 @@ __all__ = [
     "policy_of",
     "read_checks",
     "request_of",
+    "spelled",
     "story",
     "vocabulary",
     "was_searched",

@@ -11,6 +11,7 @@ TERMS = {
     "Gate": "The last check before a reply. It answers only if the best evidence has enough support.",
     "k": "The most memories that a search gives as evidence.",
     "Trace": "The record of one search: each memory that it found, and what became of it.",
+    "Watched": "Another tool's retriever. Its searches are logged here, but its records are not memories.",
     "Check": "A saved question, with what its answer must be.",
     "Stance": "How it was meant. What is supposed, reported or asked is never taken as your own fact.",
     "Superseded": "Replaced by a newer memory, and kept as that one's history.",

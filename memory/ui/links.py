@@ -13,6 +13,12 @@ from memory.ui.retrieval.workbench import TAB_KEY, WHY_NOT, Setup, bench_of
 from memory.ui.session import View
 
 _CHAT, _RETRIEVAL, _MEMORIES = "pages/chat.py", "pages/retrieval.py", "pages/memories.py"
+_NEXT_TAB = "next-tab"  # A page whose own tabs are in the address may not put another page's tab there.
+
+
+def open_the_linked_tab() -> None:
+    if tab := st.session_state.pop(_NEXT_TAB, None):
+        st.session_state[TAB_KEY] = tab
 
 
 def from_turn(turn_id: str) -> None:
@@ -56,6 +62,14 @@ def open_why_not(turn_id: str, memory_id: str) -> None:
     st.switch_page(_RETRIEVAL, query_params=sidebar.address() | asked)
 
 
+def open_why_not_for(owner: Scope, **named: str | None) -> None:
+    """Of a turn or a trace of any user, who becomes the selected one."""
+    address = {"workspace": st.query_params["workspace"], "tenant": owner.tenant, "user": owner.user}
+    asked = {name: value for name, value in named.items() if value}
+    st.session_state[_NEXT_TAB] = WHY_NOT
+    st.switch_page(_RETRIEVAL, query_params=address | asked)
+
+
 def open_trace(trace_id: str) -> None:
     st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {"trace": trace_id})
 
@@ -70,6 +84,6 @@ def open_question(view: View, question: str, scope: Scope, filters: Filters, mem
     bench.ask(question, scope)
     bench.adopt(Setup(filters=filters))
     bench.select(memory_id)
-    tab = {TAB_KEY: WHY_NOT} if memory_id else {}
+    st.session_state[_NEXT_TAB] = WHY_NOT if memory_id else None
     asked = {"q": question, "of_agent": scope.agent or "", "in_task": scope.task or ""}
-    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {k: v for k, v in asked.items() if v} | tab)
+    st.switch_page(_RETRIEVAL, query_params=sidebar.address() | {k: v for k, v in asked.items() if v})

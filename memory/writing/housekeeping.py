@@ -8,6 +8,7 @@ from memory.core.errors import StoreError
 from memory.index.interface import Index
 from memory.store.database.store import Store
 from memory.store.logs.pruning import Pruning
+from memory.store.logs.watched import drop_watched
 
 _WORTH_COMPACTING = 0.5  # The share of the file that is free.
 
@@ -32,6 +33,7 @@ class Housekeeper:
         with self._store.write() as tx:
             pruning, before = Pruning(tx.connection), now - tx.policy.journal_kept
             entries, samples = pruning.drop_logs(before=before), pruning.thin_sizes(before=before)
+            drop_watched(tx.connection, before=now - tx.policy.watched_kept)
         if compacted := self._store.free_share() >= _WORTH_COMPACTING:
             self._compact()
         else:  # Finishes what an erase had to leave pending.

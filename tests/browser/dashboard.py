@@ -33,11 +33,13 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
-    def start(self, **environment):
-        command = os.environ.get("MEMLOUPE_TEST_COMMAND") or Path(sys.executable).with_name("memloupe")
+    def start(self, *flags, command=None, **environment):
+        command = (
+            command or os.environ.get("MEMLOUPE_TEST_COMMAND") or Path(sys.executable).with_name("memloupe")
+        )
         with self._log.open("a") as log:
             self._process = subprocess.Popen(
-                [command, "--port", str(self.port), "--data-dir", self.folder],
+                [command, "--port", str(self.port), "--data-dir", self.folder, *flags],
                 cwd=self._log.parent,  # Not the checkout: the command has to find its own files.
                 env=os.environ | environment,
                 stdout=log,

@@ -284,7 +284,7 @@ class Tab:
             if not html.startswith("<style"):
                 element.append(BeautifulSoup(html, "html.parser"))
             # Nothing of the product's own is fetched, so these came of a user's text.
-            assert not element.select('img:not([src^="data:"]), a[href]'), html
+            assert not element.select('img:not([src^="data:"]), a[href]:not(.other-user)'), html
         elif node.type == "dataframe":
             element.string = node.value.to_csv()
         elif node.type in ("markdown", "caption", "text", "code"):

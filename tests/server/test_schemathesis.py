@@ -23,4 +23,4 @@ def test_no_generated_request_gets_a_5xx_or_an_undocumented_reply(http, engine, 
     )
 
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "Tested: 18" in ran.stdout
+    assert "Tested: 21" in ran.stdout

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from http import HTTPStatus
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,12 +13,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memory.core.errors import MemloupeError
 from memory.core.text import shorten
+from memory.server import otlp
 from memory.server.errors import Error, failure, failure_for
 from memory.server.guard import API_PATH
-from memory.server.rest import hooks, memories, plans, recall, status
+from memory.server.rest import hooks, memories, plans, recall, status, users
+from memory.server.rest.dependencies import LARGEST_BODY
 from memory.services import Services
-
-LARGEST_BODY = 4 * 2**20
 
 _MOST_PROBLEMS = 3
 _TOO_LARGE = f"The body is over {LARGEST_BODY // 2**20} MiB. Send less, or import it as a file."
@@ -35,18 +36,30 @@ def rest_api(services: Callable[[], Services], ready: Callable[[], Services]) ->
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
-        middleware=[Middleware(_BodyLimit)],
-        exception_handlers={
-            MemloupeError: _expected,
-            RequestValidationError: _invalid,
-            HTTPException: _refused,
-            Exception: _unexpected,
-        },
+        **_common_rules(),
     )
     api.state.services, api.state.ready, api.state.plans = services, ready, plans.KeptPlans()
-    for routes in (memories, recall, hooks, plans, status):
+    for routes in (memories, recall, hooks, plans, users, status):
         api.include_router(routes.router)
     return api
+
+
+def otlp_api(services: Callable[[], Services]) -> FastAPI:
+    """Apart from the API, since OTLP fixes its path."""
+    api = FastAPI(openapi_url=None, redirect_slashes=False, **_common_rules())
+    api.state.services = services
+    api.include_router(otlp.router)
+    return api
+
+
+def _common_rules() -> dict[str, Any]:
+    handlers = {
+        MemloupeError: _expected,
+        RequestValidationError: _invalid,
+        HTTPException: _refused,
+        Exception: _unexpected,
+    }
+    return {"middleware": [Middleware(_BodyLimit)], "exception_handlers": handlers}
 
 
 class _BodyLimit:

@@ -13,6 +13,8 @@ from memory.core.scope import Scope
 from memory.server.caller import Caller, Named, caller_of
 from memory.services import Services
 
+LARGEST_BODY = 4 * 2**20
+
 T = TypeVar("T")
 
 Seconds = Annotated[float, Field(gt=0, le=LONGEST_LIFETIME.total_seconds())]

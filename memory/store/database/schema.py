@@ -299,6 +299,17 @@ turns = Table(
     Column("message", Text, nullable=False),
     Column("trace_id", Text),
     Column("body", JSON, nullable=False),
+    # What a list of users adds up. Only a question has a time.
+    Column("declined", Integer, nullable=False, server_default="0"),
+    Column("thumbs_down", Integer, nullable=False, server_default="0"),
+    Column("unsupported", Integer, nullable=False, server_default="0"),
+    Column("model_tokens", Integer, nullable=False, server_default="0"),
+    Column("milliseconds", Double),
+    Index(
+        "turns_by_outcome",
+        *("tenant", "at", "user", "trace_id"),
+        *("declined", "thumbs_down", "unsupported", "model_tokens", "milliseconds"),
+    ),
     Index("turns_by_time", "tenant", "user", "at"),
     Index("turns_by_conversation", "tenant", "user", "conversation", "number"),
 )

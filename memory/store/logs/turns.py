@@ -12,7 +12,7 @@ from memory.core.errors import NotFoundError
 from memory.core.metrics import Totals, has_an_outcome, measure
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
-from memory.core.trace import Trace
+from memory.core.trace import Trace, Verdict
 from memory.core.turn import Intent, Turn
 from memory.store.database.schema import turns
 from memory.store.logs.metric_totals import TOTALS_KEY, DailyTotals
@@ -131,7 +131,16 @@ def _question(message: str) -> str:
 
 def _outcome(turn: Turn, totals: Totals) -> dict[str, Any]:
     body = _TURN.dump_python(turn, mode="json", exclude={"trace", "message"}) | {TOTALS_KEY: totals.counts}
-    return {"body": body, "trace_id": turn.trace.id if turn.trace else None}
+    asked = turn.intent is Intent.LOOKUP and turn.verdict is not None
+    return {
+        "body": body,
+        "trace_id": turn.trace.id if turn.trace else None,
+        "declined": int(asked and turn.verdict is not Verdict.ANSWER),
+        "thumbs_down": int(turn.helpful is False),
+        "unsupported": sum(not citation.supported for citation in turn.citations),
+        "model_tokens": sum((call.prompt_tokens or 0) + (call.completion_tokens or 0) for call in turn.usage),
+        "milliseconds": turn.retrieval_ms if asked else None,
+    }
 
 
 def _turn(row: Any) -> Turn:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, func, insert, select, true, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from memory.core.scope import Scope
 from memory.core.watching import WatchedSearch
@@ -71,11 +71,11 @@ class WatchedLog:
         return list(map(SEARCH.validate_python, bodies))
 
 
-def in_otel_trace(connection: Connection, trace: str, tenant: str, user: str | None) -> list[WatchedSearch]:
-    """In the order they were made. With no user, whoever's they are."""
+def in_otel_trace(connection: Connection, trace: str, tenant: str) -> list[WatchedSearch]:
+    """In the order they came, whoever's they are."""
     c = watched.c
-    query = select(c.body).where(c.otel_trace == trace, c.tenant.concat("") == tenant)
-    query = query.where(true() if user is None else c.user == user).order_by(c.at, c.number)
+    # Comparing an expression keeps SQLite from choosing the tenant's index over the trace's.
+    query = select(c.body).where(c.otel_trace == trace, c.tenant.concat("") == tenant).order_by(c.number)
     return list(map(SEARCH.validate_python, connection.scalars(query)))
 
 

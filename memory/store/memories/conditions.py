@@ -33,6 +33,12 @@ def readable_among_few(scope: Scope) -> Condition:
     return or_(owned_among_few(scope), owned_among_few(scope.shared))
 
 
+def of_user_or_tenant(table: Table, scope: Scope, *, all_users: bool) -> Condition:
+    """The rows of the user, or of the whole tenant. An agent or a task that the scope names narrows them."""
+    named = (table.c[name] == value for name in ("agent", "task") if (value := getattr(scope, name)))
+    return and_(table.c.tenant == scope.tenant if all_users else owned(table, scope), *named)
+
+
 def owned_among_few(scope: Scope) -> Condition:
     """Like `owned`, for a query that another condition already narrows to a few memories.
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select, union, update
 from memory.core.policy import Policy
 from memory.core.record import new_id
 from memory.core.scope import Scope
-from memory.store.database.schema import journal, memories, turns, vectors, workspace
+from memory.store.database.schema import journal, memories, turns, vectors, watched, workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +48,12 @@ class Settings:
         self._connection.execute(update(workspace).values(store_id=new_id(), clock_offset=clock_offset))
 
     def scopes(self) -> list[Scope]:
-        """Every tenant, user, agent and task that has a memory or a conversation."""
+        """Every tenant, user, agent and task that has a memory, a conversation or a watched search."""
         used = union(
-            *(select(t.c.tenant, t.c.user, t.c.agent, t.c.task).distinct() for t in (memories, turns))
+            *(
+                select(t.c.tenant, t.c.user, t.c.agent, t.c.task).distinct()
+                for t in (memories, turns, watched)
+            )
         )
         rows = sorted(self._connection.execute(used), key=lambda row: [name or "" for name in row])
         return [Scope(**row._asdict()) for row in rows]
@@ -59,11 +62,10 @@ class Settings:
         """Every user, each across all their tasks."""
         return list(dict.fromkeys(scope.owner for scope in self.scopes()))
 
-    def last_turn(self) -> str | None:
-        newest: str | None = self._connection.scalar(
-            select(turns.c.id).order_by(turns.c.number.desc()).limit(1)
-        )
-        return newest
+    def last_asked(self) -> list[str | None]:
+        """The ids of the latest turn and the latest watched search."""
+        latest = (select(log.c.id).order_by(log.c.number.desc()).limit(1) for log in (turns, watched))
+        return [self._connection.scalar(query) for query in latest]
 
     def last_activity(self) -> datetime | None:
         """When anyone last wrote or chatted."""

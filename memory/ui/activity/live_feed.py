@@ -31,18 +31,19 @@ def _draw(view: View, paused: bool) -> None:
         st.rerun()  # Only a run of the whole page changes a fragment's timer.
     now, page = view.services.now(), st.session_state["activity-page"]
     acts = _SHOWN[st.session_state.get("activity-shown") or "All"]
-    last = st.session_state["activity-feed"]
+    last, all_users = st.session_state["activity-feed"], st.session_state.get("activity-all", False)
     feed = st.session_state["activity-feed"] = view.services.activity.feed(
-        acts, view.scope, page=page, last=last
+        acts, view.scope, page=page, all_users=all_users, last=last
     )
     with st.container(key="headline", horizontal=True, vertical_alignment="center"):
         markup.show(summary.figures(feed.tallies))
+        st.toggle("All users", key="activity-all", help="Of this tenant.", on_change=_turn_to, args=(0,))
         st.toggle("Pause", key="activity-paused", help="Hold the list still. Nothing is missed.")
     events, side = st.columns([72, 28])
     with events, st.container(key="activity", gap="xsmall"):
         _toolbar(feed, page)
         with st.container(key="events", gap=None):
-            event_list.show(feed.events, now)
+            event_list.show(feed.events, now, all_users=all_users)
             if not feed.events:
                 markup.show(div("empty", div("heading", "Nothing has happened yet"), _EMPTY))
     with side, st.container(key="aside", gap="xsmall"):

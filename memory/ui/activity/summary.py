@@ -65,6 +65,7 @@ def connecting(view: View) -> None:
         "MCP over HTTP": f"{server}/mcp{query}",
         "MCP for a desktop client": "memloupe mcp",
         "REST, with its openapi.json": f"{server}/api/v1",
+        "OpenTelemetry, to watch another tool": f"{server}/v1/traces",
         "Python": "engine.hooks.before_llm_call(goal)",
     }
     listed = (div("", div("muted", name), div("prompt typed way", how)) for name, how in ways.items())

@@ -20,7 +20,7 @@ _STORED_VERDICTS = (Verdict.ANSWER, Verdict.SEARCH_MORE, Verdict.ASK_USER)
 
 def show(view: View) -> None:
     search = _search()
-    total = view.services.traces.count(search, view.scope)
+    total = view.services.traces.count(search, view.scope.owner)
     _retention(view, total)
     if not total:
         if search == LogSearch():
@@ -36,7 +36,7 @@ def show(view: View) -> None:
         markup.show(div("empty", div("heading", heading), hint))
         return
     listing, offset = st.container(), tables.page_start(total, key=f"log-{hash(search)}", size=_PAGE)
-    page = view.services.traces.find(search, view.scope, limit=_PAGE, offset=offset)
+    page = view.services.traces.find(search, view.scope.owner, limit=_PAGE, offset=offset)
     # The log moves on under the page, so a click means the row that was drawn, not the one there now.
     drawn, st.session_state["logged-ids"] = st.session_state.get("logged-ids", []), [row.id for row in page]
     with listing:
@@ -101,7 +101,9 @@ def _hash_earlier(view: View) -> None:
 
 
 def _row(number: int, recall: LoggedRecall) -> Markup:
-    verdict = markup.badge(fates.VERDICTS[recall.verdict], palette.VERDICTS[recall.verdict])
+    verdict = markup.badge("Watched", palette.ACCENT)
+    if recall.verdict:
+        verdict = markup.badge(fates.VERDICTS[recall.verdict], palette.VERDICTS[recall.verdict])
     query = span("muted", f"# {recall.query[:_HASH_SHOWN]}") if recall.hashed else recall.query
     return tag(
         "button",
@@ -110,10 +112,12 @@ def _row(number: int, recall: LoggedRecall) -> Markup:
         div("one-line", query),
         span(
             "muted one-line",
-            " · ".join(filter(None, (fates.ORIGINS[recall.origin], recall.agent, recall.task))),
+            " · ".join(
+                filter(None, (recall.retriever or fates.ORIGINS[recall.origin], recall.agent, recall.task))
+            ),
         ),
         span("muted", None if recall.support is None else f"{recall.support:.0%} support"),
-        span("muted", words.milliseconds(sum(recall.stage_ms.values())) if recall.stage_ms else None),
+        span("muted", words.milliseconds(recall.milliseconds) if recall.stage_ms else None),
         span("muted", words.day_and_time(recall.at)),
         data_cites=str(number),
     )

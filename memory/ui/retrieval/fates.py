@@ -19,6 +19,7 @@ ORIGINS = {
     Origin.HOOK: "an agent's hook",
     Origin.REST: "the REST API",
     Origin.MCP: "MCP",
+    Origin.WATCHED: "a watched retriever",
 }
 REMOVED = {
     Fate.OTHER_TASK: "in another task",
@@ -54,7 +55,11 @@ def name_of(memory_id: str, trace: Trace) -> str:
 def colours(trace: Trace) -> dict[str, str]:
     """By memory: a hue for evidence, red for what a filter removed, and grey for the rest."""
     lost = {c.memory_id: _REMOVED_HUE if c.fate in REMOVED else palette.EXPIRED for c in trace.candidates}
-    return lost | {id_: _EVIDENCE_HUES[(n - 1) % len(_EVIDENCE_HUES)] for id_, n in places(trace).items()}
+    return lost | {id_: hue(n) for id_, n in places(trace).items()}
+
+
+def hue(rank: int) -> str:
+    return _EVIDENCE_HUES[(rank - 1) % len(_EVIDENCE_HUES)]
 
 
 def led_a_search(candidate: Candidate) -> bool:

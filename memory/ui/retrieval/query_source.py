@@ -15,6 +15,7 @@ from memory.ui.quality.check_dialog import save_check_button
 from memory.ui.retrieval import fates
 from memory.ui.retrieval.workbench import TAB_KEY, WHY_NOT, Workbench, current_link
 from memory.ui.session import Notice, View
+from memory.ui.watching import picker
 
 _OWN_WORDS = 200  # Characters of a memory that stand in for a query.
 _RECENT = 15
@@ -62,6 +63,7 @@ def stored_trace(view: View, bench: Workbench) -> Trace | None:
 def query_bar(view: View, bench: Workbench) -> None:
     key = f"query-{bench.round}"
     with st.container(horizontal=True, wrap=False, gap="xsmall", key="headline"):
+        picker.show(view, None)
         st.text_input(
             "Query",
             bench.question.query if bench.question else "",
@@ -118,7 +120,7 @@ def _ask(view: View, bench: Workbench, typed: str, **within: Any) -> None:
 
 def _latest(view: View) -> list[LoggedRecall]:
     """Chat also logs its statements and its overviews, which are no searches."""
-    logged = view.services.traces.find(LogSearch(), view.scope, limit=_LOOKED_THROUGH)
+    logged = view.services.traces.find(LogSearch(with_watched=False), view.scope.owner, limit=_LOOKED_THROUGH)
     return [recall for recall in logged if "dense" in recall.stage_ms][:_RECENT]
 
 
@@ -136,7 +138,8 @@ def _recent(view: View, bench: Workbench) -> None:
             div("one-line", _HASHED if search.hashed else search.query),
             div(
                 "row",
-                markup.badge(fates.VERDICTS[search.verdict], palette.VERDICTS[search.verdict]),
+                search.verdict
+                and markup.badge(fates.VERDICTS[search.verdict], palette.VERDICTS[search.verdict]),
                 span("muted", f"{words.day_and_time(search.at)} · {fates.ORIGINS[search.origin]}"),
             ),
             data_cites=str(number),

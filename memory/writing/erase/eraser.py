@@ -10,9 +10,11 @@ from memory.core.clock import Clock
 from memory.core.errors import InvalidInputError, StoreError
 from memory.core.plan import Group, Job
 from memory.core.scope import Scope
+from memory.core.watching import WatchedSearch
 from memory.index.interface import Index
 from memory.store.database.store import DATABASE_FILE, Store, Transaction
 from memory.store.erasure import Erasure
+from memory.store.logs.watched import WatchedLog
 from memory.store.settings.index_progress import Collections
 from memory.writing.apply import commit
 from memory.writing.embedding import Embedding
@@ -103,12 +105,17 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
     for turn in reworded:
         chat.reword(turn)
 
+    def shows_it(search: WatchedSearch) -> bool:
+        records = (record.text for record in (*(search.records or ()), *search.returned))
+        return any(map(gives_it_away, search.free_text())) or any(map(wording.is_quoted_in, records))
+
     removed = sum(change.after is None for change in reach.changes)
     return ErasureReport(
         memories=removed,
         rewritten=len(reach.changes) - removed,
         turns=len(reworded),
-        traces=erasure.delete_traces(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in),
+        traces=erasure.delete_traces(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in)
+        + WatchedLog(tx.connection, owner).delete(shows_it),
         refusals=erasure.delete_refusals(gives_it_away),
         checks=erasure.delete_checks(reach.memory_ids, asked=gives_it_away, said=wording.is_quoted_in),
         pending=tuple(
@@ -124,7 +131,7 @@ def _erase_user(tx: Transaction, owner: Scope, now: datetime) -> ErasureReport:
     return ErasureReport(
         memories=lost["memories"],
         turns=lost["turns"],
-        traces=lost["traces"],
+        traces=lost["traces"] + lost["watched"],
         refusals=lost["refusals"],
         checks=lost["checks"],
     )

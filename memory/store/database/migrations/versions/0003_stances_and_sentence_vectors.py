@@ -15,6 +15,7 @@ down_revision = "0002"
 def upgrade() -> None:
     _add_watched_searches()
     _add_check_runs()
+    _add_outcomes_to_turns()
     op.add_column("memories", sa.Column("stance", sa.Text, nullable=False, server_default="stated"))
     op.add_column("memories", sa.Column("wordings", sa.JSON, nullable=False, server_default="[]"))
     op.add_column("memories", sa.Column("terms", sa.Text))
@@ -65,3 +66,36 @@ def _add_check_runs() -> None:
     )
     op.create_index("check_runs_by_owner", "check_runs", ["tenant", "user", "number"])
     op.create_index("check_runs_by_run", "check_runs", ["run_id"])
+
+
+def _add_outcomes_to_turns() -> None:
+    counts = ("declined", "thumbs_down", "unsupported", "model_tokens")
+    for name in counts:
+        op.add_column("turns", sa.Column(name, sa.Integer, nullable=False, server_default="0"))
+    op.add_column("turns", sa.Column("milliseconds", sa.Double))
+    outcome: list[sa.ColumnClause[Any]] = [sa.column(name) for name in (*counts, "milliseconds")]
+    turns, connection = (
+        sa.table("turns", sa.column("id"), sa.column("body", sa.JSON), *outcome),
+        op.get_bind(),
+    )
+    outcomes = [
+        {"turn": turn_id, **_outcome(body)}
+        for turn_id, body in connection.execute(sa.select(turns.c.id, turns.c.body))
+    ]
+    if outcomes:
+        connection.execute(sa.update(turns).where(turns.c.id == sa.bindparam("turn")), outcomes)
+    op.create_index(
+        "turns_by_outcome", "turns", ["tenant", "at", "user", "trace_id", *counts, "milliseconds"]
+    )
+
+
+def _outcome(turn: dict[str, Any]) -> dict[str, Any]:
+    asked = turn["intent"] == "lookup" and turn.get("verdict") is not None
+    tokens = (call[name] for call in turn.get("usage", ()) for name in ("prompt_tokens", "completion_tokens"))
+    return {
+        "declined": int(asked and turn["verdict"] != "answer"),
+        "thumbs_down": int(turn.get("helpful") is False),
+        "unsupported": sum(not citation["supported"] for citation in turn.get("citations", ())),
+        "model_tokens": sum(filter(None, tokens)),
+        "milliseconds": turn.get("retrieval_ms", 0.0) if asked else None,
+    }

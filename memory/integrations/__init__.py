@@ -1,0 +1,1 @@
+"""Memloupe in other frameworks, and other tools' retrievers watched from Memloupe."""

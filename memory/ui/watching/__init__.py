@@ -1,0 +1,1 @@
+"""The Retrieval page for a retriever that is not ours."""

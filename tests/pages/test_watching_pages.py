@@ -1,0 +1,46 @@
+import pytest
+
+pytestmark = pytest.mark.usefixtures("demo")
+
+
+def test_the_demo_has_a_watched_retriever_whose_misses_are_explained(visit):
+    tab = visit("activity?workspace=en")
+    tab.follow("Trace", '[class*="st-key-event-"]:-soup-contains("purchasing-bot")')
+
+    assert "Second opinion" in tab.notices
+    assert len(tab.all(".flow.watched .lane")) == 3
+    tab.open_tab("Why not?")
+    tab.press("Try “arrives on Thursday”")
+    assert "The filter topic='orders' leaves it out" in tab.text(".cause")
+    assert "filters={'user_id': 'wren'}" in tab.text(".fix")
+
+    tab.fill("Query", "Who signs for the brine shrimp?")
+    assert "not logged" in tab.notices
+    tab.choose("Retriever", "Memloupe")
+    assert not tab.all(".flow.watched")
+    assert tab.all(".st-key-controls")
+
+
+def test_one_click_goes_from_any_users_bad_turn_to_its_why_not(visit):
+    tab = visit("quality?workspace=en&tab=Users")
+
+    assert tab.figure("users") == "4"
+    assert tab.texts("button.ranked-user > :first-child")[-1] == "theo"
+    tab.click(tab.one('button.ranked-user:-soup-contains("imogen")'))
+    assert set(tab.texts(".bad-turn > :first-child")) == {"imogen"}
+    tab.click(tab.one('.bad-turn:-soup-contains("thumbs-down")'))
+
+    assert tab.address.startswith("retrieval?")
+    assert "user=imogen" in tab.address
+    assert tab.widget("Query").value == "When is the octopus fed?"
+    assert tab.all(".st-key-why-not")
+
+
+def test_activity_can_cover_the_tenant(visit):
+    tab = visit("activity?workspace=en&user=theo")
+    assert "purchasing-bot" not in tab.text(".event")
+
+    tab.widget("All users").set_value(True)
+    tab.fill("Show", "Recalls")
+
+    assert "purchasing-bot · user wren" in tab.text(".event")
