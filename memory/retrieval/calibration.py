@@ -22,6 +22,10 @@ class ChangeSignals:
     cosine: float | None
     likeness: float | None  # The cosine between the two.
     coverage: float
+    # Of the question's words and names, where nothing marks a change: "the Oslo trip" beside "the Rome trip".
+    coverage_gap: float
+    one_lacks_topic: bool
+    one_wrong_subject: bool
     changing: bool
     adding: bool
     other_subject: bool

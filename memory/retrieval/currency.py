@@ -20,6 +20,7 @@ from memory.retrieval.passage import Finalist, best_first
 from memory.retrieval.query import Query
 from memory.store.memories.candidates import CandidateRow
 from memory.understanding.changes import Signs
+from memory.understanding.markers import CHANGING
 from memory.understanding.question_form import HISTORY, WANTS_ONE
 
 KeptBoth = Collection[tuple[str, str]]  # Pairs of memories that a person has said are both true.
@@ -28,21 +29,30 @@ _OUTDATED = 0.8  # What is left of a score for each newer value.
 _ALONGSIDE = 0.97  # The same where both may be true.
 _NEAR_THE_BEST = 0.8  # Of the best fused score.
 _NEWEST_ADDED = 3
+_NEWEST_READ = 10
+_SAME_TOPIC = 0.4  # A cosine.
 
 
 def may_update(
     leaders: Sequence[CandidateRow], rest: Sequence[CandidateRow], fused: Mapping[str, Hit]
 ) -> list[CandidateRow]:
-    """Those of the rest that are linked to a leader, and the newest of a long series of the same."""
+    """Of the rest: those linked to a leader, the newest of a series of the same, and what reads as a change."""
     if not rest:
         return []
     ids, earlier = {row.id for row in leaders}, {id_ for row in leaders for id_ in row.conflicts_with}
     linked = [row for row in rest if row.id in earlier or not ids.isdisjoint(row.conflicts_with)]
+    newest = sorted(rest, key=lambda row: row.recency, reverse=True)[:_NEWEST_READ]
     least, latest = _NEAR_THE_BEST * fused[leaders[0].id].score, max(row.recency for row in leaders)
-    newer = [
-        row for row in rest if fused[row.id].score >= least and row.recency > latest and row not in linked
-    ]
-    return linked + sorted(newer, key=lambda row: row.recency)[-_NEWEST_ADDED:]
+    alike = [row for row in newest if fused[row.id].score >= least and row.recency > latest]
+    changes = [row for row in newest if _reads_as_change(row, leaders[:_NEWEST_ADDED])]
+    return list(dict.fromkeys(linked + (alike + changes)[:_NEWEST_ADDED]))
+
+
+def _reads_as_change(row: CandidateRow, leaders: Sequence[CandidateRow]) -> bool:
+    earlier = (old.vectors for old in leaders if old.recency < row.recency and old.speaker == row.speaker)
+    own = row.vectors
+    is_close = own is not None and any(old is not None and old[0] @ own[0] >= _SAME_TOPIC for old in earlier)
+    return is_close and CHANGING.found_in(normalise(row.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +80,8 @@ class Currency:
     def signals_of(self, lead: Finalist, other: Finalist) -> ChangeSignals:
         later, earlier = (finalist.passage for finalist in _latest_first([lead, other]))
         signs = Signs.of(earlier.statement.text, later.statement.text, self.query.text)
-        both = (finalist.candidate.signals for finalist in (lead, other))
-        logits = [signals.logit for signals in both if signals and signals.logit is not None]
+        both = [signals for finalist in (lead, other) if (signals := finalist.candidate.signals)]
+        logits = [signals.logit for signals in both if signals.logit is not None]
         return ChangeSignals(
             changing=signs.changing,
             adding=signs.adding,
@@ -86,6 +96,9 @@ class Currency:
             if later.cosine is None or earlier.cosine is None
             else min(later.cosine, earlier.cosine),
             coverage=min(later.coverage, earlier.coverage),
+            coverage_gap=0.0 if signs.changing else abs(later.coverage - earlier.coverage),
+            one_lacks_topic=not signs.changing and sum(signals.lacks_topic for signals in both) == 1,
+            one_wrong_subject=sum(signals.wrong_subject for signals in both) == 1,
         )
 
     def _sort_out(

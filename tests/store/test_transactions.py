@@ -20,9 +20,14 @@ from tests.conftest import START
 from tests.store.records import DAY, MINA, contents, put, record
 
 
+def _differs(_context, _found, column, *_defaults):
+    """None leaves it to Alembic, which cannot compare two JSON values on PostgreSQL."""
+    return False if isinstance(column.type, JSON) else None
+
+
 def test_the_migrations_give_exactly_the_schema(store):
     with store.read() as tx:
-        context = MigrationContext.configure(tx.connection, opts={"compare_server_default": True})
+        context = MigrationContext.configure(tx.connection, opts={"compare_server_default": _differs})
         assert compare_metadata(context, metadata) == []
 
 
