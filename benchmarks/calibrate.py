@@ -37,6 +37,7 @@ _GATE = {
     "lacks_answer": -1,
     "lacks_topic": -1,
     "subject_gap": -1,
+    "contrast": -1,
     "wrong_subject": -1,
 }
 _CHANGE = {

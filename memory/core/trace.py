@@ -115,6 +115,7 @@ class Signals:
     lacks_topic: bool  # It lacks a name or a number that the question gives.
     # From 0 to 1: how far it is from naming what the question is about, even by a synonym.
     subject_gap: float = 0.0
+    contrast: float = 0.0  # The same, for the one word in which the question differs from it: cat and dog.
     wrong_subject: bool  # It is about someone or something that the question does not name.
     not_stated: bool = False  # It is a question, a supposition or someone else's words, so it has no support.
     states_attribute: bool = False  # Only in traces stored by earlier releases.

@@ -36,7 +36,7 @@ _SAME_TOPIC = 0.4  # A cosine.
 def may_update(
     leaders: Sequence[CandidateRow], rest: Sequence[CandidateRow], fused: Mapping[str, Hit]
 ) -> list[CandidateRow]:
-    """Of the rest: those linked to a leader, the newest of a series of the same, and what reads as a change."""
+    """Of the rest: those linked to a leader, the newest of a series, and what reads as a change."""
     if not rest:
         return []
     ids, earlier = {row.id for row in leaders}, {id_ for row in leaders for id_ in row.conflicts_with}

@@ -36,7 +36,7 @@ def decide(ranked: Sequence[Finalist], needs: Kind | None, policy: Policy) -> Ga
 def _shortcoming(signals: Signals | None) -> str:
     if signals and signals.not_stated:
         return ", since it is a question, a supposition or someone else's words"
-    if signals and (signals.wrong_subject or signals.subject_gap > 0.5):
+    if signals and (signals.wrong_subject or max(signals.subject_gap, signals.contrast) > 0.3):
         return ", and seems to be about someone or something else"
     if signals and signals.lacks_answer:
         return ", and lacks the time or amount that was asked for"

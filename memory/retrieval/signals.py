@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,6 +51,7 @@ def observe(
             lacks_topic=(same_language and not all(mentions(known, name) for name in names))
             or _has_other_numbers(query.text, text),
             subject_gap=_gap(asked_of, known, statement.search_text, compare),
+            contrast=_contrast(query.text, known, statement.text, compare),
             wrong_subject=_is_anothers(statement, query)
             or _gap(told_of, vocabulary(query.text), query.text, compare) > 1 - _SYNONYMS,
             not_stated=_is_not_stated(passage.memory, query),
@@ -68,6 +70,28 @@ def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | No
         return 1 - _UNRELATED
     cosines = np.stack(vectors[: len(missing)]) @ np.stack(vectors[len(missing) :]).T
     return 1 - max(float(cosines.max(axis=1).min()), _UNRELATED)
+
+
+def _contrast(question: str, known: Vocabulary, statement: str, embed: Embed | None) -> float:
+    """For a question that differs from the statement in one word, how far that is from the word in its place.
+
+    The models score "my cat" against "my dog" as they do a paraphrase.
+    """
+    missing = [(before, word) for before, word in _after_each(question) if not mentions(known, word)]
+    missing = [(before, word) for before, word in missing if before not in ("what", "which")]
+    if len(missing) != 1:
+        return 0.0
+    ((place, word),), asked = missing, vocabulary(question)
+    others = [
+        other for before, other in _after_each(statement) if before == place and not mentions(asked, other)
+    ]
+    return _gap([word], (), " ".join(others), embed) if others else 0.0
+
+
+def _after_each(text: str) -> list[tuple[str, str]]:
+    """Each word that carries meaning, after the word before it."""
+    spoken = text.casefold().split()
+    return [(before, word) for before, run in pairwise(["", *spoken]) for word in content_words(run)]
 
 
 def _has_other_numbers(question: str, text: str) -> bool:

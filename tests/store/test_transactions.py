@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import JSON
 
 from memory import Engine, MemloupeError, Scope
 from memory.core.plan import Change, Group, Job
