@@ -5,6 +5,7 @@
     endpoint.reply("You live in Porto [1].")
 
 Each chat request takes the next queued outcome. With none queued, it fails with HTTP 500.
+Requests to read a message have a queue of their own, and by default get a reading that changes nothing.
 """
 
 import json
@@ -33,6 +34,9 @@ class Endpoint:
         """The inputs of every embeddings request."""
         self._outcomes: deque[Callable[[Body], Response]] = deque()
         self._embedding_failures: deque[Response] = deque()
+        self._readings: deque[Callable[[Body], Response]] = deque()
+        self.read: list[Body] = []
+        """What every request to read a message gave the model."""
         self.objection: Callable[[Body], str | None] = lambda _: None
         """What the server has against a request of either kind, which it then refuses with HTTP 400."""
         self.hang_up = threading.Event()
@@ -48,6 +52,17 @@ class Endpoint:
     def reply(self, text: str, *, finish_reason: str = "stop", usage: tuple[Any, Any] | None = None) -> None:
         """`usage` is the prompt's tokens and the reply's. A stream reports it only if asked to."""
         self._outcomes.append(lambda body: _answer(body, "content", text, finish_reason, usage))
+
+    def reading(self, *entries: Body, usage: tuple[Any, Any] | None = None) -> None:
+        """How the next message is read. An entry may leave out all but what matters."""
+        usual = {"act": "tells", "kind": "fact", "needs_context": False, "facts": []}
+        text = json.dumps(
+            {"sentences": [{"number": n, **usual, **e} for n, e in enumerate(entries, start=1)]}
+        )
+        self._readings.append(lambda body: _answer(body, "content", text, "stop", usage))
+
+    def fail_reading(self, status: int, message: str) -> None:
+        self._readings.append(lambda _: _error(status, message))
 
     def refuse(self, reason: str) -> None:
         self._outcomes.append(lambda body: _answer(body, "refusal", reason, "stop"))
@@ -90,6 +105,11 @@ class Endpoint:
 
     def _chat(self, request: Request) -> Response:
         body = request.get_json()
+        if body["messages"][0]["content"].startswith("You read messages"):
+            self.read.append(json.loads(body["messages"][-1]["content"]))
+            if not self._readings:
+                self.reading()
+            return self._readings.popleft()(body)
         self.requests.append(body)
         if objection := self.objection(body):
             return _error(400, objection)

@@ -21,7 +21,7 @@ from memory.models.registry import Models
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.database.store import Store, Transaction
-from memory.understanding.changes import reads_as_update
+from memory.understanding.changes import reads_as_update, says_it_changed
 from memory.writing.apply import commit
 
 _INSTRUCTIONS = """\
@@ -45,19 +45,22 @@ class UpdateProposer:
     retriever: Retriever
     clock: Clock
 
-    def propose_for(self, written: Sequence[Written], scope: Scope) -> str | None:
+    def propose_for(self, written: Sequence[Written], scope: Scope, *, ask_model: bool = True) -> str | None:
         """By rule, and failing that by the chat model. Returns why the model could not say, if so."""
+        chat = self.models.chat if ask_model else None
         stored = [w.memory_id for w in written if w.outcome is Outcome.STORED and w.memory_id]
         with self.store.read() as tx:
             memories = tx.memories(scope, self.clock.now()).by_id(stored[:_MOST_CHECKED]).values()
         problem = None
-        for new in (m for m in memories if m.stance is Stance.STATED and not m.context):
+        for new in (
+            m for m in memories if _is_statement(m) and not m.context and (chat or says_it_changed(m))
+        ):
             close = self._close_to(new, scope)
             outdated = [old.id for old, cosine in close if reads_as_update(old, new, cosine)]
             on_topic = [old for old, cosine in close if cosine >= _SAME_TOPIC]
-            if on_topic and self.models.chat and not (outdated or problem):
+            if on_topic and chat and not (outdated or problem):
                 try:
-                    outdated = _outdated(new, on_topic, self.models.chat)
+                    outdated = _outdated(new, on_topic, chat)
                 except ModelError as error:
                     problem = f"Changed facts were looked for by rule only. {error}"
             if outdated:
@@ -66,15 +69,23 @@ class UpdateProposer:
         return problem
 
     def _close_to(self, new: MemoryRecord, scope: Scope) -> list[tuple[MemoryRecord, float]]:
-        """The user's own earlier statements, each with its cosine."""
+        """Its speaker's earlier statements, each with its cosine."""
         return [
             (item.memory, item.candidate.dense.score if item.candidate.dense else 0.0)
             for item in self.retriever.recall(Request(query=new.text, rerank=False), scope).evidence
             if item.memory.id < new.id
-            and item.memory.shared == new.shared
-            and (item.memory.card, item.memory.stance) == (None, Stance.STATED)
-            and (item.memory.source.type, item.memory.source.speaker) == (SourceType.CHAT, None)
+            and _is_statement(item.memory)
+            and (item.memory.scope.owner, item.memory.source.speaker) == (new.scope.owner, new.source.speaker)
         ]
+
+
+def _is_statement(memory: MemoryRecord) -> bool:
+    return (memory.source.type, memory.stance, memory.card, memory.key) == (
+        SourceType.CHAT,
+        Stance.STATED,
+        None,
+        None,
+    )
 
 
 def link_updates(new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Scope, now: datetime) -> None:

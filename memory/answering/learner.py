@@ -45,7 +45,7 @@ class Learner:
         self._writer = writer
         self._applier = applier
         self._forgetter = Forgetter(store, retriever, applier, clock)
-        self._proposer = UpdateProposer(store, models, retriever, clock)
+        self.proposer = UpdateProposer(store, models, retriever, clock)
 
     def read(self, turn: Turn, before: Sequence[Message], previous: Turn | None) -> Turn:
         """The turn with its reading and intent, and with only as much of its message as may be stored."""
@@ -88,7 +88,7 @@ class Learner:
                 forgetting = self._forgetter.forget(sentence, just_said, turn)
                 turn = replace(turn, forgettings=(*turn.forgettings, forgetting))
             yield turn
-        if problem := self._proposer.propose_for(turn.written, turn.scope):
+        if problem := self.proposer.propose_for(turn.written, turn.scope):
             problems = " ".join(filter(None, (turn.reading.problem, problem)))
             yield replace(turn, reading=replace(turn.reading, problem=problems))
 

@@ -40,7 +40,9 @@ def listing_filters(
 class MemoryService(Service):
     def remember(self, draft: Draft, scope: Scope, origin: Origin | None = None) -> Written:
         """Offer a draft to the store gate. A refusal is an outcome, and not an error."""
-        return self._workspace.writer.remember(draft, scope, origin)
+        written = self._workspace.writer.remember(draft, scope, origin)
+        self._workspace.learner.proposer.propose_for([written], scope, ask_model=False)
+        return written
 
     def get(self, memory_id: str, scope: Scope, at: datetime | None = None) -> MemoryRecord:
         """One of the user's memories or of the shared ones, whatever its status."""

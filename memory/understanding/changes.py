@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from memory.core.language.dates import names_a_time
-from memory.core.language.patterns import normalise, rule
+from memory.core.language.patterns import Cue, normalise, rule
 from memory.core.language.terms import content_words, stem
 from memory.core.record import MemoryRecord
 from memory.understanding.markers import ADDING, CHANGING
@@ -16,11 +16,10 @@ _SUBJECT = rule(r"""
   | ^ (?! (?:I|We|My|Our|The|It|Ich|Me|Use)\b ) (?P<named> [A-Z][a-z]+ ) (?= 's | \s [a-z]+(?:s|ed) \b )
   | ^ (?: (?:내|제|우리|저희|나는|난|이제|요즘은) \s )* (?P<topic> [가-힣]{1,10}? ) [은는이가을를] \s
 """)
+_DENYING = Cue("not, cannot, never", r"(?<!\S)[안못]\s, 않")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
-_SAME_THING = (
-    0.55  # A cosine. Without a question, only a statement worded as a change of the same thing counts.
-)
+_SAME_THING = 0.45  # A cosine. Without a question, only what is worded as a change of the same thing counts.
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
 
@@ -29,7 +28,7 @@ class Signs:
     changing: bool  # "Now", "moved", "no longer".
     adding: bool  # "Also", "too".
     other_subject: bool  # It names what it is about, and nothing before did.
-    other_value: bool  # Each has a number or a date of its own.
+    other_value: bool  # Each has a number or a date of its own, or one denies what the other says.
 
     @classmethod
     def of(cls, earlier: str, later: str, question: str = "") -> Self:
@@ -41,7 +40,8 @@ class Signs:
             changing=CHANGING.found_in(new),
             adding=ADDING.found_in(new),
             other_subject=bool(subjects) and known.isdisjoint(subjects | _bare(known, subjects)),
-            other_value=numbers[0] != numbers[1] if all(numbers) else names_a_time(old) and names_a_time(new),
+            other_value=_DENYING.found_in(old) != _DENYING.found_in(new)
+            or (numbers[0] != numbers[1] if all(numbers) else names_a_time(old) and names_a_time(new)),
         )
 
 
@@ -53,6 +53,10 @@ def subjects_of(text: str) -> set[str]:
 def _bare(known: set[str], subjects: set[str]) -> set[str]:
     """A Korean noun of one syllable keeps its particle through stemming."""
     return {word for word in known if not word.isascii() and word[:-1] in subjects}
+
+
+def says_it_changed(memory: MemoryRecord) -> bool:
+    return memory.tokens <= _LONGEST and CHANGING.found_in(normalise(memory.text))
 
 
 def reads_as_update(earlier: MemoryRecord, later: MemoryRecord, cosine: float) -> bool:

@@ -55,7 +55,8 @@ def last_said(before: Sequence[Message], at: datetime) -> ReadSentence | None:
 def stance_of(text: str) -> Stance:
     """The label for a text that is stored whole. It is stated unless none of its sentences is."""
     acts = [act for act, _ in map(act_of, _clauses(text)) if act is not Act.SMALL_TALK]
-    if acts and all(act is Act.ASKS for act in acts):
+    # "Give me a window seat" was stored on purpose, and is no question.
+    if acts and all(act is Act.ASKS for act in acts) and ("?" in text or is_question(gist(normalise(text)))):
         return Stance.ASKED
     stances = {act.stance or Stance.STATED for act in acts if act is not Act.ASKS}
     if markers.PRETENDING.found_in(gist(normalise(text))):

@@ -57,12 +57,12 @@ def test_only_the_users_own_current_preferences_ride_along(endpoint, engine, clo
     engine.remember("I love jazz.", scope=scope)
     engine.remember("I prefer long answers.", scope=scope, speaker="Omar")
     clock.advance(timedelta(days=1))
-    engine.remember("I can't stand jazz.", scope=scope)
+    engine.remember("I no longer like jazz.", scope=scope)
     endpoint.reply("Hello!")
 
     engine.ask("Hi!", scope=scope)
 
-    assert memory_block(endpoint.prompts[0]) == [{"preference": "I can't stand jazz."}]
+    assert memory_block(endpoint.prompts[0]) == [{"preference": "I no longer like jazz."}]
 
 
 def test_the_model_is_told_what_a_statement_may_replace(endpoint, engine, scope):

@@ -118,7 +118,7 @@ def test_a_memory_is_found_by_keyword_until_its_vector_comes(index, store):
     assert (list(found(index, "apple")), found(index, VECTORS["apple"])) == ([apple.id], {})
 
     with store.write() as tx:
-        tx.changes.add_vectors([(apple, VECTORS["apple"])], START)
+        tx.changes.add_vectors([apple], VECTORS, START)
 
     assert found(index, VECTORS["apple"]) == pytest.approx({apple.id: 1})
 

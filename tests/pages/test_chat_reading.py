@@ -1,6 +1,5 @@
 """How the Chat page shows what was made of a message, and lets a person put it right."""
 
-import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -38,8 +37,7 @@ def test_each_sentence_is_shown_as_it_was_read_and_one_click_overrules_it(visit,
 
 def test_a_models_reading_its_failure_and_its_tokens_are_shown(endpoint, visit):
     facts = [{"quote": "My dog is called Bori", "fact": "The user's dog is Bori."}]
-    entry = {"number": 1, "act": "tells", "kind": "fact", "needs_context": False, "facts": facts}
-    endpoint.reply(json.dumps({"sentences": [entry]}), usage=(900, 40))
+    endpoint.reading({"facts": facts}, usage=(900, 40))
     endpoint.reply("Noted.", usage=(600, 2))
     tab = visit("?workspace=own")
 

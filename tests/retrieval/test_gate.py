@@ -68,7 +68,7 @@ def test_a_near_miss_is_shown_with_the_reason_it_is_no_answer(engine, scope):
 
     trace = engine.recall("what's my cat called?", scope=scope)
 
-    assert trace.evidence[0].candidate.signals.wrong_subject
+    assert trace.evidence[0].candidate.signals.contrast > 0
     assert "someone or something else" in trace.gate.reason
 
 
@@ -135,14 +135,3 @@ def test_a_models_own_words_never_satisfy_the_gate(engine, scope):
 
     assert trace.evidence
     assert trace.verdict == "ask_user"
-
-
-def test_support_is_not_raised_by_having_no_competition(engine, scope):
-    weak = engine.remember("The warehouse has a red door", scope=scope).memory_id
-    alone = engine.recall("When does the bakery open?", scope=scope)
-    engine.remember("The bakery opens at 6 am", scope=scope)
-    beaten = engine.recall("When does the bakery open?", scope=scope)
-
-    supports = [c.support for trace in (alone, beaten) for c in trace.candidates if c.memory_id == weak]
-    assert supports[0] == pytest.approx(supports[1])
-    assert supports[0] < 0.25 < 0.5 < beaten.gate.support

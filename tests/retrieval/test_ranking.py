@@ -16,7 +16,9 @@ def moves_house(engine, clock, scope, before, after):
     engine.ask(after, scope=scope)
 
 
-def test_a_changed_fact_comes_first_and_brings_the_old_one(any_engine, clock, scope):
+@pytest.mark.parametrize("setup", ["local", "no-reranker", "light"])  # The two share no word.
+def test_a_changed_fact_comes_first_and_brings_the_old_one(open_engine, setup, clock, scope):
+    any_engine = open_engine(setup)
     moves_house(any_engine, clock, scope, "I live in Lisbon", "I moved to Porto last week")
 
     trace = any_engine.recall("Where do I live?", scope=scope)
@@ -26,7 +28,9 @@ def test_a_changed_fact_comes_first_and_brings_the_old_one(any_engine, clock, sc
     assert texts(any_engine.recall("Do I still live in Lisbon?", scope=scope)) == texts(trace)
 
 
-def test_a_changed_fact_comes_first_in_korean_among_many(korean_engine, clock, scope, import_chat):
+@pytest.mark.parametrize("setup", ["local", "no-reranker"])
+def test_a_changed_fact_comes_first_in_korean_among_many(open_engine, setup, clock, scope, import_chat):
+    korean_engine = open_engine(setup)
     who = ["동생은", "팀장님은", "친구는", "사촌은", "이모는"]
     where = ["대구", "인천", "수원", "춘천", "전주", "여수"]
     what = ["에 살아", "에서 일해", "에 자주 가", "에서 집을 알아보고 있어", " 날씨가 좋대"]
@@ -104,7 +108,8 @@ def test_a_renewed_memory_still_wins_after_its_first_lifetime(engine, clock, sco
 def test_of_two_equal_matches_the_weaker_comes_second(engine, clock, scope, weaker):
     def remember(hall, *, age=timedelta(days=1), confidence=0.9, importance=0.9):
         text, said = f"The rehearsal is in hall {hall}", clock.now() - age
-        engine.remember(text, scope=scope, occurred_at=said, confidence=confidence, importance=importance)
+        signals = {"confidence": confidence, "importance": importance}
+        engine.remember(text, scope=scope, occurred_at=said, source_type="db", **signals)
 
     remember(7)
     remember(8, **weaker)

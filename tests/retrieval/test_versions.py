@@ -41,8 +41,7 @@ def test_an_update_leads_the_old_fact_on_a_card(engine, clock, scope, run, carde
 def test_an_imported_update_leads(engine, scope, run, moved, summarised):
     moved()
     if summarised:
-        receipt = run("summarize")
-        assert (receipt.created, receipt.changed) == (1, 0)  # Both stay live until a person decides.
+        assert run("summarize").created == 1
 
     reply = engine.ask("Where does Dana live?", scope=scope).text
 

@@ -4,6 +4,7 @@ from memory.core.record import new_id
 from memory.core.trace import Gate, Origin, Trace, Verdict
 from memory.store.logs.activity import Act, Activity
 from memory.store.logs.journal import Refusal
+from memory.store.logs.traces import add_traces
 from memory.store.settings.api_keys import Keys
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record
@@ -25,8 +26,9 @@ def test_activity_reads_all_three_logs_and_hides_a_hashed_query(store):
     searched = replace(unsearched, id=new_id(), origin=Origin.MCP, stage_ms={"dense": 2.0})
     with store.write() as tx:
         tx.journal(MINA).refuse([Refusal("ok", "Filler")], START + DAY, Origin.REST)
-        tx.traces(MINA).add(unsearched, keep=10)
-        tx.traces(MINA).add(searched, keep=10, hashed=True)
+        add_traces(tx.connection, [unsearched])
+        tx.settings.set_policy(tx.policy.changed(hash_queries=True))
+        add_traces(tx.connection, [searched])
 
     with store.read() as tx:
         activity = Activity(tx.connection, MINA)

@@ -13,6 +13,7 @@ from memory.core.stats import Size
 from memory.core.trace import Candidate, Fate, Gate, Trace
 from memory.core.turn import Intent, Turn
 from memory.store.logs.journal import Refusal
+from memory.store.logs.traces import add_traces
 from memory.store.settings.sandbox_clock import clock_of
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, texts, write
@@ -60,7 +61,7 @@ def test_a_late_vector_keeps_the_version_and_is_dropped_if_the_text_has_changed(
 
     with store.write() as tx:
         cursor = tx.feed.end()
-        tx.changes.add_vectors([(waiting, VECTOR), (edited, VECTOR)], START)
+        tx.changes.add_vectors([waiting, edited], {"waiting": VECTOR, "before": VECTOR}, START)
 
         assert texts(tx.feed.unembedded(9)) == ["after"]
         assert tx.feed.changed_since(cursor) == [waiting.id]
@@ -128,8 +129,8 @@ def test_a_stored_trace_shows_memories_as_they_were_and_only_the_latest_are_kept
     memories = put(store, record("Lisbon"), record("Bori"))
     dropped, *kept = (trace_of(*memories) for _ in range(3))
     with store.write() as tx:
-        for trace in (dropped, *kept):
-            tx.traces(MINA).add(trace, keep=2)
+        tx.settings.set_policy(tx.policy.changed(traces_kept=2))
+        add_traces(tx.connection, [dropped, *kept])
     write(store, Change.edit(memories[0], text="Porto"))
 
     with store.read() as tx:
@@ -146,7 +147,7 @@ def test_conversations_are_read_back_in_order_by_their_own_scope(store):
         turns = tx.turns(MINA)
         for turn in (first, aside, second):
             turns.add(turn)
-        tx.traces(MINA).add(answered.trace, keep=9)
+        add_traces(tx.connection, [answered.trace])
         turns.save(answered)
         tx.turns(OMAR).save(replace(second, reply="Not theirs to write."))
 

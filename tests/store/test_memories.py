@@ -15,6 +15,7 @@ from memory.core.policy import Policy
 from memory.core.record import Source, SourceType
 from memory.core.text import fingerprint
 from memory.core.trace import Fate, Filters
+from memory.store.memories.candidates import Candidates, LazyMemories
 from tests.conftest import START
 from tests.store.records import DAY, MINA, put, record, texts, write
 
@@ -147,8 +148,13 @@ def test_neighbours_and_rivals_are_found_from_either_side(store):
 
     with store.read() as tx:
         memories = tx.memories(MINA, START)
-        assert texts(memories.at_positions({("a", 0), ("b", 2), ("b", 3)}, ANYTHING)) == ["a0", "b2"]
-        assert memories.at_positions(set(), ANYTHING) == []
+        candidates = Candidates(tx.connection, MINA, ANYTHING, START)
+        assert sorted(texts(candidates.at_places({("a", 0), ("b", 2), ("b", 3)}).values())) == ["a0", "b2"]
+        assert candidates.at_places(set()) == {}
+        for one, other in ((old, new), (new, old)):
+            assert LazyMemories(candidates.linked_to(candidates.by_id([one.id]).values())) == {
+                other.id: other
+            }
         assert memories.in_conflict_with([old], ANYTHING) == [new]
         assert memories.in_conflict_with([new], ANYTHING) == [old]
 

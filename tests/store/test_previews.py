@@ -5,6 +5,7 @@ from memory.core.plan import Change, Group, Job
 from memory.core.record import new_id
 from memory.core.trace import Filters, Gate, Trace
 from memory.store.database.preview import store_after
+from memory.store.logs.traces import add_traces
 from memory.store.memories.retention import Lifetimes
 from tests.conftest import START
 from tests.store.records import DAY, MINA, contents, put, record, texts, write
@@ -66,7 +67,7 @@ def test_the_latest_answered_searches_are_listed_once_each(store):
     ]
     with store.write() as tx:
         for query, gate, scope in asked:
-            tx.traces(scope).add(Trace(id=new_id(), scope=scope, at=START, query=query, gate=gate), keep=10)
+            add_traces(tx.connection, [Trace(id=new_id(), scope=scope, at=START, query=query, gate=gate)])
 
         assert [trace.query for trace in tx.traces(MINA).latest_answered(5)] == [
             "where is it?",

@@ -14,6 +14,7 @@ from memory.core.turn import Intent, Turn
 from memory.store.logs.metric_totals import HOUR, DailyTotals, day_of
 from memory.store.logs.pruning import Pruning
 from memory.store.logs.trace_search import LogSearch, TraceLog
+from memory.store.logs.traces import add_traces
 from memory.store.settings.checks import MOST_CHECKS, Checks, owners_of_checks
 from tests.conftest import START
 from tests.store.records import DAY, MINA
@@ -93,7 +94,7 @@ def test_the_log_is_searched_by_words_verdict_origin_and_id(store):
     dog = trace_of("What is the dog called?", Verdict.ASK_USER)
     with store.write() as tx:
         for trace in (price, dog, trace_of("Where is the dog?", scope=OMAR)):
-            tx.traces(trace.scope).add(trace, keep=10)
+            add_traces(tx.connection, [trace])
         log = TraceLog(tx.connection, MINA)
 
         def found(*search, **named):

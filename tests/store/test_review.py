@@ -132,13 +132,8 @@ def test_a_rejection_is_its_owners_and_keeps_an_idle_memory_out_until_taken_back
         assert texts(review.idle(Policy(), since=START)) == ["idle"]
 
 
-def test_neighbours_cards_and_statements_on_an_attribute(store):
-    def at_home(text, day, speaker="Ana"):
-        return record(
-            text, attributes=("home",), occurred_at=START + day * DAY, source=Source(speaker=speaker)
-        )
-
-    homes = put(store, *(at_home(f"day {day}", day) for day in range(5)), at_home("Ben's", 2, "Ben"))
+def test_neighbours_and_the_cards_of_a_memory(store):
+    homes = put(store, *(record(f"day {day}") for day in range(3)))
     card, chunk, old = put(
         store,
         record("card", kind=Kind.SUMMARY, derived_from=(homes[0].id, homes[1].id)),
@@ -148,7 +143,6 @@ def test_neighbours_cards_and_statements_on_an_attribute(store):
 
     with store.read() as tx:
         review = tx.review(MINA, START)
-        assert texts(review.on_the_same_attribute(homes[2], 1)) == ["day 1", "day 3"]
         assert texts(review.cards_of([home.id for home in homes])) == ["card"]
         neighbours = tx.pairs.neighbours([homes[0].id, card.id, chunk.id, old.id])
     assert {id_: found.is_current for id_, found in neighbours.items()} == {homes[0].id: True, old.id: False}

@@ -13,6 +13,7 @@ from memory.store.database.schema import changes
 from memory.store.erasure import Erasure
 from memory.store.logs.journal import Refusal
 from memory.store.logs.pruning import Pruning
+from memory.store.logs.traces import add_traces
 from memory.store.memories.retention import Retention
 from memory.store.settings.job_runs import Run, Runs
 from tests.conftest import START
@@ -115,7 +116,7 @@ def test_erasure_reads_and_deletes_one_users_rows_only(store):
         turn = Turn(**common, conversation="c", message="said", intent=Intent.STATEMENT)
         with store.write() as tx:
             tx.journal(owner).refuse([Refusal("secret", "why"), Refusal("ok", "why")], START)
-            tx.traces(owner).add(Trace(**common, query="secret", gate=Gate(Verdict.ANSWER, "")), keep=9)
+            add_traces(tx.connection, [Trace(**common, query="secret", gate=Gate(Verdict.ANSWER, ""))])
             tx.turns(owner).add(turn)
 
     with store.write() as tx:

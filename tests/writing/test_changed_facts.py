@@ -23,7 +23,7 @@ def remember(engine, scope):
     [
         ("I live in Lisbon", "I moved to Porto last week", "Where do I live?"),
         ("I work at Acme.", "I work at Globex now.", "Where do I work?"),
-        ("I love jazz", "I can't stand jazz", "Do I like jazz?"),
+        ("I love jazz", "I no longer like jazz", "Do I like jazz?"),
     ],
 )
 def test_a_changed_fact_ranks_first_and_both_are_kept(engine, remember, clock, scope, old, new, question):
@@ -38,11 +38,11 @@ def test_a_changed_fact_ranks_first_and_both_are_kept(engine, remember, clock, s
 
 def test_two_people_do_not_contradict_each_other(remember):
     remember("I live in Lisbon", speaker="Dana")
-    assert remember("I live in Porto", speaker="Omar").conflicts_with == ()
+    assert remember("I live in Porto now", speaker="Omar").conflicts_with == ()
 
 
 def test_a_person_accepts_or_rejects_a_possible_update(engine, workspace, remember, scope):
-    old, new = remember("I live in Lisbon"), remember("I live in Porto")
+    old, new = remember("I live in Lisbon"), remember("I live in Porto now")
 
     accepted = workspace.run(partial(plan_replace, old_id=old.id, new_id=new.id), scope)
     assert [(m.text, m.supersedes) for m in engine.find(scope=scope)] == [(new.text, (old.id,))]
@@ -53,7 +53,7 @@ def test_a_person_accepts_or_rejects_a_possible_update(engine, workspace, rememb
 
 
 def test_nothing_is_replaced_by_itself_or_by_what_was_forgotten(engine, workspace, remember, scope):
-    old, new = remember("I live in Lisbon"), remember("I live in Porto")
+    old, new = remember("I live in Lisbon"), remember("I live in Porto now")
     workspace.run(partial(plan_trash, memory_id=new.id), scope)
 
     for successor, cause in [(old, "itself"), (new, "trashed")]:
@@ -65,7 +65,7 @@ def test_nothing_is_replaced_by_itself_or_by_what_was_forgotten(engine, workspac
 
 @pytest.mark.parametrize("edited", [0, 1])
 def test_rewording_either_side_settles_a_possible_update(engine, remember, scope, edited):
-    pair = remember("I live in Lisbon"), remember("I live in Porto")
+    pair = remember("I live in Lisbon"), remember("I live in Porto now")
 
     engine.update(pair[edited].id, scope=scope, text="My sister has a flat in Faro")
 

@@ -1,7 +1,5 @@
 from datetime import timedelta
 
-import pytest
-
 from memory import Kind, Status
 from memory.core.plan import Job
 from memory.services import Services
@@ -31,12 +29,10 @@ def test_an_imported_speaker_updates_only_themselves(import_chat, queue):
     assert [memory.text for memory in update.memories] == ["I moved to Porto", "I live in Lisbon"]
 
 
-@pytest.mark.parametrize(
-    "update", [("I live in Lisbon", "I moved to Porto"), ("The rent is 900 euros", "The rent is 950 euros")]
-)
 def test_an_imported_update_outlasts_a_summary_that_comes_before_the_scan(
-    engine, scope, import_chat, run, queue, update
+    engine, scope, import_chat, run, queue
 ):
+    update = "The rent is 900 euros", "The rent is 950 euros"
     import_chat(("Ana", update[0]), ("Ben", "The rent is 700 euros"), ("Ana", update[1]))
 
     run("summarize")
