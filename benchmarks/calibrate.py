@@ -49,6 +49,7 @@ _CHANGE = {
     "coverage_gap": -1,
     "one_lacks_topic": -1,
     "one_wrong_subject": -1,
+    "overlap": 1,
     "changing": 1,
     "adding": -1,
     "other_subject": -1,

@@ -15,7 +15,7 @@ from memory.models.registry import PRESETS, ModelChoice
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangeSignals:
-    """What tells whether two finalists answer the question about one thing. See `Signs` for the last four."""
+    """What tells whether two finalists answer the question about one thing. See `Signs` for the last five."""
 
     logit: float | None  # The weaker one's, as are the cosine and the coverage.
     logit_gap: float | None
@@ -26,6 +26,7 @@ class ChangeSignals:
     coverage_gap: float
     one_lacks_topic: bool
     one_wrong_subject: bool
+    overlap: float
     changing: bool
     adding: bool
     other_subject: bool
@@ -37,22 +38,25 @@ Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-od
 # That a memory answers the question.
 GATE: dict[str, Weights] = {
     "local": {
-        "bias": -0.3,
-        "cosine": 2.5,
-        "logit": 0.4,
-        "coverage": 2,
-        "other_language": -0.5,
-        "lacks_answer": -3,
-        "lacks_topic": -0.8,
-        "subject_gap": -2.3,
+        "bias": -0.55,
+        "cosine": 2.71,
+        "logit": 0.39,
+        "other_language": 0.16,
+        "lacks_answer": -2.49,
+        "lacks_topic": -2.14,
+        "subject_gap": -3.18,
+        "contrast": -2.03,
+        "wrong_subject": -2.23,
     },
     "reranker-only": {
-        "bias": 0.7,
+        "bias": 0.73,
         "logit": 0.45,
-        "coverage": 3,
-        "lacks_answer": -3,
-        "lacks_topic": -0.8,
-        "subject_gap": -2.3,
+        "other_language": -0.06,
+        "lacks_answer": -2.51,
+        "lacks_topic": -1.93,
+        "subject_gap": -3.07,
+        "contrast": -2.13,
+        "wrong_subject": -2.42,
     },
     "no-reranker": {
         "bias": -2.5,
@@ -75,22 +79,28 @@ GATE: dict[str, Weights] = {
 # That two of them answer it about one thing.
 CHANGE: dict[str, Weights] = {
     "local": {
-        "bias": -1.7,
+        "bias": -4.1,
         "logit": 0.3,
-        "logit_gap": -0.3,
-        "likeness": 1.5,
-        "changing": 4.3,
-        "adding": -1.6,
-        "other_subject": -5.8,
-        "other_value": 1.1,
+        "cosine": 0.16,
+        "likeness": 0.61,
+        "coverage": 0.82,
+        "coverage_gap": -0.04,
+        "one_wrong_subject": -1.58,
+        "changing": 3.15,
+        "adding": -2.84,
+        "other_subject": -1.25,
+        "other_value": 0.18,
     },
     "reranker-only": {
-        "bias": -3,
-        "coverage": 2,
-        "changing": 4.3,
-        "adding": -1.6,
-        "other_subject": -5.8,
-        "other_value": 1.1,
+        "bias": -3.76,
+        "logit": 0.31,
+        "coverage": 0.93,
+        "coverage_gap": -0.05,
+        "one_wrong_subject": -1.55,
+        "changing": 3.2,
+        "adding": -2.79,
+        "other_subject": -1.28,
+        "other_value": 0.23,
     },
     "no-reranker": {
         "bias": -4.5,

@@ -83,6 +83,7 @@ class Currency:
         both = [signals for finalist in (lead, other) if (signals := finalist.candidate.signals)]
         logits = [signals.logit for signals in both if signals.logit is not None]
         return ChangeSignals(
+            overlap=signs.overlap,
             changing=signs.changing,
             adding=signs.adding,
             other_subject=signs.other_subject,

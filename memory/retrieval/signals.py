@@ -24,6 +24,9 @@ _COMPARED = 5  # Finalists whose words are embedded one by one. The rest are com
 _MOST_WORDS = 24
 _UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
 _SYNONYMS = 0.65
+# Rare words are long, and the small models do not know them: "a whippet" is as far from "dog" as "a cat" is.
+_RARE_KIND = re.compile(r"\ban? [a-z]{5,}")
+_UNKNOWN = 0.15
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -50,7 +53,10 @@ def observe(
             # A name is spelled differently in another language, so there its absence proves nothing.
             lacks_topic=(same_language and not all(mentions(known, name) for name in names))
             or _has_other_numbers(query.text, text),
-            subject_gap=_gap(asked_of, known, statement.search_text, compare),
+            subject_gap=min(
+                _gap(asked_of, known, statement.search_text, compare),
+                _UNKNOWN if _RARE_KIND.search(statement.text) else 1.0,
+            ),
             contrast=_contrast(query.text, known, statement.text, compare),
             wrong_subject=_is_anothers(statement, query)
             or _gap(told_of, vocabulary(query.text), query.text, compare) > 1 - _SYNONYMS,
@@ -79,7 +85,7 @@ def _contrast(question: str, known: Vocabulary, statement: str, embed: Embed | N
     """
     missing = [(before, word) for before, word in _after_each(question) if not mentions(known, word)]
     missing = [(before, word) for before, word in missing if before not in ("what", "which")]
-    if len(missing) != 1:
+    if len(missing) != 1 or " " not in question:
         return 0.0
     ((place, word),), asked = missing, vocabulary(question)
     others = [

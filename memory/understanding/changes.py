@@ -6,7 +6,7 @@ from typing import Self
 
 from memory.core.language.dates import names_a_time
 from memory.core.language.patterns import Cue, normalise, rule
-from memory.core.language.terms import content_words, stem
+from memory.core.language.terms import content_words, stem, terms
 from memory.core.record import MemoryRecord
 from memory.understanding.markers import ADDING, CHANGING
 
@@ -25,6 +25,7 @@ _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it say
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signs:
+    overlap: float  # The share of the shorter one's terms that both have.
     changing: bool  # "Now", "moved", "no longer".
     adding: bool  # "Also", "too".
     other_subject: bool  # It names what it is about, and nothing before did.
@@ -36,7 +37,9 @@ class Signs:
         subjects = subjects_of(later)
         known = set(map(stem, content_words(f"{earlier} {question}")))
         numbers = set(_NUMBER.findall(old)), set(_NUMBER.findall(new))
+        told = set(terms(earlier)), set(terms(later))
         return cls(
+            overlap=len(told[0] & told[1]) / max(min(map(len, told)), 1),
             changing=CHANGING.found_in(new),
             adding=ADDING.found_in(new),
             other_subject=bool(subjects) and known.isdisjoint(subjects | _bare(known, subjects)),

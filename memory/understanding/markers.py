@@ -112,7 +112,7 @@ CHANGING = Cue(
         now, nowadays, these days, no longer, any ?more, instead, new, became, started, joined, stopped, quit,
         left, gave up, cancell?ed, sold, changed, moved, switched, swapped,
         re(?:placed|named|located|scheduled), pushed, postponed, (?:up|down)(?:dated|graded), (?:up|down) to,
-        went (?:up|down), raised, rose, cut, dropped, [a-z]{2}creased, promoted, jetzt, umgezogen, gewechselt,
+        went (?:up|down), raised, rose, cut, dropped, [a-z]{2}creased, promoted, jetzt, (?:um)?gezogen, gewechselt,
         maintenant, déménagé, changé, ahora, mudé, cambié
     """,
     korean="""
