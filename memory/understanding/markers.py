@@ -112,8 +112,8 @@ CHANGING = Cue(
         now, nowadays, these days, no longer, any ?more, instead, new, became, started, joined, stopped, quit,
         left, gave up, cancell?ed, sold, changed, moved, switched, swapped,
         re(?:placed|named|located|scheduled), pushed, postponed, (?:up|down)(?:dated|graded), (?:up|down) to,
-        went (?:up|down), raised, rose, cut, dropped, [a-z]{2}creased, promoted, jetzt, (?:um)?gezogen, gewechselt,
-        maintenant, déménagé, changé, ahora, mudé, cambié
+        went (?:up|down), raised, rose, cut, dropped, [a-z]{2}creased, promoted, jetzt, (?:um)?gezogen,
+        gewechselt, maintenant, déménagé, changé, ahora, mudé, cambié
     """,
     korean="""
         이제, 지금은, 요즘은, 더 이상, 새로, 바[꿨뀌뀐꾸], 변경, 옮[겼겨], 이사, 이직, 올[랐라렸], 내렸,
