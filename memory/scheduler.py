@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from memory.analysis.quality.sparing import sparing_checks
 from memory.core.errors import StoreError
 from memory.core.plan import Job, Plan
 from memory.core.policy import Policy
@@ -73,7 +74,7 @@ def _once(step: Callable[[Workspace], Tally], workspace: Workspace) -> list[Call
 
 def _apply(planner: Planner, changed_to: str, workspace: Workspace, owner: Scope) -> Tally:
     done = Tally()
-    if plan := workspace.plan(planner, owner):
+    if plan := sparing_checks(workspace.plan(planner, owner), workspace.store, workspace.retriever.recall):
         receipt = workspace.applier.apply(plan, owner)
         done.update({"cards made": receipt.created, changed_to: receipt.changed, "purged": receipt.removed})
     if plan.left_out:

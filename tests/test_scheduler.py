@@ -4,7 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from memory.core.check import Check, Expected
 from memory.scheduler import Chore, Scheduler
+from memory.services import Services
 from memory.services.runtime import Runtime
 from memory.workspace import Workspace
 from memory.writing.writer import renew
@@ -43,6 +45,25 @@ def test_gc_runs_for_every_user_and_then_waits_its_interval(scheduler, engine, c
     assert "GC" not in scheduler.run_due()
     clock.advance(MINUTE)
     assert {"GC", "Housekeeping"} & set(scheduler.run_due()) == {"GC"}
+
+
+def test_background_gc_spares_what_a_passing_check_needs(scheduler, workspace, engine, scope, set_policy):
+    hall = engine.remember(HALL, scope=scope, importance=0.1).memory_id
+    for text in ("The boiler was serviced in May.", "My dog is called Bori."):
+        engine.remember(text, scope=scope)
+    checks, seats = Services(workspace).checks, "How many seats does the hall have?"
+    passing = Check(question=seats, scope=scope, answer=Expected("90 seats"))
+    failing = Check(question="What is my dog called?", scope=scope, must=(Expected("Bori"), Expected("Max")))
+    checks.save([passing, failing], scope)
+    warned = checks.over_budget(scope, workspace.store.policy().changed(size_budget=1))
+    set_policy(size_budget=1)
+
+    scheduler.run_due()
+
+    assert (warned.memories, [needed.memory.id for needed in warned.needed]) == (3, [hall])
+    assert [memory.id for memory in engine.find(scope=scope)] == [hall]
+    assert [needed.check for needed in checks.over_budget(scope).needed] == [passing]
+    assert checks.run(passing).passed
 
 
 def test_a_run_is_known_to_another_process_from_its_start(workspace, clock, folder):

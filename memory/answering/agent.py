@@ -17,6 +17,7 @@ from memory.core.intake import MAX_QUERY_LENGTH, MAX_TEXT_LENGTH, admitted, admi
 from memory.core.language.patterns import normalise
 from memory.core.masking import MASK
 from memory.core.message import Message
+from memory.core.plan import Job
 from memory.core.reading import NOT_KEPT
 from memory.core.record import new_id
 from memory.core.scope import Scope, checked_name
@@ -165,7 +166,7 @@ class Agent:
         with self._store.write() as tx:
             renew(tx, used, turn.scope, now, turn.origin)
             if update := _update_found(turn):
-                link_updates(*update, tx, turn.scope, now)
+                link_updates(*update, tx, turn.scope, now, Job.RENEW)  # As part of citing, it blocks no undo.
             tx.turns(turn.scope).save(turn)
         return turn
 

@@ -88,7 +88,9 @@ def _is_statement(memory: MemoryRecord) -> bool:
     )
 
 
-def link_updates(new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Scope, now: datetime) -> None:
+def link_updates(
+    new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Scope, now: datetime, job: Job = Job.REMEMBER
+) -> None:
     """Record that one memory may update others, unless a person has said that both are true."""
     memories, kept_both = tx.memories(scope, now), tx.review(scope, now).rejected(Job.SUPERSEDE)
     found = memories.by_id([new_id, *old_ids])
@@ -101,7 +103,7 @@ def link_updates(new_id: str, old_ids: Sequence[str], tx: Transaction, scope: Sc
     ]
     if fresh:
         change = Change.edit(new, conflicts_with=(*new.conflicts_with, *fresh))
-        commit(tx, Job.REMEMBER, [Group("May update an earlier memory", (change,))], scope=scope, now=now)
+        commit(tx, job, [Group("May update an earlier memory", (change,))], scope=scope, now=now)
 
 
 def _outdated(new: MemoryRecord, earlier: Sequence[MemoryRecord], chat: ChatModel) -> list[str]:

@@ -155,6 +155,8 @@ def _account(
     yield f"  Format: {report.format.label}{conversations}{period}"
     if reading.columns and (used := [f"{f}={c}" for f, c in reading.columns.mapping.items() if c]):
         yield f"  Columns: {', '.join(used)}"
+    if report.expiring_early:
+        yield f"  {report.expiring_early:,} of them will expire before the long tier's lifetime is up."
     yield from capped(report.notes)
     for memory in report.sample if dry_run else ():
         until = f"until {memory.expires_at:%Y-%m-%d}" if memory.expires_at else "pinned"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Annotated
 
@@ -60,12 +60,20 @@ def summarize(
 def undo(
     options: OwnerOptions,
     receipt_id: Annotated[str, Argument(metavar="RECEIPT", help="The id that the command printed.")],
+    erase: Annotated[
+        bool, Option("--erase", help="For an import: also erase its text from the history, for good.")
+    ] = False,
 ) -> None:
     """Reverse an import, gc or summarize.
 
     A memory that has changed since is left as it is, and reported. So is one that was purged.
     """
     with options.services() as services:
+        if erase:
+            report = services.imports.erase(receipt_id, options.scope)
+            erased = f"Undid import, and erased {counted(report.memories, 'memory', 'memories')}."
+            show(asdict(report), [erased, *report.pending], as_json=options.as_json)
+            return
         receipt = services.plans.undo(receipt_id, options.scope)
     restored = counted(receipt.changed + receipt.created, "memory", "memories")
     lines = [f"Undid {receipt.job}: {restored} restored, {receipt.removed:,} removed.", *_skips(receipt)]
@@ -96,7 +104,7 @@ class _JobCommand:
         done, failures, lines = [], [], []
         for owner in owners:
             try:
-                document, said, failure = self._for_one(services, owner)
+                document, said, failure = self._for_one(services, owner, unattended=True)
             except MemloupeError as error:
                 failure = str(error)
             else:
@@ -112,10 +120,11 @@ class _JobCommand:
             raise Exit(1)
 
     def _for_one(
-        self, services: Services, scope: Scope
+        self, services: Services, scope: Scope, *, unattended: bool = False
     ) -> tuple[json_output.Document, list[str], str | None]:
         """What it did, as a document and as lines, and why it could not do the rest."""
         plan = self.make_plan(services.plans, scope)
+        plan = services.plans.sparing_checks(plan) if unattended else plan
         receipt = _expected(plan) if self.dry_run else services.plans.apply(plan, scope)
         document = json_output.planned(plan, receipt, dry_run=self.dry_run)
         return document, list(self._lines(plan, receipt)), plan.left_out[0].reason if plan.left_out else None

@@ -81,6 +81,7 @@ def imported_source(
         "refusals": [_skip(skip) for skip in report.refusals],
         "skips": [_skip(skip) for skip in report.skips],
         "columns": reading.columns and reading.columns.mapping,
+        "expiring_early": report.expiring_early,
         "notes": report.notes,
         "saved": report.saved,
         "sample": [{"text": m.text, "tier": m.tier, "expires_at": m.expires_at} for m in report.sample],

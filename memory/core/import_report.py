@@ -94,9 +94,15 @@ class ImportReport:
     duplicates: int
     refusals: tuple[Skip, ...]
     skips: tuple[Skip, ...]
+    memories: int = 0  # What the stored records became. A long one is cut into several.
+    expiring_early: int = 0  # Stored records that will not last for the long tier's lifetime.
     notes: tuple[str, ...] = ()
     offers: tuple[Record, ...] = ()  # What an assistant had saved about the user, and is not here yet.
     sample: tuple[MemoryRecord, ...] = ()  # The first few that are stored.
+
+    @property
+    def total(self) -> int:
+        return self.stored + self.duplicates + self.refused + self.skipped
 
     @property
     def refused(self) -> int:

@@ -60,7 +60,8 @@ class Importer:
         self, reading: Reading, scope: Scope, progress: Progress | None = None, *, dry_run: bool = False
     ) -> ImportReport:
         """In batches, under one journal entry. Whatever `progress` raises interrupts it between two."""
-        run = ImportRun(reading.name, scope, self._clock.now(), len(reading), progress, dry_run)
+        lifetime = self._store.policy().long_lifetime
+        run = ImportRun(reading.name, scope, self._clock.now(), len(reading), progress, dry_run, lifetime)
         self._restorer.write(reading.portables, run)
         self._bulk.write(_attributed(reading), run)
         if not dry_run:
@@ -70,6 +71,8 @@ class Importer:
             receipt_id=run.entry,
             format=reading.format,
             stored=run.stored,
+            memories=run.memories,
+            expiring_early=run.expiring_early,
             duplicates=run.duplicates,
             refusals=tuple(run.refusals),
             skips=(*(Skip(file.name, file.reason) for file in reading.broken), *reading.skips, *run.skips),

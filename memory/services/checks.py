@@ -1,7 +1,7 @@
 """Saved checks: keeping them, running them, and running them under another policy."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from memory.analysis.quality.check_file import checks_as_json
 from memory.analysis.quality.checks import (
@@ -12,13 +12,23 @@ from memory.analysis.quality.checks import (
     saved_checks,
 )
 from memory.analysis.quality.impact import Impact, impact_of_policy
+from memory.analysis.quality.sparing import Needed, needed_among
 from memory.core.check import Check
 from memory.core.intake import masks_by_policy
 from memory.core.masking import mask_secrets
 from memory.core.policy import Policy
 from memory.core.scope import Scope
+from memory.lifecycle.forgetting.gc import over_budget
 from memory.services.base import Service
 from memory.store.settings.checks import Checks, owners_of_checks
+
+
+@dataclass(frozen=True, slots=True)
+class Surplus:
+    """What does not fit in a user's size budget."""
+
+    memories: int
+    needed: Sequence[Needed]  # Those of them that a passing check needs.
 
 
 class CheckService(Service):
@@ -48,6 +58,14 @@ class CheckService(Service):
     def run(self, check: Check) -> Result:
         """In the check's own scope. Nothing is logged or renewed."""
         return run_check(check, self._workspace.retriever.recall)
+
+    def over_budget(self, scope: Scope, policy: Policy | None = None) -> Surplus:
+        """Under the stored policy, or under one that is about to be saved."""
+        now = self._moment()
+        with self._store.read() as tx:
+            going = list(over_budget(tx, scope.owner, now, policy=policy).values())
+            checks = saved_checks(tx, scope)
+        return Surplus(len(going), needed_among(going, checks, self._workspace.retriever.recall))
 
     def impact_of_policy(self, policy: Policy, scope: Scope) -> tuple[Impact, Impact]:
         """On this user's checks and recent questions, and on every other user's checks."""

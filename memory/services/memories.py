@@ -1,6 +1,6 @@
 """Storing, reading, changing and forgetting memories."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -15,6 +15,7 @@ from memory.core.trace import Filters, Origin
 from memory.services.base import Service
 from memory.writing.editable_fields import Edit
 from memory.writing.edits import plan_edit, plan_replace, plan_trash
+from memory.writing.erase.cascade import reach_of
 from memory.writing.erase.eraser import ErasureReport
 from memory.writing.validation import checked_key, checked_tags
 
@@ -104,6 +105,13 @@ class MemoryService(Service):
     def forget(self, memory_id: str, scope: Scope, origin: Origin | None = None) -> Receipt:
         """Move a memory to the trash, with the other chunks of its text."""
         return self._workspace.run(partial(plan_trash, memory_id=memory_id), scope, origin)
+
+    def erased_with(self, ids: Sequence[str], scope: Scope) -> list[MemoryRecord]:
+        """The other memories that erasing these would remove, such as the sources of a merge."""
+        now = self._moment()
+        with self._store.read() as tx:
+            changes = reach_of(tuple(ids), tx, scope.owner, now).changes
+        return [change.memory for change in changes if change.after is None and change.memory.id not in ids]
 
     def erase(self, memory_id: str | tuple[str, ...] | None, scope: Scope) -> ErasureReport:
         """Remove one memory or several for good, or with None everything of the scope's user."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Concatenate, ParamSpec
 
 from memory.analysis.quality.impact import Impact, impact_of, sizes_around
+from memory.analysis.quality.sparing import sparing_checks
 from memory.core.plan import Change, Job, Plan, Receipt
 from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
@@ -81,6 +82,10 @@ class PlanService(Service):
     def impact(self, plan: Plan) -> Impact:
         """The checks and recent questions that the plan would harm."""
         return impact_of(plan, self._store, self._workspace.retriever, self._workspace.embedding)
+
+    def sparing_checks(self, plan: Plan) -> Plan:
+        """For a job that nobody previews: the plan, less what a passing check needs."""
+        return sparing_checks(plan, self._store, self._workspace.retriever.recall)
 
     def apply(self, plan: Plan, scope: Scope, origin: Origin | None = None) -> Receipt:
         """A group whose memories have changed since the plan was made is skipped, and reported."""

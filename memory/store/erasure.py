@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Table, delete, select
 
 from memory.core.check import Check, Expected
-from memory.core.metadata import Metadata
+from memory.core.metadata import Metadata, strings_in
 from memory.core.record import MemoryRecord
 from memory.store.database.schema import changes, memories, metadata, refusals, traces
 from memory.store.memories.conditions import labelled, owned
@@ -30,6 +30,8 @@ class Outline:
     supersedes: list[str]
     derived_from: list[str]
     metadata: Metadata
+    state: str
+    source_chunk: int | None
     is_card: bool
 
 
@@ -39,9 +41,9 @@ class Erasure(MemoryQueries):
     def outlines(self) -> dict[str, Outline]:
         c = memories.c
         query = select(c.id, c.text, c.context, c.wordings, c.rationale, c.key, c.supersedes, c.derived_from)
-        query = query.add_columns(c.metadata, c.card.is_not(None).label("is_card")).where(
-            owned(memories, self._scope)
-        )
+        query = query.add_columns(
+            c.metadata, c.state, c.source_chunk, c.card.is_not(None).label("is_card")
+        ).where(owned(memories, self._scope))
         return {row["id"]: Outline(**row) for row in self._connection.execute(query).mappings()}
 
     def past_versions(self, memory_ids: Sequence[str] | None = None) -> Iterator[MemoryRecord]:
@@ -105,10 +107,13 @@ class Erasure(MemoryQueries):
         return checks.delete([id_ for id_, check in checks.of_the_user().items() if is_touched(check)])
 
     def delete_refusals(self, test: Test) -> int:
-        query = select(refusals.c.number, refusals.c.text).where(owned(refusals, self._scope))
-        return self._delete(
-            refusals, [number for number, text in self._connection.execute(query) if test(text)]
-        )
+        query = select(refusals).where(owned(refusals, self._scope))
+        numbers = [
+            row.number
+            for row in self._connection.execute(query)
+            if any(map(test, (row.text, *strings_in((row.draft or {}).get("metadata", {})))))
+        ]
+        return self._delete(refusals, numbers)
 
     def delete_user(self) -> dict[str, int]:
         """Returns how many rows each table lost. Labels and vectors go with their memories."""

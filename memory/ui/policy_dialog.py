@@ -8,7 +8,7 @@ import streamlit as st
 from memory.core.policy import Policy
 from memory.core.text import counted
 from memory.services.values import Impact
-from memory.ui import dialogs, markup, notices, palette, policy_controls, session
+from memory.ui import dialogs, markup, notices, palette, policy_controls, session, words
 from memory.ui.markup import div, span, tag
 from memory.ui.quality import impact_report
 from memory.ui.session import Notice, View
@@ -50,11 +50,11 @@ def _dialog(view: View, proposal: _Proposal) -> None:
         for name in changes
     )
     markup.show(div("sizes", markup.title("Changes", "for every user of this workspace"), lines))
-    if changes.keys().isdisjoint(policy_controls.RECALL_RULES):
-        markup.show(div("muted", "None of these rules takes part in a recall, so no check can change."))
-        harmful = False
-    else:
-        harmful = _show_checks(view, proposal)
+    harmful = "size_budget" in changes and _show_surplus(view, proposal)
+    if not changes.keys().isdisjoint(policy_controls.RECALL_RULES):
+        harmful |= _show_checks(view, proposal)
+    elif not harmful:
+        markup.show(div("muted", "None of these rules takes part in a recall, so the checks were not run."))
     with st.container(horizontal=True):
         if st.button("Save anyway" if harmful else "Save", type="primary", key="confirm-policy"):
             with notices.reporting(view):
@@ -64,6 +64,31 @@ def _dialog(view: View, proposal: _Proposal) -> None:
             st.rerun()
         if st.button("Cancel", key="cancel-policy"):
             st.rerun()
+
+
+def _show_surplus(view: View, proposal: _Proposal) -> bool:
+    """Returns whether this user has more than the new budget allows."""
+    with st.spinner("Weighing the store against the budget…"):
+        surplus = view.services.checks.over_budget(view.scope, proposal.after)
+    if not surplus.memories:
+        return False
+    going = words.memories(surplus.memories - len(surplus.needed))
+    lines = [
+        f"This user is over the new budget, so the next GC will move {going} to the trash. "
+        "Any other user who is over it loses memories too."
+    ]
+    if surplus.needed:
+        lines.append(
+            f"It would also take {words.memories(len(surplus.needed))} that a passing check needs. "
+            "Background GC spares those and lists them in Review, but a GC that you run does not."
+        )
+    listed = (
+        div("candidate", div("typed", needed.check.question), div("muted one-line", needed.memory.text))
+        for needed in surplus.needed
+    )
+    warnings = (markup.callout(line, palette.UNSURE) for line in lines)
+    markup.show(div("stack", warnings, div("preview stack", listed) if surplus.needed else None))
+    return True
 
 
 def _show_checks(view: View, proposal: _Proposal) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memory.core.clock import Clock
@@ -23,6 +24,7 @@ from memory.writing.validation import check_type
 # Counting a large store after each of many small writes would take longer than the writes.
 _SMALL_JOBS = (Job.REMEMBER, Job.RENEW, Job.EDIT, Job.REJECT)
 _SAMPLE_INTERVAL = timedelta(minutes=1)
+_SET_BY_CITING = ("references", "last_cited_at", "queued_at", "expires_at", "conflicts_with")
 _SUMMARISED = "One of its memories has been summarised"
 
 
@@ -86,7 +88,7 @@ class Applier:
                 is_last = not tx.changes.groups_to_undo(entry.id, after=reached, limit=1)
                 final += [_beyond_undo(group) for group in logged if _is_final(group)]
                 reversible = [group for group in logged if not _is_final(group)]
-                inverses, numbers, stale = _invert(reversible, own, tx, tx.memories(scope, now))
+                inverses, numbers, stale = _invert(entry.job, reversible, own, tx, scope, now)
                 skipped += stale
                 tx.changes.write(inverses, vectors_by_text={}, at=now, journal_id=None)
                 tx.changes.mark_undone(numbers)
@@ -210,12 +212,28 @@ def _beyond_undo(group: Sequence[LoggedChange]) -> Skipped:
 
 
 def _invert(
-    logged: Sequence[Sequence[LoggedChange]], own: Set[str], tx: Transaction, memories: Memories
+    job: Job,
+    logged: Sequence[Sequence[LoggedChange]],
+    own: Set[str],
+    tx: Transaction,
+    scope: Scope,
+    now: datetime,
 ) -> tuple[list[Group], list[int], list[Skipped]]:
-    found = memories.by_id(change.memory_id for group in logged for change in group)
-    # A new memory that has only been cited since can still be undone, so that an import can be tried out.
-    created = [change for group in logged for change in group if change.created]
-    untouched = tx.changes.only_cited_since(created)
+    memories, changes = tx.memories(scope, now), [change for group in logged for change in group]
+    found = memories.by_id(change.memory_id for change in changes)
+    # Being cited does not block an undo, so that an import or a fix can be tried out first.
+    untouched = set() if job is Job.RENEW else tx.changes.only_cited_since(changes)
+    edits = {c.memory_id: c.version_after for c in changes if c.before and c.version_after}
+    cited = {id_: edits[id_] for id_ in untouched & edits.keys() & found.keys() if found[id_].references}
+    as_left = tx.changes.past_versions(cited, scope)
+
+    def inverse(change: LoggedChange) -> Change:
+        current, before, after = found.get(change.memory_id), change.before, as_left.get(change.memory_id)
+        return Change(
+            current, _still_cited(before, after, current) if before and after and current else before
+        )
+
+    created = [change for change in changes if change.created]
     # A card from another job blocks the undo. A card from this job, as in an imported export, is undone too.
     cards = memories.cards_by_source([change.memory_id for change in created])
     carded = {source for source, its in cards.items() if any(card.id not in own for card in its)}
@@ -226,9 +244,15 @@ def _invert(
         if reason := _moved_on(versions, found) or (None if carded.isdisjoint(versions) else _SUMMARISED):
             skipped.append(Skipped(tuple(versions), f"{reason} since, so it was left as it is."))
         else:
-            inverses.append(Group("Undone", tuple(Change(found.get(c.memory_id), c.before) for c in group)))
+            inverses.append(Group("Undone", tuple(map(inverse, group))))
             numbers += [change.number for change in group]
     return inverses, numbers, skipped
+
+
+def _still_cited(before: MemoryRecord, after: MemoryRecord, current: MemoryRecord) -> MemoryRecord:
+    """The memory as it was before a job, with what citations have since added to the fields that it left."""
+    left = (name for name in _SET_BY_CITING if getattr(before, name) == getattr(after, name))
+    return replace(before, **{name: getattr(current, name) for name in left})
 
 
 def _moved_on(expected: Mapping[str, int | None], found: Mapping[str, MemoryRecord]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Outcome, Written
@@ -25,6 +25,9 @@ from memory.writing.placement import place
 from memory.writing.store_gate import refusal
 from memory.writing.validation import validated
 
+# Far enough for a wrong time zone. A clock that was once years ahead must not drag every later time along.
+_LONGEST_STEP_BACK = timedelta(hours=26)
+
 
 class Writer:
     def __init__(self, store: Store, models: Models, embedding: Embedding, clock: Clock) -> None:
@@ -43,7 +46,9 @@ class Writer:
             return Written(outcome=Outcome.REFUSED, reason=reason)
 
         draft, caveat = self._rated(draft, policy)
-        new = compose(draft, scope, policy, now)
+        with self._store.read() as tx:
+            stamp = _in_order(tx, scope, now)
+        new = compose(draft, scope, policy, stamp)
         vectors = self._embedding.vectors(new)
         # Placed under the write lock, so two writers of one text or key cannot both come first.
         with self._store.write() as tx:
@@ -66,9 +71,15 @@ def plan_store_anyway(tx: Transaction, scope: Scope, now: datetime, *, draft: Dr
     draft = validated(draft)
     if not draft.text:
         raise InvalidInputError("The text is empty, so there is nothing to store. Type some words.")
-    new = compose(draft, scope, tx.policy, now)
+    new = compose(draft, scope, tx.policy, _in_order(tx, scope, now))
     group, _ = place(new, supersedes=draft.supersedes, tx=tx, scope=scope, now=now)
     return tx.plan(Job.REMEMBER, [group], scope, now)
+
+
+def _in_order(tx: Transaction, scope: Scope, now: datetime) -> datetime:
+    """The time for a new memory. If the clock has stepped back, it is just after the last one's."""
+    last = tx.memories(scope, now).last_said(within=_LONGEST_STEP_BACK)
+    return last + timedelta.resolution if last else now
 
 
 def renew(

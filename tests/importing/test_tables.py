@@ -170,3 +170,19 @@ def test_a_table_of_messages_is_a_conversation():
 def test_a_table_cut_off_inside_a_quotation_is_refused():
     with pytest.raises(MemloupeError, match=r"a\.csv is cut off.*line 4"):
         table(CLEAN + '"And then')
+
+
+def test_a_preview_counts_every_row_and_those_that_will_expire_early(bring, engine, scope, set_policy):
+    set_policy(chunk_tokens=50)
+    long = " ".join(f"Shelf {number} holds the red boxes." for number in range(40))
+    rows = ["I keep bees,", "I keep bees,", "thanks,", ",long", "The hall is big,short", f"{long},"]
+    table = "\n".join(["text,tier", *rows, "The share price is $40 right now,"])
+
+    preview, report = (bring(table, "rows.csv", dry_run=dry_run) for dry_run in (True, False))
+
+    stored = engine.find(scope=scope)
+    usual_end = max(memory.expires_at for memory in stored)
+    for each in (preview, report):
+        assert (each.total, each.stored, each.duplicates, each.refused, each.skipped) == (7, 4, 1, 1, 1)
+        assert each.memories == len(stored) > each.stored
+        assert each.expiring_early == sum(memory.expires_at < usual_end for memory in stored) == 2

@@ -179,8 +179,9 @@ def test_a_merges_copy_goes_and_neighbours_keep_their_own_words(
 
     engine.erase({"source": code, "merge": merge}[erased].id, scope=scope)
 
+    others = [OTHER] if erased == "source" else []
     assert files_with(folder, "zebrawo") == []
-    assert texts(engine.find(scope=scope, statuses=list(Status))) == ["Yes, since May.", OTHER]
+    assert texts(engine.find(scope=scope, statuses=list(Status))) == ["Yes, since May.", *others]
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def sizes_around(plan: Plan, store: Store) -> tuple[Stats, Stats]:
 def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embedding) -> Impact:
     with store.read_logs() as tx:
         checks = saved_and_recent_checks(tx, plan.scope)
-    changed = Changed(plan.changed)
+    changed = _Changed(plan.changed)
     reworded = [change.after for change in plan.changes() if change.after and change.changes_search_text]
 
     def loses_a_memory(check: Check) -> bool:
@@ -70,7 +70,7 @@ def impact_of(plan: Plan, store: Store, retriever: Retriever, embedding: Embeddi
     return Impact(tuple(checks), tuple(losses), failing_anyway)
 
 
-class Changed:
+class _Changed:
     """The memories that a plan changes, to look up by what a check asks for. A GC may change very many."""
 
     def __init__(self, memories: Sequence[MemoryRecord]) -> None:

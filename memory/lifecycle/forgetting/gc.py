@@ -38,10 +38,15 @@ def plan_budget(tx: Transaction, scope: Scope, at: datetime) -> Plan:
 
 
 def over_budget(
-    tx: Transaction, scope: Scope, at: datetime, *, arriving: Sequence[MemoryRecord] = ()
+    tx: Transaction,
+    scope: Scope,
+    at: datetime,
+    *,
+    arriving: Sequence[MemoryRecord] = (),
+    policy: Policy | None = None,
 ) -> dict[str, MemoryRecord]:
     """The memories to evict so that the live and `arriving` ones fit the budget, least valuable first."""
-    policy = tx.policy
+    policy = policy or tx.policy
     if policy.size_budget is None:
         return {}
     tokens = tx.sizes(scope.owner, at).stats().tokens + sum(memory.tokens for memory in arriving)

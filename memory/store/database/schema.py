@@ -128,6 +128,9 @@ memories = Table(
     Column("card", JSON(none_as_null=True)),
     Column("stance", Text, nullable=False, server_default="stated"),
     Column("wordings", JSON, nullable=False, server_default="[]"),
+    # Where it was first stored, so that an import still knows a record that has been moved.
+    Column("first_agent", Text),
+    Column("first_task", Text),
     Column("terms", Text),  # Worked out once, for every recall. Null until an older memory is indexed anew.
     Column("metadata", JSON, nullable=False, server_default="{}"),
     # These cover the list of scopes, the totals and the expiry timeline, so none reads a row or sorts.

@@ -13,6 +13,7 @@ from memory.core.scope import Scope
 from memory.core.trace import Fate, Origin, Verdict
 from memory.core.watching import WatchedSearch
 from memory.store.database.schema import changes, journal, memories, refusals, traces, watched, workspace
+from memory.store.logs.journal import text_as_written
 from memory.store.logs.watched import SEARCH
 from memory.store.memories.conditions import Condition, of_user_or_tenant
 from memory.store.memories.past_states import REFUSED_PREFIX
@@ -151,15 +152,17 @@ class Activity:
         # No ORDER BY, so that the query can stop at the limit. The index returns them in written order.
         written = select(changes.c.memory_id).where(changes.c.journal_id == entry.id).limit(MOST_COUNTED)
         ids = self._connection.scalars(written).all()
-        first = select(memories.c.text).where(memories.c.id.in_(ids[:1]))
-        text = self._connection.scalar(first)
+        text = self._connection.scalar(
+            written.with_only_columns(text_as_written()).select_from(changes).limit(1)
+        )
+        still_there = select(memories.c.id).where(memories.c.id.in_(ids[:1]))
         return replace(
             event,
             job=Job(entry.job),
             undone=entry.undone_at is not None,
             count=len(ids),
             text=text,
-            memory_id=None if text is None else ids[0],
+            memory_id=self._connection.scalar(still_there),
         )
 
 

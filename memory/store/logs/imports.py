@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import and_, func, select, update
+from sqlalchemy import and_, delete, exists, func, or_, select, update
 
 from memory.core.plan import Job
 from memory.core.record import MemoryRecord, SourceType, Status
-from memory.store.database.schema import changes, journal, memories
+from memory.store.database.schema import changes, journal, memories, refusals
 from memory.store.memories import conditions as where
 from memory.store.memories.conditions import Condition
 from memory.store.memories.queries import OLDEST_FIRST, MemoryQueries
@@ -34,6 +34,7 @@ class PastImport:
     undone: bool
     memories: int
     is_chat: bool
+    in_history: bool  # Whether the history still has the text of a memory that its undo removed.
 
     @property
     def state(self) -> str:
@@ -48,7 +49,14 @@ class Imports(MemoryQueries):
         query = query.order_by(journal.c.finished | undone, journal.c.number.desc()).limit(limit)
         return [
             PastImport(
-                r.id, r.source or "", r.at, r.finished, r.undone, self._created(r.id), self._is_chat(r.id)
+                r.id,
+                r.source or "",
+                r.at,
+                r.finished,
+                r.undone,
+                self._created(r.id),
+                self._is_chat(r.id),
+                bool(self.taken_back(r.id, limit=1)),
             )
             for r in self._connection.execute(query).all()
         ]
@@ -63,6 +71,26 @@ class Imports(MemoryQueries):
             changes.c.version_before.is_(None),
         )
         return imports, self._connection.execute(created).scalar_one(), unfinished
+
+    def taken_back(self, entry_id: str, limit: int | None = None) -> list[str]:
+        """The memories that it stored and an undo removed, and whose text is still in the history."""
+        past = changes.alias("past")
+        query = select(changes.c.memory_id).where(
+            changes.c.journal_id == entry_id,
+            changes.c.version_before.is_(None),
+            changes.c.undone,
+            exists().where(past.c.memory_id == changes.c.memory_id, past.c.before.is_not(None)),
+            ~exists().where(memories.c.id == changes.c.memory_id),
+        )
+        return list(self._connection.scalars(query.limit(limit)))
+
+    def delete_refusals(self, started: datetime) -> int:
+        """Those of the import that started then, which gave them all its time."""
+        imported = or_(
+            refusals.c.draft.is_(None), refusals.c.draft["source"]["record"].as_string().is_not(None)
+        )
+        query = delete(refusals).where(where.owned(refusals, self._scope), refusals.c.at == started, imported)
+        return self._connection.execute(query).rowcount
 
     def is_undone(self, entry_id: str) -> bool:
         return (

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from memory.core.draft import Draft
 from memory.core.errors import NotFoundError
@@ -113,12 +113,7 @@ class Journal:
         return total - existed, existed + remained - total, total - remained
 
     def _sample(self, entry_id: str) -> str | None:
-        past = changes.alias("past")
-        in_a_row = select(memories.c.text).where(memories.c.id == changes.c.memory_id)
-        in_history = select(past.c.before["text"].as_string()).where(
-            past.c.memory_id == changes.c.memory_id, past.c.before.is_not(None)
-        )
-        text = func.coalesce(in_a_row.scalar_subquery(), in_history.limit(1).scalar_subquery())
+        text = text_as_written()
         query = select(text).select_from(changes).where(changes.c.journal_id == entry_id, text.is_not(None))
         sample: str | None = self._connection.scalar(query.order_by(changes.c.number).limit(1))
         return sample
@@ -126,6 +121,19 @@ class Journal:
     def _update(self, entry_id: str, **values: object) -> None:
         query = update(journal).where(owned(journal, self._scope), journal.c.id == entry_id)
         self._connection.execute(query.values(values))
+
+
+def text_as_written() -> ColumnElement[str]:
+    """For a row of `changes`, the text that it left: what the next change found, or else today's."""
+    later = changes.alias("later")
+    found_next = select(later.c.before["text"].as_string()).where(
+        later.c.memory_id == changes.c.memory_id,
+        later.c.number > changes.c.number,
+        later.c.before.is_not(None),
+    )
+    today = select(memories.c.text).where(memories.c.id == changes.c.memory_id)
+    texts = found_next.order_by(later.c.number).limit(1), today
+    return func.coalesce(*(text.correlate(changes).scalar_subquery() for text in texts))
 
 
 def taken_back(connection: Connection, owner: Scope, jobs: Collection[Job]) -> set[str]:

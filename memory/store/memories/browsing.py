@@ -130,7 +130,9 @@ class Browsing(MemoryQueries):
 def _contains(words: str) -> Condition:
     # SQL ignores the case of ASCII letters only.
     spellings = {words} if words.isascii() else {words, words.lower(), words.upper(), words.title()}
-    found = (memories.c.text.icontains(spelling, autoescape=True) for spelling in spellings)
+    # An imported question is kept only as the context of its answer.
+    columns = memories.c.text, func.coalesce(memories.c.context, "")
+    found = (column.icontains(spelling, autoescape=True) for column in columns for spelling in spellings)
     return or_(memories.c.id == words, *found)
 
 

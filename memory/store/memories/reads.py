@@ -1,9 +1,9 @@
 """Reading memories for a listing, a recall, a write or a job."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import and_, false, func, or_, select
+from sqlalchemy import Text, and_, cast, false, func, or_, select
 
 from memory.core.errors import ForbiddenError, NotFoundError
 from memory.core.lifetime import outlives
@@ -123,17 +123,33 @@ class Memories(MemoryQueries):
         return sources - self.by_id(sources).keys()
 
     def imported(self, records: Sequence[str]) -> set[str]:
-        """Which of these source records are here already."""
-        query = select(memories.c.source_record).where(
-            where.owned_among_few(self._scope),
+        """Which of these source records are here already, whatever a person has done with them since."""
+        c, scope = memories.c, self._scope
+        query = select(c.id, c.source_record, _NOT_REPLACED | (c.source_type != SourceType.FILE)).where(
+            where.owned_among_few(scope),
             # A preference is stored with no task, whichever task imported it.
-            or_(memories.c.task == self._scope.task, memories.c.kind == Kind.PREFERENCE),
-            memories.c.agent == self._scope.agent,
-            memories.c.source_record.in_(records),
-            # A document may go back to earlier words, but a message that was replaced stays replaced.
-            or_(_NOT_REPLACED, memories.c.source_type == SourceType.CHAT),
+            or_(c.task == scope.task, c.first_task == scope.task, c.kind == Kind.PREFERENCE),
+            or_(c.agent == scope.agent, c.first_agent == scope.agent),
+            c.source_record.in_(records),
         )
-        return set(self._connection.scalars(query))
+        rows = self._connection.execute(query).all()
+        # A document may go back to words that it had dropped, but not to words that another memory replaced.
+        replaced = set() if all(stands for *_, stands in rows) else self._with_a_successor()
+        return {record for id_, record, stands in rows if stands or id_ in replaced}
+
+    def _with_a_successor(self) -> set[str]:
+        has_history = cast(memories.c.supersedes, Text) != "[]"
+        query = select(memories.c.supersedes).where(where.owned(memories, self._scope), has_history)
+        return {id_ for ids in self._connection.scalars(query) for id_ in ids}
+
+    def last_said(self, within: timedelta) -> datetime | None:
+        """The latest time that the clock gave a memory, if that is now ahead of it by at most this much."""
+        said = memories.c.occurred_at
+        ahead = said > self._at, said <= self._at + within, said == memories.c.stored_at
+        latest: datetime | None = self._connection.scalar(
+            select(func.max(said)).where(where.owned(memories, self._scope), *ahead)
+        )
+        return latest
 
     def current_with_label(self, field: LabelField, values: Collection[str]) -> list[MemoryRecord]:
         return self._few(where.labelled(field, values), CURRENT)

@@ -120,9 +120,9 @@ class Changes:
         query = select(changes).where(readable(changes, scope), changes.c.journal_id == journal_id)
         return list(map(_logged, self._connection.execute(query.order_by(changes.c.number))))
 
-    def only_cited_since(self, created: Sequence[LoggedChange]) -> set[str]:
-        """Which of these new memories have had nothing happen to them but being cited."""
-        numbers = {change.memory_id: change.number for change in created}
+    def only_cited_since(self, logged: Sequence[LoggedChange]) -> set[str]:
+        """Which of their memories have had nothing happen to them but being cited."""
+        numbers = {change.memory_id: change.number for change in logged}
         edits = select(changes.c.memory_id, changes.c.number).join(
             journal, journal.c.id == changes.c.journal_id
         )
@@ -159,7 +159,7 @@ class Changes:
     def _write_rows(self, numbered: Sequence[Change]) -> None:
         removed = [change.memory.id for change in numbered if change.after is None]
         self._delete(memories.c.id, removed)
-        self._insert(memories, [to_row(c.after) for c in numbered if c.after and not c.before])
+        self._insert(memories, [_new_row(c.after) for c in numbered if c.after and not c.before])
         if edited := [to_row(c.after) | {"target": c.after.id} for c in numbered if c.after and c.before]:
             for row in edited:
                 del row["id"]
@@ -187,6 +187,10 @@ class Changes:
 
 def _not_undone(journal_id: str) -> tuple[Condition, ...]:
     return changes.c.journal_id == journal_id, ~changes.c.undone
+
+
+def _new_row(memory: MemoryRecord) -> dict[str, Any]:
+    return to_row(memory) | {"first_agent": memory.scope.agent, "first_task": memory.scope.task}
 
 
 def _log_row(change: Change, number: int, at: datetime) -> dict[str, Any]:

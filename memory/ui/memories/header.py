@@ -5,7 +5,9 @@ from io import BytesIO
 
 import streamlit as st
 
+from memory.core.record import Status
 from memory.services.browsing import Listing
+from memory.services.memories import listing_filters
 from memory.services.values import ExportFormat
 from memory.ui import markup, sidebar, words
 from memory.ui.markup import div
@@ -28,9 +30,10 @@ def show(view: View, shown: Listing) -> None:
     )
     with st.container(key="headline", horizontal=True, vertical_alignment="center", gap="xsmall"):
         markup.show(figures)
-        with st.popover("Export", icon=":material/download:", disabled=not shown.unfiltered[None].memories):
+        everything = view.services.memories.count(tuple(Status), listing_filters(), view.scope.owner)
+        with st.popover("Export", icon=":material/download:", disabled=not everything):
             _downloads(view, f"The {matched.memories:,} listed", shown)
-            _downloads(view, f"Everything: {shown.unfiltered[None].memories:,}, of every status", None)
+            _downloads(view, f"Everything: {everything:,}, of every status, task and agent", None)
         if st.button("Add a memory", icon=":material/add:", type="primary"):
             add_dialog.show(view)
 
@@ -56,10 +59,10 @@ def empty(view: View, shown: Listing) -> None:
 
 
 def exported(view: View, shown: Listing | None, form: ExportFormat) -> bytes:
-    """What is listed, on all of its pages, or with None everything."""
+    """What is listed, on all of its pages, or with None all that the user has."""
     out = BytesIO()
     ids = view.services.browsing.all_ids(shown, view.scope, view.now) if shown else None
-    view.services.exporter.write(out, view.scope, form, memory_ids=ids)
+    view.services.exporter.write(out, view.scope if shown else view.scope.owner, form, memory_ids=ids)
     return out.getvalue()
 
 

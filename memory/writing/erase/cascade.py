@@ -7,7 +7,7 @@ from datetime import datetime
 from memory.core.errors import NotFoundError
 from memory.core.metadata import strings_in
 from memory.core.plan import Change
-from memory.core.record import MemoryRecord
+from memory.core.record import MemoryRecord, Status
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
 from memory.core.text_matching import Wording
@@ -24,7 +24,7 @@ _Said = tuple[str, str]  # A memory's id, and words that it has had.
 @dataclass(frozen=True, slots=True)
 class Reach:
     wording: Wording
-    memory_ids: frozenset[str]  # It, its other chunks, its earlier values, and a merge's copies of them.
+    memory_ids: frozenset[str]  # It, its other chunks, its earlier values, and a merge's sources or copies.
     changes: tuple[Change, ...]
     histories: frozenset[str]  # The memories whose earlier versions must go.
     repeated_in: tuple[str, ...]  # Separate memories that have the same words. They are not erased.
@@ -74,7 +74,7 @@ def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetim
 def _own(ids: Set[str], outlines: Mapping[str, Outline], memories: Memories, chunks: Chunks) -> set[str]:
     asked = memories.by_id(ids).values()
     whole = {*ids, *(chunk.id for memory in asked for chunk in chunks.of_the_same_text(memory))}
-    return _linked(whole, lambda id_: _earlier_values(id_, outlines))
+    return _linked(whole, lambda id_: (*_earlier_values(id_, outlines), *_sources(id_, outlines)))
 
 
 def _texts(memory: MemoryRecord) -> list[str]:
@@ -104,6 +104,14 @@ def _earlier_values(memory_id: str, outlines: Mapping[str, Outline]) -> Iterator
     """The memories that it replaced under its key. Only those count as its earlier versions."""
     if (memory := outlines.get(memory_id)) and memory.key:
         yield from (id_ for id_ in memory.supersedes if id_ in outlines and outlines[id_].key == memory.key)
+
+
+def _sources(memory_id: str, outlines: Mapping[str, Outline]) -> Iterator[str]:
+    """The wordings that were merged into it, purged ones too. Chunks are never merged."""
+    if (merge := outlines.get(memory_id)) and len(merge.supersedes) > 1 and merge.source_chunk is None:
+        yield from (
+            i for i in merge.supersedes if i not in outlines or outlines[i].state == Status.SUPERSEDED
+        )
 
 
 def _with_copies(own: Set[str], said: Iterable[_Said], found: Mapping[str, MemoryRecord]) -> set[str]:

@@ -8,7 +8,7 @@ from memory.core.errors import InvalidInputError
 from memory.core.import_report import Record, Skip
 from memory.core.plan import Change, Group
 from memory.core.policy import Policy
-from memory.core.record import Factuality, SourceType, Stance, Status, uri_slot
+from memory.core.record import Factuality, MemoryRecord, SourceType, Stance, Status, uri_slot
 from memory.core.text import shorten
 from memory.store.database.store import Store, Transaction
 from memory.store.logs.journal import Refusal
@@ -46,8 +46,8 @@ class BulkWriter:
                 if draft.source.type is SourceType.FILE and uri:
                     documents.add(uri)
             stored = self._write_new(new, policy, run)
-            run.stored += stored
-            run.duplicates += len(new) - stored
+            run.count_stored(stored)
+            run.duplicates += len(new) - len(stored)
         for uri in documents:
             with self._store.read() if run.dry_run else self._store.write() as tx:
                 groups = _outdated_chunks(uri, seen, tx, run)
@@ -55,26 +55,24 @@ class BulkWriter:
                 if not run.dry_run:
                     run.write(tx, groups, {})
 
-    def _write_new(self, drafts: dict[str, Draft], policy: Policy, run: ImportRun) -> int:
+    def _write_new(
+        self, drafts: dict[str, Draft], policy: Policy, run: ImportRun
+    ) -> list[list[MemoryRecord]]:
+        """Returns the chunks of each record that was new."""
         scope, now = run.scope, run.now
         with self._store.read() as tx:
             known = tx.memories(scope, now).imported(list(drafts))
-        wanted = {record: draft for record, draft in drafts.items() if record not in known}
-        if run.dry_run or not wanted:
-            run.take_sample(compose(draft, scope, policy, now)[0] for draft in wanted.values())
-            return len(wanted)
-        new = {record: compose(draft, scope, policy, now) for record, draft in wanted.items()}
-        run.take_sample(chunks[0] for chunks in new.values())
+        new = {id_: compose(draft, scope, policy, now) for id_, draft in drafts.items() if id_ not in known}
+        if run.dry_run or not new:
+            return list(new.values())
         vectors = self._embedding.vectors(memory for chunks in new.values() for memory in chunks)
         with self._store.write() as tx:
             known = tx.memories(scope, now).imported(list(new))  # Another import may have come first.
-            groups = [
-                Group("Imported", tuple(map(Change.create, chunks)))
-                for record, chunks in new.items()
-                if record not in known
-            ]
-            run.write(tx, groups, vectors)
-        return len(groups)
+            stored = [chunks for record, chunks in new.items() if record not in known]
+            run.write(
+                tx, [Group("Imported", tuple(map(Change.create, chunks))) for chunks in stored], vectors
+            )
+        return stored
 
 
 class _Gate:

@@ -33,14 +33,13 @@ class Restorer:
         for batch in run.batches(_moved(portable, owner, rename) for portable in portables):
             with self._store.read() as tx:
                 new = list(_admitted(batch, seen, tx, run))
-            run.take_sample(portable.memory for portable in new)
             if not run.dry_run:
                 unsummarised.update(p.memory.id for p in new if not p.summarised)
                 rejections += [(p.memory.id, rejection) for p in new for rejection in p.rejections]
                 stored = self._write_batch(new, unsummarised, run)
                 run.duplicates += len(new) - len(stored)
                 new = stored
-            run.stored += len(new)
+            run.count_stored([portable.memory] for portable in new)
         if rejections and run.entry:
             with self._store.write() as tx:
                 Restores(tx.connection, owner, run.now).add_rejections(rejections, run.entry)

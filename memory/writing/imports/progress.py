@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import TypeVar
 
@@ -32,9 +32,12 @@ class ImportRun:
     total: int
     progress: Progress | None
     dry_run: bool
+    long_lifetime: timedelta
 
     entry: str | None = None
     stored: int = 0
+    memories: int = 0  # A long record is stored as several.
+    expiring_early: int = 0
     duplicates: int = 0
     superseded: int = 0  # Chunks that a document no longer has.
     refusals: list[Skip] = field(default_factory=list)
@@ -51,8 +54,16 @@ class ImportRun:
             if self.progress:
                 self.progress(self._done, self.total)
 
-    def take_sample(self, memories: Iterable[MemoryRecord]) -> None:
-        self.sample += islice(memories, _SAMPLE - len(self.sample))
+    def count_stored(self, records: Iterable[Sequence[MemoryRecord]]) -> None:
+        """Each as its chunks. A preview counts the same way."""
+        usual_end = self.now + self.long_lifetime
+        for chunks in records:
+            self.stored += 1
+            self.memories += len(chunks)
+            ends = (chunk.expires_at for chunk in chunks if not chunk.retired_at)
+            self.expiring_early += any(end and end < usual_end for end in ends)
+            if len(self.sample) < _SAMPLE:
+                self.sample.append(chunks[0])
 
     def write(self, tx: Transaction, groups: Sequence[Group], vectors: Mapping[str, Vector]) -> None:
         if not groups:
