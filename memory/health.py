@@ -79,9 +79,10 @@ def pulse(workspace: Workspace) -> list[Finding]:
 def examine_storage(workspace: Workspace, *, repair: bool = False, rebuild: bool = False) -> list[Finding]:
     """Read every page of the store and every point of the index.
 
-    `repair` rebuilds an index that differs from the store, and `rebuild` any index.
+    `repair` rebuilds an index that differs from the store, and `rebuild` any index. It also
+    rewrites a database that may hold stray copies of what was erased.
     """
-    store = _finding("store", lambda: _store_is_sound(workspace))
+    store = _finding("store", lambda: _store_is_sound(workspace, vacuum=rebuild))
     sound = store.state is not State.FAILED  # A damaged store is no ground for replacing an index.
     index = _finding("index", lambda: _index_agrees(workspace, repair and sound, rebuild and sound))
     return [store, index]
@@ -124,12 +125,16 @@ def _as_it_stands(status: ModelStatus) -> Finding:
     return Finding(status.role, state, f"{status.name}: {status.detail}")
 
 
-def _store_is_sound(workspace: Workspace) -> tuple[State, str]:
+def _store_is_sound(workspace: Workspace, *, vacuum: bool) -> tuple[State, str]:
     with workspace.store.read() as tx:
         if damage := Inspection(tx.connection).damage():
             raise StoreError(f"{workspace.store.name} is damaged: {damage}. Restore a backup.")
     with workspace.store.write() as tx:
         Inspection(tx.connection).touch()
+    if vacuum:
+        workspace.housekeeper.vacuum()
+        if not workspace.store.truncate_log():
+            return State.WARNING, "A reader keeps the log, which may hold what was erased. Run this again."
     facts = storage(workspace)
     held = f"{facts.database} at {facts.location} holds {counted(facts.memories, 'memory', 'memories')}"
     if facts.unembedded:

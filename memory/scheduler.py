@@ -14,13 +14,14 @@ from memory.core.plan import Job, Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.text import counted
-from memory.lifecycle.cards.background import plan_due_summaries
+from memory.lifecycle.cards.background import LULL, plan_due_summaries
 from memory.lifecycle.forgetting.gc import plan_gc
 from memory.lifecycle.jobs import Planner
 from memory.lifecycle.review.promote import plan_promote
 from memory.store.database.store import Transaction
 from memory.store.logs.journal import taken_back
-from memory.store.settings.job_runs import Run, Runs
+from memory.store.memories.due import Due
+from memory.store.settings.job_runs import Run, Runs, Seen
 from memory.workspace import Workspace
 
 Tally = Counter[str]  # What a job did, as counts of each kind of thing.
@@ -28,7 +29,7 @@ Tally = Counter[str]  # What a job did, as counts of each kind of thing.
 _MINUTE = timedelta(minutes=1)
 _SCAN_INTERVAL = timedelta(seconds=5)
 _SCANNED_AT_ONCE = 200
-_MODEL_REST = timedelta(minutes=30)  # Each try may be paid for, and is likely to fail the same way.
+_LONG_REST = timedelta(minutes=30)  # For a job whose tries are costly, and likely to fail the same way.
 _COLLECTING = (Job.GC, Job.BUDGET)
 
 log = logging.getLogger(__name__)
@@ -62,10 +63,11 @@ class _UnfinishedError(Exception):
 
 
 def _for_each_user(
-    step: Callable[[Workspace, Scope], Tally], workspace: Workspace
+    step: Callable[[Workspace, Scope], Tally], whose: Callable[[Due], list[Scope]], workspace: Workspace
 ) -> list[Callable[[], Tally]]:
+    now = workspace.clock.now()
     with workspace.store.read() as tx:
-        return [partial(step, workspace, owner) for owner in tx.settings.owners()]
+        return [partial(step, workspace, owner) for owner in whose(Due(tx.connection, now))]
 
 
 def _once(step: Callable[[Workspace], Tally], workspace: Workspace) -> list[Callable[[], Tally]]:
@@ -82,8 +84,10 @@ def _apply(planner: Planner, changed_to: str, workspace: Workspace, owner: Scope
     return done
 
 
-def _planned(planner: Planner, changed_to: str) -> Callable[[Workspace], list[Callable[[], Tally]]]:
-    return partial(_for_each_user, partial(_apply, partial(_sparing_undone, planner), changed_to))
+def _planned(
+    planner: Planner, changed_to: str, whose: Callable[[Due], list[Scope]]
+) -> Callable[[Workspace], list[Callable[[], Tally]]]:
+    return partial(_for_each_user, partial(_apply, partial(_sparing_undone, planner), changed_to), whose)
 
 
 def _sparing_undone(planner: Planner, tx: Transaction, owner: Scope, at: datetime) -> Plan:
@@ -104,6 +108,10 @@ def _tidy(workspace: Workspace) -> Tally:
             "databases compacted": int(tidied.compacted),
         }
     )
+
+
+def _compact(workspace: Workspace) -> Tally:
+    return Tally({"databases compacted": int(workspace.housekeeper.vacuum_in_a_lull())})
 
 
 def _sample(workspace: Workspace, owner: Scope) -> Tally:
@@ -128,18 +136,29 @@ CHORES = (
         "summarize",
         "Summaries",
         lambda _: _MINUTE,
-        _planned(plan_due_summaries, "changed"),
-        after_failure=_MODEL_REST,
+        _planned(plan_due_summaries, "changed", lambda due: due.active("summarize")),
+        after_failure=_LONG_REST,
     ),
     Chore(
         "promote",
         "Promotion",
         lambda policy: _MINUTE if policy.promote_at_once else None,
-        _planned(plan_promote, "promoted"),
+        _planned(plan_promote, "promoted", Due.often_cited),
     ),
-    Chore("gc", "GC", lambda policy: policy.gc_interval, _planned(plan_gc, "moved to the trash")),
-    Chore("sizes", "Size sample", lambda _: _MINUTE, partial(_for_each_user, _sample)),
+    Chore(
+        "gc",
+        "GC",
+        lambda policy: policy.gc_interval,
+        _planned(plan_gc, "moved to the trash", Due.with_garbage),
+    ),
+    Chore(
+        "sizes",
+        "Size sample",
+        lambda _: _MINUTE,
+        partial(_for_each_user, _sample, lambda due: due.active("sizes")),
+    ),
     HOUSEKEEPING,
+    Chore("compact", "Compaction", lambda _: _MINUTE, partial(_once, _compact), after_failure=_LONG_REST),
     Chore(
         "scan",
         "Similarity scan",
@@ -173,9 +192,9 @@ class Scheduler:
     def _run_alone(self, chore: Chore) -> bool:
         """Hold a lock, so that no other process starts the job even if it outlasts its interval."""
         with self._workspace.store.exclusive(f"job-{chore.key}") as taken:
-            if not (taken and (started := self._claim(chore))):
+            if not (taken and (claimed := self._claim(chore))):
                 return False
-            run = self._run(chore, started)
+            run = self._run(chore, *claimed)
             with self._workspace.store.write() as tx:
                 Runs(tx.connection).record(chore.key, run)
         return True
@@ -200,23 +219,29 @@ class Scheduler:
             )
         return statuses
 
-    def _claim(self, chore: Chore) -> datetime | None:
-        """Record the start, unless another process has run it since this one looked."""
+    def _claim(self, chore: Chore) -> tuple[Run, Seen] | None:
+        """Record the start, unless another process has run it since this one looked.
+
+        Returns that record, and how far the job will have looked if it succeeds.
+        """
         now = self._workspace.clock.now()
         with self._workspace.store.write() as tx:
             if not _is_due(self._status(tx, now)[self._chores.index(chore)], now):
                 return None
-            Runs(tx.connection).record(chore.key, Run(now, "It started, and has not finished."))
-        return now
+            due = Due(tx.connection, now)
+            started = Run(now, "It started, and has not finished.", seen=due.seen_by(chore.key))
+            Runs(tx.connection).record(chore.key, started)
+            # A summary waits for a lull, so what has only just happened is looked at again next time.
+            return started, due.seen_after(started.seen, but_for=LULL)
 
-    def _run(self, chore: Chore, started: datetime) -> Run:
+    def _run(self, chore: Chore, started: Run, seen: Seen) -> Run:
         done = Tally()
         failures: list[Exception] = []
         with self._surviving(chore, failures):
             for step in chore.steps(self._workspace):
                 with self._surviving(chore, failures):
                     done += step()
-        return Run(started, _outcome(done, failures), failed=bool(failures))
+        return Run(started.at, _outcome(done, failures), bool(failures), started.seen if failures else seen)
 
     @contextmanager
     def _surviving(self, chore: Chore, failures: list[Exception]) -> Iterator[None]:

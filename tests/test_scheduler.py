@@ -4,12 +4,15 @@ from datetime import timedelta
 
 import pytest
 
+from memory import Scope
 from memory.core.check import Check, Expected
-from memory.scheduler import Chore, Scheduler
+from memory.scheduler import CHORES, Chore, Scheduler
 from memory.services import Services
 from memory.services.runtime import Runtime
 from memory.workspace import Workspace
 from memory.writing.writer import renew
+from tests.store.records import DAY, put, record
+from tests.store.test_cost import watching
 
 MINUTE = timedelta(minutes=1)
 HALL = "The hall has 90 seats."
@@ -184,3 +187,85 @@ def test_a_summary_that_the_model_fails_at_is_shown_and_not_soon_retried(
     summaries = status(scheduler, "Summaries")
     assert (len(endpoint.requests), summaries.failed, "Overloaded" in summaries.outcome) == (1, True, True)
     assert summaries.next_at == summaries.last_at + 30 * MINUTE
+
+
+@pytest.fixture
+def visited(workspace, clock):
+    """Moves the clock on, and returns the users of each job's steps."""
+
+    def after(period):
+        users = {}
+
+        def noting(chore):
+            def steps(workspace):
+                found = chore.steps(workspace)
+                if names := [arg.user for step in found for arg in step.args if isinstance(arg, Scope)]:
+                    users[chore.key] = names
+                return found
+
+            return replace(chore, steps=steps)
+
+        clock.advance(period)
+        Scheduler(workspace, [noting(chore) for chore in CHORES if chore.key != "scan"]).run_due()
+        return users
+
+    return after
+
+
+def test_an_idle_round_costs_the_same_however_many_users_there_are(workspace, clock, visited):
+    def work_with(users):
+        put(workspace.store, *(record(scope=Scope(user=f"user {n}")) for n in users))
+        assert len(visited(10 * MINUTE)["sizes"]) == len(users)
+        with watching() as (plans, ticks):
+            assert visited(10 * MINUTE) == {}
+        assert not [
+            plan for plan in plans if plan.startswith(("SCAN memories", "SCAN changes", "SCAN turns"))
+        ]
+        return len(ticks)
+
+    assert work_with(range(2)) + 10 >= work_with(range(2, 60))
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_only_the_users_with_something_due_are_visited(database, request, clock):
+    if database == "postgresql":
+        request.getfixturevalue("on_postgres")
+    engine, workspace, visited = map(request.getfixturevalue, ("engine", "workspace", "visited"))
+    ann, ben, cal = (Scope(user=name) for name in ("ann", "ben", "cal"))
+    put(
+        workspace.store, record(scope=ann), record(scope=ben, expires_at=clock.now() + DAY), record(scope=cal)
+    )
+    workspace.embedding.catch_up()
+    assert visited(10 * MINUTE)["summarize"] == ["ann", "ben", "cal"]
+
+    engine.remember(HALL, scope=ann, pinned=True)
+    engine.ask("Where is the hall?", scope=cal)
+    for _ in range(2):  # Until they have been quiet for long enough to be summarised.
+        assert visited(MINUTE) == {"summarize": ["ann", "cal"], "sizes": ["ann", "cal"]}
+    assert visited(MINUTE) == {}
+
+    assert visited(DAY)["gc"] == ["ben"]
+    assert "gc" not in visited(13 * DAY)
+    assert visited(DAY)["gc"] == ["ben"]  # To purge it.
+
+
+def test_a_new_policy_reaches_users_who_have_done_nothing(engine, scope, set_policy, visited):
+    for n in range(3):
+        engine.remember(f"Dana booked {n + 2} rooms on floor {n}.", scope=scope, tier="short")
+    visited(10 * MINUTE)
+    assert not engine.find(scope=scope, kinds="summary")
+
+    set_policy(summary_turns=3)
+    visited(MINUTE)
+    assert engine.find(scope=scope, kinds="summary")
+
+    set_policy(size_budget=1)
+    assert visited(10 * MINUTE)["gc"] == [scope.user]
+
+
+def test_a_summary_that_failed_is_tried_again_with_no_new_activity(endpoint, engine, scope, visited):
+    engine.remember("We decided to use Postgres.", scope=scope, tier="work")
+    visited(MINUTE)
+    endpoint.fail(503, "Overloaded.")
+
+    assert [visited(period).get("summarize") for period in (5 * MINUTE, 30 * MINUTE)] == [[scope.user]] * 2

@@ -20,7 +20,9 @@ from memory.services.values import PRESETS, Finding, State
 
 def doctor(
     options: WorkspaceOptions,
-    rebuild: Annotated[bool, Option("--rebuild", help="Rebuild the index even if it is sound.")] = False,
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="Rebuild the index even if it is sound, and finish any erase.")
+    ] = False,
 ) -> None:
     """Check the store, index, models and endpoint.
 

@@ -30,7 +30,7 @@ _SEAL = TypeAdapter(Seal)
 
 
 class Slot:
-    """The first numbered folder that no other process holds, since Edge takes one process at a time.
+    """A numbered folder that no other process holds, since Edge takes one process at a time.
 
     Edge may crash on damaged files, or answer wrongly. So a folder is sealed with a checksum when it is
     closed, and loaded only if the seal still fits. After a crash there is no seal.
@@ -38,12 +38,13 @@ class Slot:
 
     def __init__(self, root: Path) -> None:
         root.mkdir(parents=True, exist_ok=True)
-        for number in itertools.count():
-            self._lock = _lock_of(root / str(number))
+        sealed = sorted(seal.stem for seal in root.glob("[0-9]*.seal"))  # These may need no rebuilding.
+        for number in itertools.chain(sealed, map(str, itertools.count())):
+            self._lock = _lock_of(root / number)
             with suppress(Timeout):
                 self._lock.acquire()
                 break
-        self.folder = root / str(number)
+        self.folder = root / number
         self._seal_file = root / f"{number}.seal"
         self._files: dict[Path, int] = {}
 
@@ -70,6 +71,7 @@ class Slot:
 
     def clear(self) -> None:
         self._files = {}
+        self._seal_file.unlink(missing_ok=True)
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
@@ -77,14 +79,15 @@ class Slot:
         self._lock.release()
 
 
-def clear_outdated(root: Path, epoch: int) -> list[Path]:
-    """Delete each folder that is not sealed in this epoch. Returns those that a process holds."""
+def clear_outdated(root: Path, end: Cursor) -> list[Path]:
+    """Delete each folder unless it was sealed since the last erase. Returns those that a process holds."""
     held = []
     for folder in sorted(filter(Path.is_dir, root.glob("[0-9]*"))):
         try:
             with _lock_of(folder):
                 seal = _read_seal(folder.with_suffix(".seal"))
-                if folder.exists() and (seal is None or seal.cursor.epoch != epoch):
+                is_current = seal and (seal.cursor.epoch, seal.cursor.erasures) == (end.epoch, end.erasures)
+                if folder.exists() and not is_current:
                     folder.with_suffix(".seal").unlink(missing_ok=True)
                     shutil.rmtree(folder)
         except Timeout:

@@ -11,12 +11,13 @@ from pydantic import ValidationError
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.routing import Mount, Route
-from starlette.types import Receive, Send
+from starlette.types import ASGIApp, Receive, Send
 from starlette.types import Scope as AsgiScope
 
 from memory.core.errors import InvalidInputError, MemloupeError
 from memory.core.scope import Scope
 from memory.server.caller import Named, caller_of
+from memory.server.chat_limit import ChatLimit
 from memory.server.errors import failure, failure_for
 from memory.server.guard import API_PATH, MCP_PATH, OTLP_PATH, Guard
 from memory.server.mcp_tools import mcp_server
@@ -35,6 +36,7 @@ class Endpoints:
         self._services = services
         self._secret = configured_secret()
         self._patient_until: float | None = None
+        self._chat_limit = ChatLimit()
         self._mcp = mcp_server(self._ready, lambda call: _scope_of(call.request_context.request))
         # With no sessions, any replica can answer. The guard has checked Host and Origin.
         self._mcp.streamable_http_app(
@@ -43,9 +45,9 @@ class Endpoints:
             max_request_body_size=LARGEST_BODY,
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
-        mcp = _ScopeChecked(StreamableHTTPASGIApp(self._mcp.session_manager))
+        mcp = _ScopeChecked(self._chat_limit.around(StreamableHTTPASGIApp(self._mcp.session_manager)))
         self.routes = [
-            Mount(API_PATH, rest_api(services, self._ready)),
+            Mount(API_PATH, self._chat_limit.around(rest_api(services, self._ready))),
             Mount("/api", failure(HTTPStatus.NOT_FOUND, f"The API's routes are under {API_PATH}.")),
             Mount(OTLP_PATH, otlp_api(services)),
             Route(MCP_PATH, mcp),
@@ -57,6 +59,7 @@ class Endpoints:
     async def running(self, address: str | None) -> AsyncIterator[None]:
         """No address means every address."""
         check_address(address or "", self._secret)
+        self._chat_limit.add_threads()
         async with self._mcp.session_manager.run():
             yield
 
@@ -77,7 +80,7 @@ class Endpoints:
 class _ScopeChecked:
     """Refuses a wrong address as a client connects, and not at its first call of a tool."""
 
-    def __init__(self, app: StreamableHTTPASGIApp) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: AsgiScope, receive: Receive, send: Send) -> None:

@@ -9,6 +9,7 @@ from memory.core.reading import Act
 from memory.core.scope import Scope
 from memory.core.trace import Origin, Trace
 from memory.core.turn import Turn
+from memory.core.waiting import ask_to_wait
 from memory.services.base import Service
 from memory.store.logs.turns import Conversation
 from memory.store.memories.past_states import Hindsight, TurnPlace
@@ -29,12 +30,14 @@ class ChatService(Service):
     ) -> Turn:
         """Remember what the message states, and answer what it asks from evidence."""
         focus = Focus.admitted(goal, subtask, constraints)
+        self._ask_to_wait()
         return self._workspace.agent.ask(
             message, scope, conversation=conversation, focus=focus, on_text=on_text, origin=origin
         )
 
     def learn(self, messages: Prompt, scope: Scope, *, conversation: str, origin: Origin) -> Learned:
         """Remember what the user's messages state, without replying. Those learned before are passed over."""
+        self._ask_to_wait()
         return self._workspace.transcripts.learn(messages, scope, conversation=conversation, origin=origin)
 
     def overrule(self, turn_id: str, scope: Scope, *, sentence: int, act: Act) -> Turn:
@@ -70,3 +73,8 @@ class ChatService(Service):
         now = self._moment()
         with self._store.read() as tx:
             return Hindsight(tx.connection, scope, now).turn_of(trace)
+
+    def _ask_to_wait(self) -> None:
+        """Before anything is saved, so that a busy server never refuses half a turn."""
+        if self._workspace.models.chat:
+            ask_to_wait()

@@ -152,7 +152,7 @@ def test_an_erased_user_goes_and_may_come_back(index, store):
     with store.write() as tx:
         Erasure(tx.connection, MINA, START).delete_user()
         Collections(tx.connection).note_erased(MINA)
-        tx.feed.start_again()
+        tx.feed.note_erasure()
     (cherry,) = add(store, "cherry")
 
     assert list(found(index, "banana cherry")) == [cherry.id]

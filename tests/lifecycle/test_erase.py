@@ -308,7 +308,8 @@ def test_an_index_that_is_held_is_reported_and_the_others_are_cleared(
         [note] = engine.erase(memory_id, scope=scope).pending
 
         assert (str(folder / "index" / "1") in note, holding_the_vector()) == (True, {"1"})
-        assert (holder.recall(ASKED, scope=scope).candidates, holding_the_vector()) == ((), set())
+        assert holder.recall(ASKED, scope=scope).candidates == ()
+    assert holding_the_vector() == set()
 
 
 def test_a_log_that_a_reader_keeps_is_reported_and_cleared_by_housekeeping(engine, workspace, scope, folder):

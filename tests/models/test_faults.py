@@ -1,10 +1,12 @@
 """An endpoint that misbehaves, met through the engine: whatever it does, nothing is lost."""
 
 import time
+from itertools import count
 
 import pytest
 from pydantic import BaseModel, Field
 from pytest_httpserver import HTTPServer
+from werkzeug import Response
 
 from memory import Engine
 from memory.core.errors import ModelError
@@ -221,3 +223,24 @@ def test_a_text_that_fits_no_window_is_still_stored_and_found(endpoint, engine, 
     trace = engine.recall("boiler", scope=scope)
     assert trace.evidence
     assert "too long for the context" in " ".join(trace.degraded)
+
+
+@pytest.mark.parametrize("streamed", [True, False])
+def test_a_reply_of_nothing_but_keep_alives_ends_at_the_deadline(endpoint, workspace, monkeypatch, streamed):
+    class Shape(BaseModel):
+        word: str
+
+    def keep_alive():
+        while not endpoint.hang_up.wait(0.001):
+            yield ": processing\n\n" if streamed else "\n"
+
+    monkeypatch.setattr("memory.models.remote.connection.monotonic", count(step=10).__next__)
+    endpoint.respond(
+        Response(keep_alive(), content_type="text/event-stream" if streamed else "application/json")
+    )
+    chat, prompt = workspace.models.chat, [Message("user", QUESTION)]
+
+    with pytest.raises(ModelError, match=r"not finished after 300 s.*MEMLOUPE_TIMEOUT"):
+        list(chat.stream(prompt)) if streamed else chat.complete_json(prompt, Shape)
+
+    assert len(endpoint.requests) == 1

@@ -14,6 +14,7 @@ from memory.core.errors import InputTooLongError, ModelError, UnusableReplyError
 from memory.core.message import Message
 from memory.core.text import clean
 from memory.core.usage import Usage
+from memory.core.waiting import ask_to_wait
 from memory.models.interfaces import T
 from memory.models.loading import ModelState, ModelStatus
 from memory.models.remote.connection import Connection, RequestRejectedError
@@ -66,6 +67,7 @@ class RemoteChatModel:
         self._accepts_system = True
 
     def stream(self, messages: Sequence[Message]) -> Iterator[str]:
+        ask_to_wait()
         empty = True
         with self._noting_the_outcome():
             for piece in self._thinking.visible(self._pieces(messages)):
@@ -75,6 +77,7 @@ class RemoteChatModel:
                 raise self._unusable("gave an empty reply")
 
     def complete_json(self, messages: Sequence[Message], schema: type[T]) -> T:
+        ask_to_wait()
         with self._noting_the_outcome():
             return self._parsed(self._complete_in_shape(messages, schema), schema)
 

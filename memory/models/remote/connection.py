@@ -21,6 +21,7 @@ from memory.models.settings import ModelSettings
 _OPENAI_URL = "https://api.openai.com/v1"
 _LONGEST_WAIT_SECONDS = 10  # Someone is waiting for the answer, and there is a fallback.
 _LONGEST_REST_SECONDS = 15 * 60
+_TIMEOUTS_IN_A_DEADLINE = 5
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|too (long|large)|too many (tokens|inputs)|batch size", re.IGNORECASE
 )
@@ -40,6 +41,27 @@ class RequestRejectedError(ModelError):
         return re.search(rf"(?<![a-z]){word}", self._complaint, re.IGNORECASE) is not None
 
 
+class _OverdueError(openai.OpenAIError):
+    """Of the client's own kind, which it passes on without a retry."""
+
+
+class _UntilDeadline(httpx2.SyncByteStream):
+    """The client's timeout is for silence, so keep-alive comments would hold a call open for ever."""
+
+    def __init__(self, body: httpx2.SyncByteStream, seconds: float) -> None:
+        self._body = body
+        self._deadline = monotonic() + seconds
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._body:
+            if monotonic() > self._deadline:
+                raise _OverdueError
+            yield chunk
+
+    def close(self) -> None:
+        self._body.close()
+
+
 class Connection:
     """One model at the endpoint. `variable` is the setting that names the model."""
 
@@ -55,6 +77,7 @@ class Connection:
         self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
         self._secrets = sorted({key, *_credentials_in(url)} - {""}, key=len, reverse=True)
         self._timeout = settings.timeout
+        self._longest_reply = _TIMEOUTS_IN_A_DEADLINE * settings.timeout
         self._model = model
         self._variable = variable
         self._resting_until = 0.0
@@ -63,7 +86,7 @@ class Connection:
     def client(self) -> openai.OpenAI:
         try:
             http = openai.DefaultHttpxClient(
-                event_hooks={"response": [_with_its_true_status, _without_a_long_wait]}
+                event_hooks={"response": [self._with_a_deadline, _with_its_true_status, _without_a_long_wait]}
             )
         except (ValueError, httpx2.InvalidURL):
             raise ModelError(
@@ -91,6 +114,11 @@ class Connection:
         # `from None` throughout: the original may quote the key, and a traceback would print it.
         try:
             yield
+        except _OverdueError:
+            raise ModelError(
+                f"The reply from {self._address} had not finished after {self._longest_reply:g} s. "
+                "Try again, or raise MEMLOUPE_TIMEOUT."
+            ) from None
         except openai.APITimeoutError:
             raise ModelError(
                 f"The request to {self._address} timed out after {self._timeout:g} s. "
@@ -119,6 +147,10 @@ class Connection:
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return f"“{shorten(text, 300)}”"
+
+    def _with_a_deadline(self, response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.SyncByteStream)
+        response.stream = _UntilDeadline(response.stream, self._longest_reply)
 
     def _explain(self, error: openai.APIError) -> ModelError:
         # An error in the middle of a stream has no status.

@@ -75,7 +75,15 @@ workspace = Table(
     Column("embedder", Text),
     Column("policy", JSON, nullable=False),  # Only what differs from the defaults.
     Column("clock_offset", Duration),  # Set in a sandbox only.
+    # How often an erase or a large purge has left deleted bytes in the files. Each index is then replaced.
+    Column("erasures", Integer, nullable=False, server_default="0"),
+    # That count at the last vacuum. Null in a store from a release that did not overwrite deleted rows.
+    Column("vacuumed_after", Integer),
 )
+
+# The conditions of the scheduler's two indexes, which span all users. They are worded so that no query for
+# one user matches them: SQLite has no statistics, and might prefer these indexes to the user's own.
+ANYONES_LIVE, ANYONES_RETIRED = text("state || '' = 'live'"), text("state || '' <> 'live'")
 
 memories = Table(
     "memories",
@@ -156,6 +164,14 @@ memories = Table(
     Index("memories_by_uri", "source_uri", postgresql_using="hash"),  # A long uri would not fit its B-tree.
     Index("memories_by_record", "source_record"),
     Index("memories_by_position", "conversation", "position"),
+    Index("live_by_expiry", "expires_at", sqlite_where=ANYONES_LIVE, postgresql_where=ANYONES_LIVE),
+    Index(
+        "retired_by_time",
+        "state",
+        "retired_at",
+        sqlite_where=ANYONES_RETIRED,
+        postgresql_where=ANYONES_RETIRED,
+    ),
 )
 
 # The members of a memory's list fields, so that a memory can be found by one of them.
@@ -314,6 +330,7 @@ turns = Table(
         *("declined", "thumbs_down", "unsupported", "model_tokens", "milliseconds"),
     ),
     Index("turns_by_time", "tenant", "user", "at"),
+    Index("anyones_turns_by_time", "at"),
     Index("turns_by_conversation", "tenant", "user", "conversation", "number"),
 )
 
@@ -348,6 +365,7 @@ job_runs = Table(
     Column("at", Instant, nullable=False),
     Column("outcome", Text, nullable=False),
     Column("failed", Boolean, nullable=False),
+    Column("seen", JSON(none_as_null=True)),  # How far its last successful run had looked.
 )
 
 # Questions that a person saved, with what a recall must and must not return for them.

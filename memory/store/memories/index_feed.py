@@ -20,6 +20,7 @@ class Cursor:
 
     store_id: str
     epoch: int
+    erasures: int
     number: int
     # Of that change. They differ in a restored backup that has been written to since.
     memory_id: str | None
@@ -32,7 +33,8 @@ class Feed:
 
     def end(self) -> Cursor:
         last = workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
-        query = select(workspace.c.store_id, workspace.c.index_epoch, workspace.c.last_change, *_CHANGE)
+        c = workspace.c
+        query = select(c.store_id, c.index_epoch, c.erasures, c.last_change, *_CHANGE)
         return Cursor(*self._connection.execute(query.select_from(last)).one())
 
     def continues_from(self, cursor: Cursor) -> bool:
@@ -43,6 +45,23 @@ class Feed:
         if change is None and cursor.number != end.number and not self._has(cursor.number + 1):
             return False  # What it has yet to read has been pruned.
         return cursor == replace(end, number=cursor.number, memory_id=memory_id, journal_id=journal_id)
+
+    def only_erased_since(self, cursor: Cursor) -> bool:
+        """Whether an index at this cursor can go on answering, although its files hold what was erased.
+
+        Erasing a user deletes their changes too, so the change at the cursor may be gone.
+        """
+        end = self.end()
+        first = self._connection.scalar(select(func.min(changes.c.number))) or end.number + 1
+        same_history = (cursor.store_id, cursor.epoch) == (end.store_id, end.epoch)
+        return same_history and cursor.erasures < end.erasures and first - 1 <= cursor.number <= end.number
+
+    def note_erasure(self) -> None:
+        """Have every index replace its files, which keep deleted vectors. It goes on answering meanwhile."""
+        self._connection.execute(update(workspace).values(erasures=workspace.c.erasures + 1))
+
+    def existing(self, ids: Sequence[str]) -> set[str]:
+        return set(self._connection.scalars(select(memories.c.id).where(memories.c.id.in_(ids))))
 
     def start_again(self) -> None:
         """Make every index rebuild before it next answers."""

@@ -18,6 +18,12 @@ class Recorded:
     embedder: str | None
     policy: Policy
     clock_offset: timedelta | None
+    erasures: int
+    vacuumed_after: int | None
+
+    @property
+    def needs_vacuum(self) -> bool:
+        return self.vacuumed_after != self.erasures
 
 
 class Settings:
@@ -27,7 +33,9 @@ class Settings:
     def read(self) -> Recorded:
         row = self._connection.execute(select(workspace)).one()
         policy = Policy.model_validate(row.policy)
-        return Recorded(row.store_id, row.preset, row.embedder, policy, row.clock_offset)
+        return Recorded(
+            row.store_id, row.preset, row.embedder, policy, row.clock_offset, row.erasures, row.vacuumed_after
+        )
 
     def set_models(self, preset: str, embedder: str) -> None:
         """Record the embedder. Another one's vectors are dropped, so that two are never mixed."""
@@ -42,6 +50,9 @@ class Settings:
 
     def set_clock_offset(self, offset: timedelta) -> None:
         self._connection.execute(update(workspace).values(clock_offset=offset))
+
+    def set_vacuumed(self, *, after: int) -> None:
+        self._connection.execute(update(workspace).values(vacuumed_after=after))
 
     def become_sandbox(self, clock_offset: timedelta) -> None:
         """Turn a copy into a sandbox. Its new id keeps the original's plans and indexes from being used."""

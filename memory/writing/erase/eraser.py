@@ -20,6 +20,7 @@ from memory.writing.apply import commit
 from memory.writing.embedding import Embedding
 from memory.writing.erase.cascade import reach_of
 from memory.writing.erase.redaction import TurnRedactor, first_wordings
+from memory.writing.housekeeping import Housekeeper
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +41,7 @@ class Eraser:
         self._index = index
         self._embedding = embedding
         self._clock = clock
+        self._housekeeper = Housekeeper(store, index, clock)
 
     def erase(self, memory_ids: str | tuple[str, ...] | None, scope: Scope) -> ErasureReport:
         """With None, erase everything of the scope's user, in every task."""
@@ -49,7 +51,7 @@ class Eraser:
             raise InvalidInputError("No memory was named, so nothing was erased. Give at least one id.")
         with self._store.write() as tx:
             report = _erase_user(tx, owner, now) if ids is None else _erase(ids, tx, owner, now)
-            tx.feed.start_again()
+            tx.feed.note_erasure()
         if report.rewritten:
             self._embedding.catch_up(most_batches=1)
         pending = (*self._clear_database(), *self._clear_index(), *self._copies(ids, owner, now))
@@ -57,7 +59,12 @@ class Eraser:
 
     def _clear_database(self) -> Iterator[str]:
         try:
-            self._store.vacuum()
+            if not self._housekeeper.vacuum_if_cheap():
+                yield (
+                    f"Its rows are overwritten, but SQLite may have left stray copies in {DATABASE_FILE}. "
+                    "A running dashboard rewrites the file in the next quiet minute, or within a day. To do "
+                    "it now, while writers wait, run: memloupe doctor --rebuild"
+                )
             if not self._store.file:
                 yield (
                     "PostgreSQL keeps deleted rows in its free space, its log and its backups until they are "
@@ -69,7 +76,7 @@ class Eraser:
                     "next housekeeping, or when the last process closes this workspace."
                 )
         except StoreError as error:
-            yield f"The database's free pages may still hold it, until the next erase. {error}"
+            yield f"The database's free pages may still hold it, until the next housekeeping. {error}"
 
     def _clear_index(self) -> Iterator[str]:
         try:

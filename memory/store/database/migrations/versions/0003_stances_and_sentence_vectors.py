@@ -16,6 +16,8 @@ def upgrade() -> None:
     _add_watched_searches()
     _add_check_runs()
     _add_outcomes_to_turns()
+    _add_erasure_counts()
+    _add_what_is_due()
     op.add_column("memories", sa.Column("stance", sa.Text, nullable=False, server_default="stated"))
     op.add_column("memories", sa.Column("wordings", sa.JSON, nullable=False, server_default="[]"))
     op.add_column("memories", sa.Column("terms", sa.Text))
@@ -102,3 +104,19 @@ def _outcome(turn: dict[str, Any]) -> dict[str, Any]:
         "model_tokens": sum(filter(None, tokens)),
         "milliseconds": turn.get("retrieval_ms", 0.0) if asked else None,
     }
+
+
+def _add_erasure_counts() -> None:
+    op.add_column("workspace", sa.Column("erasures", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("workspace", sa.Column("vacuumed_after", sa.Integer))
+    op.execute("UPDATE workspace SET vacuumed_after = 0 WHERE embedder IS NULL")  # It was made just now.
+
+
+def _add_what_is_due() -> None:
+    op.add_column("job_runs", sa.Column("seen", sa.JSON(none_as_null=True)))
+    op.create_index("anyones_turns_by_time", "turns", ["at"])
+    for name, columns, where in (
+        ("live_by_expiry", ["expires_at"], sa.text("state || '' = 'live'")),
+        ("retired_by_time", ["state", "retired_at"], sa.text("state || '' <> 'live'")),
+    ):
+        op.create_index(name, "memories", columns, sqlite_where=where, postgresql_where=where)
