@@ -28,10 +28,11 @@ _SPREAD = timedelta(days=60)
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """Besides its live memories, the first user has 1,000 expired ones for GC to collect."""
+    """Besides its live memories, the first user has expired ones for GC to collect."""
 
     memories: int
     users: int = 1
+    expired: int = EXPIRED
 
     def __str__(self) -> str:
         return f"{self.memories:,}" + (f" over {self.users:,} users" if self.users > 1 else "")
@@ -72,7 +73,7 @@ def _fill(workspace: Workspace, shape: Shape) -> None:
 
 def _memories(shape: Shape, now: datetime) -> Iterator[MemoryRecord]:
     (template,) = compose(Draft(text=corpus.messages(1)[0], tier=Tier.LONG), Scope(), Policy(), now)
-    for number, text in enumerate(corpus.messages(shape.memories + EXPIRED)):
+    for number, text in enumerate(corpus.messages(shape.memories + shape.expired)):
         expired, share = number >= shape.memories, number / shape.memories % 1
         yield replace(
             template,
