@@ -30,7 +30,7 @@ MakePlan = Callable[[Scope], Plan]  # A method of `PlanService`, with all its ot
 
 P = ParamSpec("P")
 
-_MOST_RETOLD = 200
+_MOST_RETOLD = 1_000
 
 
 def _method(
@@ -102,26 +102,27 @@ class PlanService(Service):
             return tx.journal(scope).entries(limit=limit, offset=offset, jobs=jobs)
 
     def changes_of(self, entry: Entry, scope: Scope) -> list[Change] | None:
-        """What the entry did. None if that was a great deal, or if the history no longer has all of it."""
-        if entry.removed or not 0 < entry.created + entry.changed <= _MOST_RETOLD:
+        """What the entry did, purges apart. None if that was a great deal, or the history has lost some."""
+        if entry.created + entry.changed > _MOST_RETOLD:
             return None
         now = self._moment()
-        with self._store.read() as tx:
-            logged = tx.changes.logged(entry.id, scope)
-            wanted = {row.memory_id: row.version_after for row in logged if row.version_after}
-            current = tx.memories(scope, now).by_id(wanted)
-            after = {id_: m for id_, m in current.items() if m.version == wanted[id_]}
-            after |= tx.changes.past_versions(wanted, scope)
-        if any(row.final or row.memory_id not in after for row in logged):
-            return None
-        return [
-            Change(row.before and _timeless(row.before), _timeless(after[row.memory_id])) for row in logged
-        ]
+        return self._cached(("changes", entry.id), scope, now, lambda tx: _retold(entry, tx, scope, now))
 
     def refusals(self, scope: Scope, *, limit: int) -> list[Refusal]:
         """The latest writes that the store gate refused."""
         with self._store.read() as tx:
             return tx.journal(scope).refusals(limit)
+
+
+def _retold(entry: Entry, tx: Transaction, scope: Scope, now: datetime) -> list[Change] | None:
+    logged = tx.changes.logged(entry.id, scope)
+    wanted = {row.memory_id: row.version_after or 0 for row in logged}
+    current = tx.memories(scope, now).by_id(wanted)
+    after = {id_: memory for id_, memory in current.items() if memory.version == wanted[id_]}
+    after |= tx.changes.past_versions(wanted, scope)
+    if any(row.final or row.memory_id not in after for row in logged):
+        return None
+    return [Change(row.before and _timeless(row.before), _timeless(after[row.memory_id])) for row in logged]
 
 
 def _timeless(memory: MemoryRecord) -> MemoryRecord:

@@ -77,14 +77,14 @@ def callout(text: str, colour: str) -> Markup:
     return div("callout typed", text, colour=colour)
 
 
-def caution(text: str) -> Markup:
-    """A callout that opens with the effect, and folds away the cause."""
-    effect, stop, cause = text.partition(". ")
-    if not cause:
-        return callout(text, palette.UNSURE)
-    return tag(
-        "details", "callout", tag("summary", "", effect + stop), div("muted", cause), colour=palette.UNSURE
-    )
+def caution(*texts: str) -> Markup:
+    """A callout that opens with each text's effect, and folds away the causes."""
+    parts = [text.partition(". ") for text in texts]
+    effects = "".join(effect + (stop or " ") for effect, stop, _ in parts).strip()
+    if not (causes := dict.fromkeys(cause for _, _, cause in parts if cause)):
+        return callout(effects, palette.UNSURE)
+    folded = (div("muted", cause) for cause in causes)
+    return tag("details", "callout", tag("summary", "", effects), folded, colour=palette.UNSURE)
 
 
 def badge(text: str, colour: str) -> Markup:

@@ -178,6 +178,7 @@ class Dashboard:
         """Kept only when MEMLOUPE_TEST_SCREENSHOTS names a folder."""
         if folder := os.environ.get("MEMLOUPE_TEST_SCREENSHOTS"):
             self.settle()
+            expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
             self.page.mouse.move(0, 0)
             self.page.wait_for_timeout(1500)  # Charts are drawn after the script has ended.
             self.page.screenshot(path=Path(folder) / f"{name}.png")

@@ -16,8 +16,8 @@ def clock():
     return ManualClock(datetime.now(UTC) - timedelta(hours=3))
 
 
-def chip(tab, label, within=WRITTEN):
-    return tab.one(f'{within} .chip:-soup-contains("{label}")')
+def chip(tab, label):
+    return tab.one(f'{WRITTEN} .chip:-soup-contains("{label}")')
 
 
 def test_each_sentence_is_shown_as_it_was_read_and_one_click_overrules_it(visit, engine):
@@ -75,7 +75,7 @@ def test_when_it_asks_which_to_forget_a_click_answers(visit, engine):
     tab = visit("?workspace=own")
     tab.say("Forget about my brother")
 
-    tab.click(chip(tab, "tuba", TRANSCRIPT))
+    tab.click(tab.one('.choices [title*="tuba"]'))
 
     assert [memory.text for memory in engine.find()] == ["My brother is a vet in Ghent."]
     assert not tab.all(".choices")

@@ -117,7 +117,9 @@ class Changes:
         return set(self._connection.scalars(select(changes.c.memory_id).where(*_not_undone(journal_id))))
 
     def logged(self, journal_id: str, scope: Scope) -> list[LoggedChange]:
+        """All of an entry's changes but its purges, whether or not they have been undone."""
         query = select(changes).where(readable(changes, scope), changes.c.journal_id == journal_id)
+        query = query.where(changes.c.version_after.is_not(None))
         return list(map(_logged, self._connection.execute(query.order_by(changes.c.number))))
 
     def only_cited_since(self, logged: Sequence[LoggedChange]) -> set[str]:

@@ -1,6 +1,6 @@
 """Under the reply to a request to forget: Undo and Erase, or the memories that it may have meant."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ def show(view: View, turn: Turn, *, is_last: bool) -> None:
             _trashed(view, forgetting, memories, key)
         # Only the very next message can answer "Which one?".
         elif memories and is_last and forgetting is turn.forgettings[-1]:
-            _choices(view, forgetting.choices, memories, key)
+            _choices(view, turn, memories, key)
 
 
 def _trashed(view: View, forgetting: Forgetting, memories: Mapping[str, MemoryRecord], key: str) -> None:
@@ -41,16 +41,18 @@ def _trashed(view: View, forgetting: Forgetting, memories: Mapping[str, MemoryRe
             erase_dialogs.memories(view, trashed)
 
 
-def _choices(view: View, ids: Sequence[str], memories: Mapping[str, MemoryRecord], key: str) -> None:
+def _choices(view: View, turn: Turn, memories: Mapping[str, MemoryRecord], key: str) -> None:
     """A click sends the answer that could have been typed."""
-    labels = {str(n): f"{n}. {memories[id_].text}" for n, id_ in enumerate(ids, start=1) if id_ in memories}
-    labels |= {"all": "All of them"} if len(labels) > 1 else {}
+    ids = turn.forgettings[-1].choices
+    texts = {str(n): memories[id_].text for n, id_ in enumerate(ids, start=1) if id_ in memories}
+    texts |= {"all": "All of them"} if len(texts) > 1 else {}
     buttons = (
-        tag("button", "chip one-line", label, data_cites=str(number), title=label)
-        for number, label in enumerate(labels.values())
+        # A reply has listed them by number already.
+        tag("button", "chip one-line", answer if turn.reply else text, data_cites=str(place), title=text)
+        for place, (answer, text) in enumerate(texts.items())
     )
     markup.linked(
-        div("chips choices", div("muted", "Trash"), buttons),
+        div("chips choices", div("muted", "Move to the trash:"), buttons),
         key=f"choices-{key}",
-        on_cite=lambda number: composer.send(view, list(labels)[number]),
+        on_cite=lambda place: composer.send(view, list(texts)[place]),
     )

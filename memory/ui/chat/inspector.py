@@ -74,7 +74,7 @@ def _latest_memories(view: View) -> None:
 def _gate(trace: Trace) -> None:
     colour = palette.VERDICTS[trace.verdict]
     verdict = markup.tag("b", "", f"Gate: {fates.VERDICTS[trace.verdict]}. ", title=glossary.TERMS["Gate"])
-    notes = map(markup.caution, trace.degraded)
+    notes = markup.caution(*trace.degraded) if trace.degraded else None
     markup.show(div("stack", div("callout", verdict, trace.gate.reason, colour=colour), notes))
 
 

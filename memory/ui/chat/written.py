@@ -73,7 +73,7 @@ def _other_readings(place: int, sentence: ReadSentence) -> Markup:
         for number, act in enumerate(OVERRULINGS)
         if act is not sentence.act
     )
-    return div("row wraps", span("muted", "Read it as"), options)
+    return div("row wraps", span("muted", "Change to"), options)
 
 
 def _unplaced(written: Written, memories: Mapping[str, MemoryRecord]) -> Markup:

@@ -57,7 +57,8 @@ def _effect(view: View, entry: Entry) -> str:
     if entry.job is Job.REJECT:
         return f"Turned down a change to {words.memories(entry.changed)}"
     if changes := view.services.plans.changes_of(entry, view.scope):
-        return plan_words.of_changes(changes, done=True)
+        purged = f", and purged {words.memories(entry.removed)}" if entry.removed else ""
+        return plan_words.of_changes(changes, done=True) + purged
     counts = {"stored": entry.created, "changed": entry.changed, "purged": entry.removed}
     return ", ".join(
         f"{verb} {words.memories(count)}" for verb, count in counts.items() if count
@@ -72,7 +73,11 @@ def _line(view: View, entry: Entry) -> Markup:
         f"entry{' undone' * bool(entry.undone_at)}",
         span("muted", words.day_and_time(entry.at)),
         span("heading", plan_words.JOB_NAMES[entry.job]),
-        div("", div("", _effect(view, entry), " ", unfinished), div("muted typed", sample)),
+        div(
+            "",
+            div("", _effect(view, entry), " ", unfinished),
+            div("muted typed", sample or "They have been purged or erased."),
+        ),
     )
 
 
