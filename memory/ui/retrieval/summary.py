@@ -26,7 +26,14 @@ def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> No
     verdict = div("callout", heading, gate.reason, colour=palette.VERDICTS[gate.verdict])
     turn = view.services.chat.turn_of(stored, view.scope) if stored else None
     reply = _reply(trace, None if bench.live else turn)
-    markup.show(div("stack", div("verdict", figures, verdict), reply, map(markup.caution, trace.degraded)))
+    markup.show(
+        div(
+            "stack",
+            div("verdict", figures, verdict),
+            reply,
+            markup.caution(*trace.degraded) if trace.degraded else None,
+        )
+    )
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small", key="source"):
         source = _asked(bench, trace) if bench.live else _stored(trace, turn)
