@@ -4,17 +4,19 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from memory.analysis.why_not.result import WhyNot
 from memory.answering.hooks import Hooks
 from memory.core.arguments import listed, optional
+from memory.core.check_run import CheckRun
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
 from memory.core.import_report import ImportReport
 from memory.core.metadata import Metadata, Where, comparisons
 from memory.core.plan import Plan, Receipt
+from memory.core.policy_file import read_policy
 from memory.core.record import Factuality, Kind, MemoryRecord, Sensitivity, Source, SourceType, Status, Tier
 from memory.core.scope import Scope
 from memory.core.stats import Stats
@@ -25,7 +27,7 @@ from memory.importing.items import Choices, DateOrder
 from memory.retrieval.request import Request
 from memory.services import Services
 from memory.services.memories import listing_filters
-from memory.services.values import Learned
+from memory.services.values import Learned, read_check_file
 from memory.services.watching import WatchService
 from memory.workspace import Workspace, data_folder
 from memory.writing.edits import Edit
@@ -340,6 +342,19 @@ class Engine:
             raise InvalidInputError("A trace has its own k and time. Give its query instead, to change them.")
         recall = query if isinstance(query, Trace) else Request(query=query, k=k, at=checked_time("at", at))
         return self._services.why_not.explain(recall, _checked(scope), memory_id=memory_id, words=words)
+
+    def policy(self) -> dict[str, Any]:
+        """Every rule of the workspace, as JSON has it."""
+        return self._services.settings.policy().model_dump(mode="json")
+
+    def set_policy(self, file: str | os.PathLike[str] | None = None, /, **rules: Any) -> None:
+        """Change the given rules. A file replaces them all first, as `memloupe policy FILE` does."""
+        self._services.settings.change_policy(**(dict(read_policy(_path(file))) if file else {}) | rules)
+
+    def evaluate(self, file: str | os.PathLike[str], *, scope: Scope = _DEFAULT_SCOPE) -> CheckRun:
+        """Run a file of checks, and keep the run. A check that names no user is for the scope's."""
+        checks = read_check_file(_path(file), _checked(scope))
+        return self._services.evaluation.evaluate(checks, scope, name=_path(file).name[-100:])
 
     def plan(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from memory.ui import notices, session
-from memory.ui.quality import checks, judge, metrics, period, trace_log, users
+from memory.ui.quality import checks, judge, metrics, period, runs, trace_log, users
 
 view = session.view()
 
@@ -19,6 +19,7 @@ panels: dict[str, Callable[[], None]] = {
     "Metrics": lambda: metrics.show(view, shown),
     "Users": lambda: users.show(view, shown, figures),
     "Checks": lambda: checks.show(view),
+    "Runs": lambda: runs.show(view),
     "Judge": lambda: judge.show(view, shown),
     "Trace log": lambda: trace_log.show(view),
 }

@@ -1,6 +1,7 @@
 """Writes the reply: by the chat model, or by quoting when there is none or it fails."""
 
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from memory.answering.prompt import build_prompt
 from memory.answering.query_rewrite import Focus
 from memory.answering.quoted_reply import QuotedReply
 from memory.core.errors import InputTooLongError, ModelError
-from memory.core.reading import NOT_KEPT, Act
+from memory.core.reading import NOT_KEPT, Act, Reading, ReadSentence
 from memory.core.record import Kind, MemoryRecord
 from memory.core.text import clean, language_of
 from memory.core.trace import Evidence, Filters, Trace, Verdict
@@ -53,6 +54,21 @@ class Replier:
             turn = replace(turn, prompt=prompt, problem=problem, model_ms=_ms_since(started))
         quoted = QuotedReply(turn, trace, outcomes, self._store.policy())
         yield replace(turn, reply=quoted.text, sentences=quoted.sentences)
+
+    def reply_to(self, trace: Trace) -> Turn:
+        """What would be said if its query opened a conversation. The turn is not saved."""
+        asked = Turn(
+            id=trace.id,
+            scope=trace.scope,
+            conversation="",
+            at=trace.at,
+            message=trace.query,
+            intent=Intent.LOOKUP,
+            reading=Reading((ReadSentence(text=trace.query, act=Act.ASKS, why=""),)),
+            verdict=trace.verdict,
+            trace=trace,
+        )
+        return deque(self.reply(asked, trace, (), Focus()), maxlen=1).pop()
 
     def _by_model(
         self, turn: Turn, trace: Trace, chat: ChatModel, outcomes: Outcomes, started: float

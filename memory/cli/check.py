@@ -8,11 +8,9 @@ from typer import Argument, Exit
 
 from memory.cli.options import ScopeOptions
 from memory.cli.output import show, warn
-from memory.core.check import Check
 from memory.core.errors import InvalidInputError
-from memory.core.scope import Scope
 from memory.core.text import counted, shorten
-from memory.services.values import MOST_BYTES, Result, read_checks
+from memory.services.values import Result, read_check_file
 
 _QUESTION_LENGTH = 100
 
@@ -28,7 +26,7 @@ def check(
 
     Nothing is renewed, logged or saved.
     """
-    from_file = _read(file, options.scope) if file else None
+    from_file = read_check_file(file, options.scope) if file else None
     with options.services() as services:
         checks = from_file or services.checks.saved(options.scope).values()
         if not checks:
@@ -56,14 +54,6 @@ def check(
     show(document, _lines(results, failed), as_json=options.as_json)
     if failed:
         raise Exit(1)
-
-
-def _read(file: Path, scope: Scope) -> list[Check]:
-    try:
-        with file.open("rb") as opened:
-            return read_checks(opened.read(MOST_BYTES + 1), str(file), scope)
-    except OSError as error:
-        raise InvalidInputError(f"{file} cannot be read: {error.strerror}. Check the path.") from error
 
 
 def _lines(results: Sequence[Result], failed: int) -> Iterator[str]:

@@ -58,15 +58,16 @@ class Check:
     must: tuple[Expected, ...] = ()  # If there are any, the gate must also answer.
     must_not: tuple[Expected, ...] = ()
     must_decline: bool = False
+    must_say: tuple[str, ...] = ()  # Words of the reply.
     implied: bool = False  # Made from a recent answer, and not saved by anyone.
 
     def __post_init__(self) -> None:
-        if not (self.needed or self.must_not or self.must_decline):
+        if not (self.needs_an_answer or self.must_not or self.must_decline):
             raise InvalidInputError(
                 "This check could never fail. Name its answer, or a memory that it must or must not "
                 "retrieve, or have it decline."
             )
-        if self.needed and self.must_decline:
+        if self.needs_an_answer and self.must_decline:
             raise InvalidInputError("A check cannot both need evidence and decline. Choose one.")
         if set(self.needed) & set(self.must_not):
             raise InvalidInputError("A check cannot both need and forbid one memory. Choose one.")
@@ -75,6 +76,10 @@ class Check:
     def needed(self) -> tuple[Expected, ...]:
         """All that must be among the evidence."""
         return tuple(dict.fromkeys((self.answer, *self.must))) if self.answer else self.must
+
+    @property
+    def needs_an_answer(self) -> bool:
+        return bool(self.needed or self.must_say)
 
     @property
     def identity(self) -> tuple[object, ...]:

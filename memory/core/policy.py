@@ -214,12 +214,16 @@ class Policy(BaseModel):
             Sensitivity.MEDIUM: self.medium_sensitivity_cap,
         }.get(sensitivity)
 
-    def changed(self, **values: Any) -> Self:
+    def changed(self, /, **values: Any) -> Self:
         """A validated copy with these values."""
         try:
             return self.model_validate(self.model_dump() | values)
         except ValidationError as error:
             first = error.errors()[0]
             name = first["loc"][0]
+            if first["type"] == "extra_forbidden":
+                raise InvalidInputError(
+                    f"There is no rule {name!r}. `memloupe policy` lists them."
+                ) from error
             reason = first["msg"].removeprefix("Value error, ")
             raise InvalidInputError(f"{name} cannot be {first['input']}. {reason}.") from error

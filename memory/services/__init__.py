@@ -12,6 +12,7 @@ from memory.services.activity import ActivityService
 from memory.services.browsing import BrowsingService
 from memory.services.chat import ChatService
 from memory.services.checks import CheckService
+from memory.services.evaluation import EvaluationService
 from memory.services.imports import ImportService
 from memory.services.keys import KeyService
 from memory.services.lifecycle import LifecycleService
@@ -54,6 +55,7 @@ class Services:
         self.traces = TraceService(workspace)
         self.users = UserService(workspace)
         self.watching = WatchService(workspace)
+        self.evaluation = EvaluationService(workspace, self.checks, self.watching)
         # These parts already take a scope and return plain data, so they need no wrapper.
         self.exporter = workspace.exporter
         self.hooks = workspace.hooks

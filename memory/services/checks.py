@@ -13,6 +13,8 @@ from memory.analysis.quality.checks import (
 )
 from memory.analysis.quality.impact import Impact, impact_of_policy
 from memory.analysis.quality.sparing import Needed, needed_among
+from memory.answering.citations import without_markers
+from memory.answering.reply import Replier
 from memory.core.check import Check
 from memory.core.intake import masks_by_policy
 from memory.core.masking import mask_secrets
@@ -39,11 +41,20 @@ class CheckService(Service):
 
     @masks_by_policy
     def save(self, checks: Iterable[Check], scope: Scope) -> None:
-        """Each replaces any saved check of the same question."""
+        """Each is saved for its own user, and replaces any saved check of the same question."""
         now = self._moment()
-        checks = [replace(check, question=mask_secrets(check.question)) for check in checks]
+        checks = [
+            replace(
+                check,
+                question=mask_secrets(check.question),
+                must_say=tuple(map(mask_secrets, check.must_say)),
+            )
+            for check in checks
+        ]
         with self._store.write() as tx:
-            Checks(tx.connection, scope).save(checks, now)
+            for user in dict.fromkeys(check.scope.user for check in checks):
+                own = (check for check in checks if check.scope.user == user)
+                Checks(tx.connection, replace(scope, user=user)).save(own, now)
 
     def delete(self, check_id: str, scope: Scope) -> None:
         with self._store.write() as tx:
@@ -55,9 +66,14 @@ class CheckService(Service):
         with self._store.read() as tx:
             return checks_as_json(checks_to_export(tx, scope, now))
 
-    def run(self, check: Check) -> Result:
-        """In the check's own scope. Nothing is logged or renewed."""
-        return run_check(check, self._workspace.retriever.recall)
+    def run(self, check: Check, policy: Policy | None = None) -> Result:
+        """In the check's own scope. Nothing is logged or renewed. A reply is written only if needed."""
+        result = run_check(check, self._workspace.retriever.recall, policy=policy)
+        if not (check.must_say and result.answered):
+            return result
+        turn = Replier(self._store, self._workspace.models).reply_to(result.trace)
+        degraded = (*result.trace.degraded, *filter(None, [turn.problem]))
+        return Result(check, replace(result.trace, degraded=degraded), without_markers(turn.reply))
 
     def over_budget(self, scope: Scope, policy: Policy | None = None) -> Surplus:
         """Under the stored policy, or under one that is about to be saved."""

@@ -13,7 +13,7 @@ class SettingsService(Service):
     def policy(self) -> Policy:
         return self._store.policy()
 
-    def change_policy(self, **changes: Any) -> None:
+    def change_policy(self, /, **changes: Any) -> None:
         """Set only these rules, so that one which someone else has just changed stays changed."""
         with self._store.write() as tx:
             tx.settings.set_policy(tx.policy.changed(**changes))

@@ -6,10 +6,11 @@ Each is defined beside the code that makes it. A surface imports it from here, o
 from memory.analysis.evidence_diff import Difference, Shift, compare, places
 from memory.analysis.forecast import Forecast
 from memory.analysis.memory_map import MOST_MAPPED, Map, Spot
-from memory.analysis.quality.check_file import MOST_BYTES, read_checks
+from memory.analysis.quality.check_file import MOST_BYTES, read_check_file, read_checks
 from memory.analysis.quality.checks import Result
 from memory.analysis.quality.impact import Impact, Loss
 from memory.analysis.quality.judge import can_be_judged
+from memory.analysis.quality.tuning import FEWEST_CHECKS, Suggestion
 from memory.analysis.replay import Cause, policy_of, request_of, was_searched
 from memory.analysis.review.queue import Inbox
 from memory.analysis.why_not.lookup import Sought
@@ -37,6 +38,7 @@ from memory.sandbox.simulation import MOST_MESSAGES, Simulation
 from memory.sandbox.story import DEMOS, Story, demo_at, story
 from memory.scheduler import JobStatus
 from memory.store.logs.activity import MOST_COUNTED, Act, Event, Tally
+from memory.store.logs.check_runs import RUNS_KEPT
 from memory.store.logs.imports import PastImport
 from memory.store.logs.journal import Entry
 from memory.store.logs.metric_totals import DAY, HOUR, day_of
@@ -58,6 +60,7 @@ from memory.writing.validation import checked_tags
 __all__ = [
     "DAY",
     "DEMOS",
+    "FEWEST_CHECKS",
     "HOUR",
     "JOBS",
     "MARKER",
@@ -69,6 +72,7 @@ __all__ = [
     "MOST_MESSAGES",
     "OVERRULINGS",
     "PRESETS",
+    "RUNS_KEPT",
     "UNNAMED_MODEL",
     "Act",
     "ApiKey",
@@ -123,6 +127,7 @@ __all__ = [
     "Statement",
     "Storage",
     "Story",
+    "Suggestion",
     "Tally",
     "Trait",
     "Upload",
@@ -145,6 +150,7 @@ __all__ = [
     "obstacle_to_joining",
     "places",
     "policy_of",
+    "read_check_file",
     "read_checks",
     "request_of",
     "spelled",

@@ -101,7 +101,8 @@ class Erasure(MemoryQueries):
             return expected.memory_id in memory_ids or (said if expected.memory_id else asked)(expected.text)
 
         def is_touched(check: Check) -> bool:
-            return asked(check.question) or any(map(tells, (*check.needed, *check.must_not)))
+            typed = (check.question, *check.must_say)
+            return any(map(asked, typed)) or any(map(tells, (*check.needed, *check.must_not)))
 
         checks = Checks(self._connection, self._scope)
         return checks.delete([id_ for id_, check in checks.of_the_user().items() if is_touched(check)])

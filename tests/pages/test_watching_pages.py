@@ -1,5 +1,10 @@
 import pytest
 
+from memory.core.check import Check
+from memory.services.runtime import runtime
+from memory.services.values import story
+from tests.pages.tab import wait_until
+
 pytestmark = pytest.mark.usefixtures("demo")
 
 
@@ -44,3 +49,34 @@ def test_activity_can_cover_the_tenant(visit):
     tab.fill("Show", "Recalls")
 
     assert "purchasing-bot · user wren" in tab.text(".event")
+
+
+def test_runs_are_kept_and_compared(visit):
+    tab = visit("quality?workspace=en&tab=Runs")
+    tab.press("Run all checks")
+    tab.choose("Against", "Against purchasing-bot")
+    tab.press("Run all checks")
+
+    assert "against purchasing-bot" in tab.texts(".check-run")[1]
+    assert "broken" in tab.texts(".compared")[0]
+
+    tab.press("Suggest a policy")
+    wait_until(lambda: tab.tick() or not tab.all("progress"))
+    assert "needs at least 20 checks" in tab.notices
+
+
+def test_a_search_for_a_policy_shows_its_progress_and_stops(visit):
+    tab = visit("quality?workspace=en&tab=Runs")
+    services = runtime().services("en")
+    checks = [
+        Check(question=f"Who is number {n}?", scope=story("en").scope, must_decline=True) for n in range(200)
+    ]
+    services.checks.save(checks, story("en").scope)
+    tab.reload()
+
+    tab.press("Suggest a policy")
+    assert tab.all("progress")
+    tab.press("Stop")
+    wait_until(lambda: tab.tick() or not tab.all("progress"))
+
+    assert "The search was stopped" in tab.notices

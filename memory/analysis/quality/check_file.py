@@ -1,12 +1,14 @@
-"""Checks as a JSON file, which names no tenant or user, and so runs on any workspace."""
+"""Checks as a file. An export names no tenant or user, and so runs on any workspace."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from memory.analysis.quality.check_table import SUFFIXES, table_entries
 from memory.core.check import Check, Expected
 from memory.core.errors import InvalidInputError
 from memory.core.intake import admitted, admitted_query
@@ -40,12 +42,14 @@ _Named = Annotated[
 
 class _Entry(_Strict):
     question: str
+    user: str | None = None
     task: str | None = None
     agent: str | None = None
     filters: Filters = Field(default=Filters())
     must_be_the_answer: _Named | None = None
     must_retrieve: list[_Named] = []
     must_not_retrieve: list[_Named] = []
+    must_say: list[_Text] = []
     must_decline: bool = False
 
 
@@ -62,6 +66,7 @@ def checks_as_json(checks: Iterable[Check]) -> str:
             must_be_the_answer=named(check.answer) if check.answer else None,
             must_retrieve=list(map(named, check.must)),
             must_not_retrieve=list(map(named, check.must_not)),
+            must_say=list(check.must_say),
             must_decline=check.must_decline,
         ).model_dump(mode="json", exclude_defaults=True)
         for check in checks
@@ -69,8 +74,16 @@ def checks_as_json(checks: Iterable[Check]) -> str:
     return json.dumps({_MARK: _VERSION, "checks": list(entries)}, ensure_ascii=False, indent=2) + "\n"
 
 
+def read_check_file(file: Path, scope: Scope) -> list[Check]:
+    try:
+        with file.open("rb") as opened:
+            return read_checks(opened.read(MOST_BYTES + 1), str(file), scope)
+    except OSError as error:
+        raise InvalidInputError(f"{file} cannot be read: {error.strerror}. Check the path.") from error
+
+
 def read_checks(data: bytes, name: str, scope: Scope) -> list[Check]:
-    """Each check is for the scope's user, and its task by default. One bad check refuses the whole file."""
+    """A check is for the scope's user and task unless it names its own. One bad check refuses the file."""
     entries = _entries(data, name)
     checks = []
     for number, entry in enumerate(entries, start=1):
@@ -89,6 +102,17 @@ def read_checks(data: bytes, name: str, scope: Scope) -> list[Check]:
 def _entries(data: bytes, name: str) -> list[Any]:
     if len(data) > MOST_BYTES:
         raise InvalidInputError(f"{name} is over {MOST_BYTES // 10**6} MB, the limit for checks. Split it.")
+    entries = table_entries(data, name) if name.lower().endswith(SUFFIXES) else _json_entries(data, name)
+    if not isinstance(entries, list) or not entries:
+        raise InvalidInputError(f"{name} has no checks, so it could never fail. Add some.")
+    if len(entries) > MOST_CHECKS:
+        raise InvalidInputError(
+            f"{name} has {len(entries):,} checks, and the limit is {MOST_CHECKS}. Split it."
+        )
+    return entries
+
+
+def _json_entries(data: bytes, name: str) -> Any:
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -97,28 +121,27 @@ def _entries(data: bytes, name: str) -> list[Any]:
         raise InvalidInputError(f'{name} has no "{_MARK}", so it is not a file of checks.')
     if document[_MARK] != _VERSION:
         raise InvalidInputError(f"{name} is not version {_VERSION} of the format. Upgrade Memloupe.")
-    entries = document.get("checks")
-    if not isinstance(entries, list) or not entries:
-        raise InvalidInputError(f'{name} has no checks, so it could never fail. List some under "checks".')
-    if len(entries) > MOST_CHECKS:
-        raise InvalidInputError(
-            f"{name} has {len(entries):,} checks, and the limit is {MOST_CHECKS}. Split it."
-        )
-    return entries
+    return document.get("checks")
 
 
 def _check(entry: _Entry, scope: Scope) -> Check:
     def expected(memory: _Memory) -> Expected:
         if not memory.text:
-            raise InvalidInputError("A memory's text is empty, and would match anything. Give some words.")
+            raise InvalidInputError("A text is empty, and would match anything. Give some words.")
         return Expected(memory.text, memory.id, memory.speaker)
 
     return Check(
         question=admitted_query(entry.question, what="question"),
-        scope=replace(scope, task=entry.task or scope.task, agent=entry.agent or scope.agent),
+        scope=replace(
+            scope,
+            user=entry.user or scope.user,
+            task=entry.task or scope.task,
+            agent=entry.agent or scope.agent,
+        ),
         filters=replace(entry.filters, tags=checked_tags(entry.filters.tags)),
         answer=expected(entry.must_be_the_answer) if entry.must_be_the_answer else None,
         must=tuple(map(expected, entry.must_retrieve)),
         must_not=tuple(map(expected, entry.must_not_retrieve)),
+        must_say=tuple(expected(_Memory(text=words)).text for words in entry.must_say),
         must_decline=entry.must_decline,
     )

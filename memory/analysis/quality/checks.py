@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from memory.core.check import Check, Expected
+from memory.core.check import Check, Expected, has_words
+from memory.core.check_run import CheckOutcome, CheckRun
+from memory.core.masking import mask_secrets
 from memory.core.policy import Policy
+from memory.core.record import new_id
 from memory.core.scope import Scope
-from memory.core.text import shorten
+from memory.core.text import fingerprint, shorten
 from memory.core.trace import Evidence, Fate, Trace, Verdict
 from memory.retrieval.request import Request
 from memory.store.database.store import Transaction
@@ -35,6 +38,7 @@ _LOST = {
 class Result:
     check: Check
     trace: Trace
+    reply: str | None = None  # Without one, its words are sought in the evidence that a reply would quote.
 
     @property
     def missing(self) -> list[Expected]:
@@ -62,6 +66,21 @@ class Result:
     def failures(self) -> list[str]:
         return list(self._failures())
 
+    @property
+    def outcome(self) -> CheckOutcome:
+        check, evidence = self.check, self.trace.evidence
+        ranks = (item.number for item in evidence if any(self._has(e, [item]) for e in check.needed))
+        return CheckOutcome(
+            key=key_of(check),
+            user=check.scope.user,
+            question=self.trace.query,
+            failures=tuple(map(mask_secrets, self.failures)),
+            answered=self.answered,
+            expects="decline" if check.must_decline else "answer" if check.needs_an_answer else None,
+            recall=1 - len(self.missing) / len(check.needed) if check.needed else None,
+            rank=next(ranks, None),
+        )
+
     def _failures(self) -> Iterator[str]:
         missing = self.missing
         for expected in missing:
@@ -70,8 +89,12 @@ class Result:
             yield f"Retrieved “{shorten(item.text, _QUOTED_LENGTH)}”, which it must not."
         if wrong := self.wrong_answer:
             yield f"The reply leads with “{shorten(wrong.excerpt, _QUOTED_LENGTH)}”, which is not its answer."
-        if self.check.needed and not missing and not self.answered:
-            yield f"Found its evidence, but declined. {self.trace.gate.reason}"
+        if self.check.needs_an_answer and not missing and not self.answered:
+            declined = "Found its evidence, but declined" if self.check.needed else "Declined"
+            yield f"{declined}. {self.trace.gate.reason}"
+        for words in self.check.must_say if self.answered else ():
+            if not has_words(self.reply or "\n".join(item.text for item in self.trace.answers), words):
+                yield f"The reply does not say “{shorten(words, _QUOTED_LENGTH)}”."
         if self.check.must_decline and self.answered:
             yield f"Answered, and must decline. {self.trace.gate.reason}"
 
@@ -87,6 +110,25 @@ class Result:
         lost = (c for c in self.trace.candidates if c.fate in _LOST and c.memory_id in memories)
         fate = next((c.fate for c in lost if expected.is_in(Evidence(0, memories[c.memory_id], c))), None)
         return f": {_LOST[fate]}" if fate else ""
+
+
+def key_of(check: Check) -> str:
+    return fingerprint(repr(check.identity).encode().hex())[:16]
+
+
+def as_run(
+    results: Sequence[Result], *, name: str, at: datetime, policy: Policy, retriever: str | None = None
+) -> CheckRun:
+    return CheckRun(
+        id=new_id(),
+        at=at,
+        name=name,
+        retriever=retriever,
+        policy={} if retriever else policy.differences(),
+        k=None if retriever else policy.k,
+        outcomes=tuple(result.outcome for result in results),
+        degraded=tuple(dict.fromkeys(reason for result in results for reason in result.trace.degraded)),
+    )
 
 
 def run_check(

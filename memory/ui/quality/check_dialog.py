@@ -27,6 +27,7 @@ class _Draft:
     trace: Trace
     choices: dict[Expected, str | None]
     must_decline: bool
+    must_say: tuple[str, ...]  # Only a file sets it.
 
 
 def save_check_button(
@@ -55,7 +56,7 @@ def edit(view: View, question: str, scope: Scope, filters: Filters, answer_id: s
     offered = dict.fromkeys((*(item.memory_id for item in trace.evidence), *close))
     choices |= {Expected.of(trace.memories[id_]): None for id_ in offered if id_ not in known}
     must_decline = not answer and (saved.must_decline if saved else True)
-    _dialog(view, _Draft(new_id(), trace, choices, must_decline))
+    _dialog(view, _Draft(new_id(), trace, choices, must_decline, saved.must_say if saved else ()))
 
 
 @dialogs.dialog("Save as a check", width="large")
@@ -90,6 +91,7 @@ def _dialog(view: View, draft: _Draft) -> None:
                 must=_with(_MUST, chosen.items()),
                 must_not=_with(_MUST_NOT, chosen.items()),
                 must_decline=must_decline,
+                must_say=() if must_decline else draft.must_say,
             )
             view.services.checks.save([check], check.scope)
         except InvalidInputError as error:

@@ -63,6 +63,7 @@ def show(view: View) -> None:
         for number, check in enumerate(checks.values()):
             summary.progress(number / len(checks), f"Check {number + 1} of {len(checks)}")
             results[check] = view.services.checks.run(check)
+        view.services.evaluation.keep(list(results.values()), view.scope, name="One user's checks")
         st.session_state[_RUN] = _Run(state, view.now, results)
 
     run: _Run | None = st.session_state.get(_RUN)
@@ -105,10 +106,14 @@ def _importer(view: View) -> None:
             with notices.reporting(view):
                 checks = read_checks(file.getvalue(), file.name, view.scope.owner)
                 view.services.checks.save(checks, view.scope)
-                view.state.notices.append(Notice(f"Imported {counted(len(checks), 'check')}."))
+                others = sum(check.scope.user != view.scope.user for check in checks)
+                whose = f", {others} of them for other users" if others else ""
+                view.state.notices.append(Notice(f"Imported {counted(len(checks), 'check')}{whose}."))
 
     label = "A file of checks. Each replaces any saved check of the same question."
-    st.file_uploader(label, "json", key=key, on_change=load, max_upload_size=MOST_BYTES // 10**6)
+    st.file_uploader(
+        label, ["json", "csv", "tsv"], key=key, on_change=load, max_upload_size=MOST_BYTES // 10**6
+    )
 
 
 def _summary(saved: int, ran: int, failed: int, at: datetime) -> Markup:
@@ -171,6 +176,8 @@ def _demands(check: Check) -> Iterator[Markup]:
         for expected in memories:
             text = check_dialog.in_words(expected)
             yield span("muted", label) + tag("span", "one-line", text, title=text)
+    for said in check.must_say:
+        yield span("muted", "must say") + span("one-line", said)
     if check.must_decline:
         yield span("muted", "must decline") + span("")
 

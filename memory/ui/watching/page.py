@@ -1,7 +1,6 @@
 """One search of a watched retriever: a logged one, or one that is typed here."""
 
-from dataclasses import dataclass, replace
-from typing import cast
+from dataclasses import replace
 
 import streamlit as st
 from markupsafe import Markup
@@ -15,40 +14,38 @@ from memory.ui.markup import div, span, tag
 from memory.ui.retrieval.workbench import RANKING, TAB_KEY, WHY_NOT
 from memory.ui.session import View
 from memory.ui.watching import picker, ranking, why_not
+from memory.ui.watching.state import WatchedState, state_of
 
 _RECENT = 15
-
-
-@dataclass(slots=True)
-class _Typed:
-    of: object  # The tab's state and the retriever that it was typed for.
-    search: WatchedSearch | None = None
 
 
 def show(view: View, name: str) -> None:
     watching = view.services.watching
     retriever, recent = watching.attached().get(name), watching.latest(name, view.scope, limit=_RECENT)
-    typed = _typed(view, name)
-    logged = watching.get(st.query_params.get("trace", ""), view.scope)
-    search = logged or typed.search or next(iter(recent), None)
+    state = state_of(view, name)
+    state.opened = state.opened or next((search.id for search in recent), None)
+    linked, opened = (
+        watching.get(id_ or "", view.scope) for id_ in (st.query_params.get("trace"), state.opened)
+    )
+    search = linked or state.typed or opened or next(iter(recent), None)
     with st.container(key="bench"), st.container(key="results", gap="xsmall"):
         with st.container(horizontal=True, wrap=False, gap="xsmall", key="headline"):
             picker.show(view, name)
-            _query_box(view, retriever, search, typed)
-            _recent(recent, search)
+            _query_box(view, retriever, search, state)
+            _recent(recent, state)
         with st.container(gap="xsmall", key="notices"):
             notices.show(view)
         if search is None:
             hint = "Type a query to ask it, or search it from your program."
             markup.show(div("empty", div("heading", f"{name} has no logged search for this user"), hint))
             return
-        markup.show(_summary(view, search, is_logged=search is not typed.search))
+        markup.show(_summary(view, search, is_logged=search is not state.typed))
         ranks, reasons = st.tabs([RANKING, WHY_NOT], key=TAB_KEY, bind="query-params")
         with ranks if ranks.open else reasons, st.container(gap="xsmall"):
             if ranks.open:
                 ranking.show(view, search)
             else:
-                why_not.show(view, search, retriever)
+                why_not.show(view, state, search, retriever)
 
 
 def _query_of(search: WatchedSearch) -> str:
@@ -57,14 +54,9 @@ def _query_of(search: WatchedSearch) -> str:
     return search.call.query or "The span did not carry its query"
 
 
-def _typed(view: View, name: str) -> _Typed:
-    typed = cast(_Typed | None, st.session_state.get("watched-typed"))
-    if typed is None or typed.of != (id(view.state), name):
-        typed = st.session_state["watched-typed"] = _Typed((id(view.state), name))
-    return typed
-
-
-def _query_box(view: View, retriever: Watchable | None, search: WatchedSearch | None, typed: _Typed) -> None:
+def _query_box(
+    view: View, retriever: Watchable | None, search: WatchedSearch | None, state: WatchedState
+) -> None:
     key = f"watched-query-{search and search.id}"
 
     def ask() -> None:
@@ -75,7 +67,7 @@ def _query_box(view: View, retriever: Watchable | None, search: WatchedSearch | 
                 call = replace(search.call, query=query)
             else:
                 call = watching.call_like_the_last(retriever, query, view.scope)
-            typed.search = watching.ask(retriever, call, view.scope)
+            state.typed = watching.ask(retriever, call, view.scope)
             picker.open_live(retriever.name)
 
     st.text_input(
@@ -91,9 +83,10 @@ def _query_box(view: View, retriever: Watchable | None, search: WatchedSearch | 
     )
 
 
-def _recent(searches: list[WatchedSearch], shown: WatchedSearch | None) -> None:
+def _recent(searches: list[WatchedSearch], state: WatchedState) -> None:
     def choose(number: int) -> None:
         st.query_params["trace"] = searches[number].id
+        state.round += 1
 
     options = [
         tag(
@@ -105,7 +98,7 @@ def _recent(searches: list[WatchedSearch], shown: WatchedSearch | None) -> None:
         )
         for number, search in enumerate(searches)
     ]
-    key = f"watched-recent-{shown and shown.id}"
+    key = f"watched-recent-{state.round}"
     recent = st.popover(
         "Recent", icon=":material/history:", key=key, on_change="rerun", disabled=not searches
     )

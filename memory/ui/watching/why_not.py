@@ -11,8 +11,8 @@ from memory.ui import markup, palette
 from memory.ui.markup import div, span, tag
 from memory.ui.retrieval import highlighting
 from memory.ui.session import View
+from memory.ui.watching.state import WatchedState
 
-_ANSWER = "watched-why-not"
 _LONGEST_WORDS = 500
 _JOURNEY = {
     "Stored": (WatchedStage.NEVER_STORED, WatchedStage.NOT_FOUND),
@@ -31,9 +31,9 @@ _DETACHED = (
 _ALTERED = "An argument was masked or could not be logged, so asking again may differ from the real search."
 
 
-def show(view: View, search: WatchedSearch, retriever: Watchable | None) -> None:
+def show(view: View, state: WatchedState, search: WatchedSearch, retriever: Watchable | None) -> None:
     def ask(words: str | None = None, record_id: str | None = None) -> None:
-        st.session_state[_ANSWER] = search.id, _answer(view, search, retriever, words, record_id)
+        state.answer = search.id, _answer(view, search, retriever, words, record_id)
 
     choosing, answering = st.columns([36, 64], gap="medium")
     with choosing, st.container(gap="xsmall"):
@@ -44,7 +44,7 @@ def show(view: View, search: WatchedSearch, retriever: Watchable | None) -> None
                     ask(typed)
         if expected := _in_the_demo(view, search):
             st.button(f"Try “{expected}”", size="small", on_click=ask, args=(expected,))
-        asked_of, answer = st.session_state.get(_ANSWER, (None, None))
+        asked_of, answer = state.answer or (None, None)
         answer = answer if asked_of == search.id else None
         if isinstance(answer, WatchedWhyNot) and (others := answer.others):
             markup.show(div("muted", "Or did you mean one of these?"))

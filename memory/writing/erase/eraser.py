@@ -14,6 +14,7 @@ from memory.core.watching import WatchedSearch
 from memory.index.interface import Index
 from memory.store.database.store import DATABASE_FILE, Store, Transaction
 from memory.store.erasure import Erasure
+from memory.store.logs.check_runs import CheckRuns
 from memory.store.logs.watched import WatchedLog
 from memory.store.settings.index_progress import Collections
 from memory.writing.apply import commit
@@ -111,6 +112,8 @@ def _erase(ids: tuple[str, ...], tx: Transaction, owner: Scope, now: datetime) -
     reworded = [redacted for turn in turns if (redacted := redact(turn)) != turn]
     for turn in reworded:
         chat.reword(turn)
+
+    CheckRuns(tx.connection, owner).delete_the_users(gives_it_away)
 
     def shows_it(search: WatchedSearch) -> bool:
         records = (record.text for record in (*(search.records or ()), *search.returned))
