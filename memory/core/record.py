@@ -17,6 +17,8 @@ from memory.core.scope import SHARED_USER, Scope
 from memory.core.text import MONTHS, Language, Span, count_tokens, fingerprint, language_of, sentence_spans
 
 _SHORTEST_KEY = 5  # Tokens. "Thanks a lot!" is near everything, and answers nothing.
+LONGEST_NAME = 200
+MERGE_FIELDS = ("merged_name", "merged_into")  # The metadata of a memory that records a merge of two names.
 
 
 class Choice(StrEnum):
@@ -169,6 +171,13 @@ class MemoryRecord:
     @property
     def quoted_slots(self) -> tuple[str, ...]:
         return tuple(item.slot for item in self.card.items if item.slot) if self.card else ()
+
+    @property
+    def merged_names(self) -> tuple[str, ...]:
+        """A name and the one that it was merged into, if that is what this memory records."""
+        given = map(self.metadata.get, MERGE_FIELDS)
+        names = tuple(name for name in given if isinstance(name, str) and 0 < len(name) <= LONGEST_NAME)
+        return names if len(names) == len(MERGE_FIELDS) else ()
 
     def disagrees_with(self, other: "MemoryRecord") -> bool:
         return self.id in other.conflicts_with or other.id in self.conflicts_with

@@ -19,6 +19,7 @@ from memory.services.lifecycle import LifecycleService
 from memory.services.memories import MemoryService
 from memory.services.metrics import MetricService
 from memory.services.models import ModelService
+from memory.services.names import NameService
 from memory.services.plans import PlanService
 from memory.services.retrieval import RetrievalService
 from memory.services.sandbox import SandboxService
@@ -47,6 +48,7 @@ class Services:
         self.memories = MemoryService(workspace)
         self.metrics = MetricService(workspace)
         self.models = ModelService(workspace)
+        self.names = NameService(workspace)
         self.plans = PlanService(workspace)
         self.retrieval = RetrievalService(workspace)
         self.sandbox = SandboxService(workspace)

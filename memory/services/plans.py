@@ -20,6 +20,7 @@ from memory.lifecycle.forgetting.restore import plan_restore
 from memory.lifecycle.jobs import planner
 from memory.lifecycle.manual import bulk_actions
 from memory.lifecycle.manual.merge import plan_join
+from memory.lifecycle.manual.merge_names import plan_merge_names
 from memory.lifecycle.review.merge import plan_merge
 from memory.services.base import Service
 from memory.store.database.store import Transaction
@@ -58,6 +59,7 @@ class PlanService(Service):
     # Jobs with options, such as `plans.summarize(scope, expire=False)`.
     distil = _method(plan_distil)
     merge_duplicates = _method(plan_merge)
+    merge_names = _method(plan_merge_names)
     purge = _method(plan_purge)
     store_anyway = _method(plan_store_anyway)
     summarize = _method(plan_summarize)

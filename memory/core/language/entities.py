@@ -32,17 +32,22 @@ _IDENTIFIER = rule(r"""
 
 def entities(text: str) -> list[str]:
     """In order and without repeats. Being capitalised at the start of a sentence is not enough."""
-    found = [name for sentence in sentences(text) for name in _candidates(sentence)]
+    found = possible_names(text)
     confirmed = {name for name, is_sure in found if is_sure}
     first_spellings: dict[str, str] = {}
     for name, _ in found:
-        if name in confirmed and len(name) > 1:  # A lone capital is a unit or a label, as in 13 °C.
+        if name in confirmed:
             first_spellings.setdefault(name.casefold(), name)
     return list(first_spellings.values())
 
 
+def possible_names(text: str) -> list[tuple[str, bool]]:
+    """Each with whether anything but its place in the sentence speaks for it."""
+    found = (candidate for sentence in sentences(text) for candidate in _candidates(sentence))
+    return [(name, is_sure) for name, is_sure in found if len(name) > 1]  # A lone capital is a unit: 13 °C.
+
+
 def _candidates(sentence: str) -> Iterator[tuple[str, bool]]:
-    """Each possible name, and whether anything but its place in the sentence speaks for it."""
     in_korean = not sentence.isascii() and language_of(sentence) == "ko"
     for token in _TOKEN.finditer(sentence):
         name = token["code"] or token["word"] or token["person"]

@@ -174,13 +174,14 @@ memories = Table(
     ),
 )
 
-# The members of a memory's list fields, so that a memory can be found by one of them.
+# The members of a memory's list fields, and the names in it, so that a memory can be found by one of them.
 labels = Table(
     "labels",
     metadata,
     Column("memory_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
     Column("field", Text, primary_key=True),
     Column("value", Text, primary_key=True),
+    Column("spelling", Text),  # Of a name, whose value is in lower case.
     Index("labels_by_value", "field", "value", "memory_id"),
 )
 

@@ -14,7 +14,9 @@ from memory.store.memories.metadata_conditions import compares
 
 Condition = ColumnElement[bool]
 Moment = datetime | ColumnElement[datetime]
-LabelField = Literal["tags", "derived_from", "conflicts_with", "quoted_slots"]
+LabelField = Literal["tags", "derived_from", "conflicts_with", "quoted_slots", "merged_names"]
+# The labels that are read from a memory's words. An opener is a word that only may be a name.
+NAME_FIELDS = SURE_NAME, OPENER = "names", "openers"
 
 STATED = memories.c.stance == Stance.STATED
 QUOTABLE = and_(memories.c.kind != Kind.SUMMARY, STATED, memories.c.factuality != Factuality.GENERATED)

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from memory.core.names import Naming, names_in
 from memory.core.plan import Change, Group, Job
 from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.store.database.schema import changes, journal, labels, memories, vectors, workspace
-from memory.store.memories.conditions import Condition, LabelField, readable
+from memory.store.memories.conditions import NAME_FIELDS, OPENER, SURE_NAME, Condition, LabelField, readable
 from memory.store.memories.rows import RECORD, in_batches, owner_columns, terms_column, to_row
 
 Vector = NDArray[np.float32]
@@ -98,6 +99,7 @@ class Changes:
             self._connection.execute(its_memory.values(terms=terms_column(memory)))
             row = _log_row(Change.create(memory), number, at)
             self._insert(changes, [row | {"group": number, "version_before": memory.version}])
+        self._write_names(current)  # A memory from an earlier release has none yet.
 
     def groups_to_undo(
         self, journal_id: str, *, after: int = 0, limit: int | None = None
@@ -168,11 +170,33 @@ class Changes:
             self._connection.execute(update(memories).where(memories.c.id == bindparam("target")), edited)
 
         relabelled = [c.after for c in numbered if c.after and label_rows(c.after) != label_rows(c.before)]
-        self._delete(labels.c.memory_id, [memory.id for memory in relabelled])
+        self._delete_labels(relabelled, get_args(LabelField))
         self._insert(labels, [label for memory in relabelled for label in label_rows(memory)])
         for batch in in_batches([source for memory in relabelled for source in memory.derived_from]):
             summarised = update(memories).where(memories.c.id.in_(batch))
             self._connection.execute(summarised.values(summarised_hash=memories.c.text_hash))
+
+        self._write_names([c.after for c in numbered if c.after and _is_renamed(c.before, c.after)])
+
+    def _write_names(self, renamed: Sequence[MemoryRecord]) -> None:
+        self._delete_labels(renamed, NAME_FIELDS)
+        rows = (
+            {
+                "memory_id": memory.id,
+                "field": SURE_NAME if sure else OPENER,
+                "value": key,
+                "spelling": spelling,
+            }
+            for memory in renamed
+            for key, (spelling, sure) in names_in(memory).items()
+        )
+        self._insert(labels, rows)
+
+    def _delete_labels(self, owners: Sequence[MemoryRecord], fields: Sequence[str]) -> None:
+        # An expression, so that SQLite looks the memories up, and does not read all the field's labels.
+        of_the_fields = delete(labels).where(labels.c.field.concat("").in_(fields))
+        for batch in in_batches([memory.id for memory in owners]):
+            self._connection.execute(of_the_fields.where(labels.c.memory_id.in_(batch)))
 
     def _write_vectors(self, reworded: Sequence[MemoryRecord], by_text: Mapping[str, Vector]) -> None:
         self._delete(vectors.c.memory_id, [memory.id for memory in reworded])
@@ -185,6 +209,10 @@ class Changes:
     def _delete(self, column: Any, values: Sequence[str]) -> None:
         for batch in in_batches(values):
             self._connection.execute(delete(column.table).where(column.in_(batch)))
+
+
+def _is_renamed(before: MemoryRecord | None, after: MemoryRecord) -> bool:
+    return before is None or Naming.of(before) != Naming.of(after)
 
 
 def _not_undone(journal_id: str) -> tuple[Condition, ...]:

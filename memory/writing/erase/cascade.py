@@ -14,9 +14,11 @@ from memory.core.text_matching import Wording
 from memory.store.database.store import Transaction
 from memory.store.erasure import Erasure, Outline
 from memory.store.memories.chunks import Chunks
+from memory.store.memories.names import Names
 from memory.store.memories.reads import Memories
 from memory.store.memories.rows import could_be_id
 from memory.writing.card_quotes import summary_without
+from memory.writing.erase.name_merges import merges_to_erase
 
 _Said = tuple[str, str]  # A memory's id, and words that it has had.
 
@@ -56,6 +58,9 @@ def reach_of(asked: tuple[str, ...], tx: Transaction, scope: Scope, now: datetim
             changes.append(Change(memory, summary_without(memory, kin, memories)))
         else:
             changes.append(Change(memory, replace(memory, context=None, wordings=())))
+
+    if merges := merges_to_erase(changes, kin, earlier, Names(tx.connection, scope, now)):
+        return reach_of((*asked, *merges), tx, scope, now)
 
     touched = {change.memory.id for change in changes}
     repeated = (quoting - touched) | {c.after.id for c in changes if c.after and _quotes(c.after, wording)}
