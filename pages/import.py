@@ -3,10 +3,12 @@
 import streamlit as st
 
 from memory.ui import notices, session
-from memory.ui.importing import background, history, pending, source_picker
+from memory.ui.importing import background, history, pending, sandbox, source_picker
 
 view = session.view()
+sandbox.take_over(view)
 batch = background.batch_of(view)
+history.drop_undone(view, batch)
 is_busy = view.state.importing is not None
 
 with st.container(key="headline"):
@@ -18,6 +20,7 @@ with st.container(key="headline"):
 main, side = st.columns([72, 28], gap="medium")
 with main, st.container(key="importing"):
     notices.show(view)
+    sandbox.warning(view, key="page")
     if is_busy:
         background.show_progress(view, key="page")
     elif batch.sources:

@@ -17,6 +17,7 @@ def show(pages: Sequence[st.Page]) -> None:
     page = st.navigation(pages, position="hidden")
     for sheet in sorted(markup.ASSETS.glob("*.css")):
         st.html(sheet)
+    st.html(f"<script>{(markup.ASSETS / 'clicks.js').read_text()}</script>", unsafe_allow_javascript=True)
     try:
         with st.sidebar, st.container(gap="xsmall"):
             sidebar.brand(ICON)

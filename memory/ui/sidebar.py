@@ -135,14 +135,9 @@ def _clock(view: View, offset: timedelta) -> None:
             st.button(label, on_click=view.services.sandbox.advance_clock, args=(step,), width="stretch")
         st.button("Reset", on_click=view.services.sandbox.reset_clock, disabled=not offset, width="stretch")
     label = "Start the demo again" if demo_at(view.place) else "Delete this copy"
-    st.button(
-        label,
-        type="tertiary",
-        icon=":material/restart_alt:",
-        help="Discards what was said, imported and changed in this sandbox.",
-        on_click=_discard,
-        args=(view,),
-    )
+    with st.popover(label, type="tertiary", icon=":material/restart_alt:", key=f"discard-{id(view.state)}"):
+        st.write("This deletes all that was said, imported and changed in this sandbox. It cannot be undone.")
+        st.button("Delete it all", type="primary", on_click=_discard, args=(view,))
 
 
 def _discard(view: View) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from memory.ui import markup
-from memory.ui.importing import background
+from memory.ui.importing import background, sandbox
 from memory.ui.importing.background import Pending
 from memory.ui.session import View
 
@@ -14,13 +14,17 @@ from memory.ui.session import View
 def show(view: View) -> None:
     background.collect_outcome(view)
     with st.container(key="quick-import", gap="xsmall"):
-        markup.show(markup.div("section heading", "Import"))
+        markup.show(
+            markup.div("section heading", "Import" if view.place == "own" else "Import into this sandbox")
+        )
         uploader(
             view,
             "A chat, a document or a table",
             "upload",
             lambda new: background.store(view, new, announce=True),
         )
+        if background.batch_of(view).sources:
+            sandbox.warning(view, key="sidebar")
         background.show_progress(view, key="sidebar")
 
 

@@ -107,3 +107,21 @@ def test_a_check_is_downloaded_as_a_file(visit, engine, scope):
         tab.press("Export")
 
     assert [check["question"] for check in json.loads(download.value.path().read_text())["checks"]] == [QUERY]
+
+
+def test_a_double_click_acts_once(visit, engine, scope, tmp_path):
+    rows = tmp_path / "rows.csv"
+    rows.write_text("\n".join(["text", *(f"Shelf {n} holds the red boxes" for n in range(16))]))
+    tab = visit("import")
+    tab.page.locator(".st-key-source input[type=file]").set_input_files(rows)
+
+    tab.page.get_by_role("button", name="Import 16 records").dblclick(delay=50)
+    expect(tab.figure("stored")).to_have_text("16")
+    tab.settle()
+    tab.page.get_by_role("button", name="Undo", exact=True).dblclick(delay=50)
+
+    expect(tab.notice("16 memories removed")).to_be_visible()
+    tab.settle()
+    expect(tab.notice("undone already")).to_have_count(0)
+    expect(tab.dialog).to_have_count(0)
+    assert not engine.find(scope=scope)

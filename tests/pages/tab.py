@@ -178,12 +178,12 @@ class Tab:
         if widget_id := container.proto.tab_container.id:  # Otherwise every tab is drawn already.
             self._send(widget_id, string_value=label)
 
-    def download(self, label):
+    def download(self, label, within=None):
         """The file behind a button that makes it on demand."""
         add = MediaFileManager.add_deferred
         with patch.object(MediaFileManager, "add_deferred", autospec=True, side_effect=add) as offered:
             self._run()
-        button = self.widget(label, kinds="download_button")
+        button = self.widget(label, within, kinds="download_button")
         return next(call.args[1] for call in offered.mock_calls if call.kwargs["element_id"] == button.id)()
 
     def drag(self, within, start, end):

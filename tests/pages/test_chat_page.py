@@ -28,7 +28,7 @@ def test_a_demos_clock_moves_its_queue_empties_and_it_can_start_again(demo, visi
     assert "I'm allergic to latex" in tab.text(".st-key-transcript")
     tab.press("Trash", ".st-key-transcript")
     assert tab.figure("live") == str(int(live) - 1)
-    tab.press("Start the demo again")
+    tab.press("Delete it all")
     assert tab.figure("live") == live
 
 

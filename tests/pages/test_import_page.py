@@ -1,3 +1,4 @@
+from memory import Engine
 from tests.importing.samples import gpt_chat, gpt_instructions, gpt_message, zipped
 
 TYPED = "Rent is $5 ~ $10 <b>a day</b> ![x](/pixel.png)"
@@ -49,3 +50,27 @@ def test_a_table_is_remapped_and_a_chat_is_distilled_with_its_saved_memories(vis
     tab.press("Summarize", account)
     tab.press("Make 1 card and archive 2 memories", "dialog")
     assert "Made 1 card" in tab.notices
+
+
+def test_an_import_into_the_demo_is_warned_of_carried_over_and_then_erased(visit, demo, folder):
+    tab, past = visit("?workspace=en"), ".st-key-imports"
+
+    tab.upload({"rows.csv": b"text\nI keep bees\nI keep bees\nThe share price is $40 right now\n"})
+    tab.wait_for_import()
+    assert "deleted when the demo is started again" in tab.text("main .callout")
+    tab.press("Import into my workspace")
+    tab.wait_for_import()
+
+    assert "workspace=own" in tab.address
+    assert "of 3 records" in tab.text(".figures")
+    assert "1 of 2 new records will expire in under" in tab.notices
+    tab.press("Import 2 records")
+    tab.wait_for_import()
+    with Engine.open(folder) as engine:
+        assert engine.stats().live == 2
+
+    tab.press("Undo and erase", past)
+    tab.press("Erase it for good", "dialog")
+    assert "Erased 2 memories." in tab.notices
+    assert "undone" in tab.text(past)
+    assert not tab.all(f"{past} button, .st-key-account")

@@ -58,7 +58,7 @@ def test_looking_ahead_and_a_copy_change_nothing_and_a_user_can_be_erased(visit,
     tab.press("Run GC")
     tab.press("Move 3 memories to the trash", "dialog")
     assert tab.figure("trashed") == "3"
-    tab.press("Delete this copy")
+    tab.press("Delete it all")
     assert tab.figure("live") == "3"
 
     tab.open_tab("Jobs")

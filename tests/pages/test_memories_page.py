@@ -34,6 +34,18 @@ def test_a_refused_text_is_stored_anyway_and_two_tabs_do_not_overwrite_each_othe
     assert other.text(".memory-text") == "The oars are in the shed."
 
 
+def test_everything_is_exported_whichever_task_is_chosen(visit, folder):
+    with Engine.open(folder) as engine:
+        for task in ("boat", "shed"):
+            engine.remember(f"The {task} needs a coat of paint.", scope=Scope(task=task))
+    tab = visit("memories?workspace=own&task=boat")
+
+    listed, everything = (tab.download("CSV", f".st-key-export-{which}-csv") for which in ("listed", "all"))
+
+    assert "Everything: 2," in tab.text()
+    assert (b"shed" in listed, b"shed" in everything, b"boat" in everything) == (False, True, True)
+
+
 def test_memories_are_found_by_meaning_and_erased(visit, folder):
     with Engine.open(folder) as engine:
         engine.remember("The harbour master keeps a grey parrot.")

@@ -1,6 +1,9 @@
 from datetime import timedelta
 
+from memory import Engine, Scope
+from memory.core.check import Check, Expected
 from memory.core.policy import Policy
+from memory.services import Services
 from memory.workspace import Workspace
 from tests.endpoint import Endpoint
 
@@ -76,3 +79,25 @@ def test_models_are_tried_and_no_key_is_kept_or_shown(visit, folder, httpserver,
     written = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
     logged = "".join((caplog.text, *capfd.readouterr())).encode()
     assert not any(b"not-a-real-key" in data for data in (*written, logged, shown, tab.source))
+
+
+def test_a_size_budget_warns_of_the_check_that_it_would_break_and_review_lists_it(visit, folder):
+    hall, seats = "The hall has 90 seats.", "How many seats does the hall have?"
+    with Workspace.open(folder) as workspace:
+        for text in (hall, "My dog is called Bori."):
+            Engine(workspace).remember(text)
+        Services(workspace).checks.save(
+            [Check(question=seats, scope=Scope(), answer=Expected("90"))], Scope()
+        )
+    tab = visit("settings?workspace=own")
+
+    tab.fill("Size budget", 1)
+    tab.press("Save the policy")
+    assert "will move 1 memory to the trash" in tab.text("dialog")
+    assert seats in tab.text("dialog")
+    tab.press("Save anyway", "dialog")
+
+    tab.open("review?workspace=own")
+    assert hall in tab.text(".st-key-spared")
+    tab.press("Pin it")
+    assert not tab.all(".st-key-spared")

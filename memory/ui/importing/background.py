@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from threading import Lock
 from typing import cast
 
 import streamlit as st
@@ -11,7 +12,16 @@ from memory.core.import_report import Columns, ImportReport
 from memory.core.scope import Scope
 from memory.core.text import counted
 from memory.services.runtime import runtime
-from memory.services.values import Choices, Location, MappingError, Progress, Reading, Upload, narrowed
+from memory.services.values import (
+    Choices,
+    Location,
+    MappingError,
+    Progress,
+    Reading,
+    Upload,
+    demo_at,
+    narrowed,
+)
 from memory.ui import refresh
 from memory.ui.session import Importing, Notice, View
 
@@ -24,7 +34,7 @@ class StoppedError(MemloupeError):
 class Pending:
     """One source, from its preview to its report."""
 
-    location: Location | None  # None once it is stored.
+    location: Location | None  # None once it is stored for good.
     name: str
     choices: Choices = field(default_factory=Choices)
     from_user: str | None = None
@@ -34,14 +44,11 @@ class Pending:
     reading: Reading | None = None
     report: ImportReport | None = None
     problem: str | None = None
+    is_stored: bool = False
 
     @classmethod
     def uploaded(cls, name: str, data: bytes) -> "Pending":
         return cls(Upload(name, data), name)
-
-    @property
-    def is_stored(self) -> bool:
-        return self.location is None
 
 
 @dataclass(slots=True)
@@ -49,6 +56,7 @@ class Batch:
     sources: list[Pending] = field(default_factory=list)
     doing: str = ""
     stopping: bool = False
+    working: Lock = field(default_factory=Lock)
 
 
 def batch_of(view: View) -> Batch:
@@ -70,10 +78,19 @@ def store(view: View, sources: Sequence[Pending], *, announce: bool = False) -> 
     def step(source: Pending, progress: Progress) -> Iterable[Notice]:
         reading = _read(view, source, progress) if source.reading is None else source.reading
         source.report = view.services.importer.write(reading, view.scope, progress)
-        source.location, source.choices = None, replace(source.choices, api_key=None)
-        return [_notice(source.name, source.report)] if announce else []
+        source.is_stored = True
+        if view.place == "own":  # From a sandbox it may yet be imported there.
+            source.location, source.choices = None, replace(source.choices, api_key=None)
+        warnings = [] if view.place == "own" else [Notice(lost_with(view))]
+        return [_notice(source.name, source.report), *warnings * (source is sources[-1])] if announce else []
 
     _start(view, sources, step, "Importing", announce=announce)
+
+
+def lost_with(view: View) -> str:
+    if demo_at(view.place):
+        return "This is the demo. What you import here is deleted when the demo is started again."
+    return "This is a sandbox copy. What you import here is deleted with it."
 
 
 def collect_outcome(view: View) -> None:
@@ -126,15 +143,17 @@ def _start(
 
     def work() -> list[Notice]:
         notices = earlier.outcome.result() if earlier else []
-        batch.doing, batch.stopping = doing, False
-        for source in sources:
-            source.problem = None
-            try:
-                progress(0, 0)
-                notices += step(source, progress)
-            except MemloupeError as error:
-                source.problem, source.report = str(error), None
-                notices += [Notice(str(error), failed=True)] if announce else []
+        with batch.working:
+            batch.doing, batch.stopping = doing, False
+            # A second click may have asked for the same again, before the page had changed.
+            for source in (source for source in sources if not source.is_stored):
+                source.problem = None
+                try:
+                    progress(0, 0)
+                    notices += step(source, progress)
+                except MemloupeError as error:
+                    source.problem, source.report = str(error), None
+                    notices += [Notice(str(error), failed=True)] if announce else []
         return notices
 
     view.state.notices.clear()

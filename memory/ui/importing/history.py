@@ -1,10 +1,12 @@
 """Past imports, to undo, distil or finish."""
 
+from functools import partial
+
 import streamlit as st
 
 from memory.core.text import noun
 from memory.services.values import PastImport
-from memory.ui import markup, notices, palette, words
+from memory.ui import erase_dialogs, markup, notices, palette, words
 from memory.ui.importing import background, next_steps
 from memory.ui.markup import div, span
 from memory.ui.session import View
@@ -39,18 +41,26 @@ def show(view: View) -> None:
             )
             if past.state == "unfinished":
                 markup.show(div("muted", "Unless it is still running, import it again to add the rest."))
-            if not past.undone and not view.state.importing:
+            if (past.in_history or not past.undone) and not view.state.importing:
                 _buttons(view, past)
 
 
 def _buttons(view: View, past: PastImport) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Undo", key=f"undo-{past.receipt_id}", size="small", on_click=_undo, args=(view, past))
+        if not past.undone:
+            undo = partial(notices.undo, view, past.receipt_id)
+            st.button("Undo", key=f"undo-{past.receipt_id}", size="small", on_click=undo)
+        label = "Erase its text" if past.undone else "Undo and erase"
+        hint = "An undo leaves the text in the history. Erasing removes it for good."
+        if st.button(label, key=f"erase-{past.receipt_id}", size="small", help=hint):
+            erase_dialogs.imported(view, past)
         if past.is_chat and st.button("Summarize", key=f"distil-{past.receipt_id}", size="small"):
             next_steps.distil(view, past.receipt_id)
 
 
-def _undo(view: View, past: PastImport) -> None:
-    notices.undo(view, past.receipt_id)
-    batch = background.batch_of(view)
-    batch.sources = [s for s in batch.sources if not (s.report and s.report.receipt_id == past.receipt_id)]
+def drop_undone(view: View, batch: background.Batch) -> None:
+    """However it was undone, its report is no longer true."""
+    if any(source.is_stored for source in batch.sources):
+        imports = view.services.imports.latest(view.scope, limit=_MOST_LISTED)
+        undone = {past.receipt_id for past in imports if past.undone}
+        batch.sources = [s for s in batch.sources if not (s.report and s.report.receipt_id in undone)]

@@ -98,13 +98,17 @@ class _Controls:
         set_to: Callable[[Any], None],
     ) -> None:
         key = f"settle-{id(self._source)}-{label}"
+        shown = current if current in options else None
 
         def change() -> None:
+            # Once the box has left the page, Streamlit takes the browser's last value for a change.
+            if st.session_state[key] == shown or self._source.is_stored or self._view.state.importing:
+                return
             set_to(st.session_state[key])
             self._source.reading = None
             background.preview(self._view, [self._source])
 
-        st.session_state[key] = current if current in options else None
+        st.session_state[key] = shown
         st.selectbox(
             label,
             options,

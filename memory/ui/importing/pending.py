@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.core.text import counted, noun
-from memory.ui import markup, palette, sidebar
+from memory.ui import markup, palette, sidebar, words
 from memory.ui.importing import background, next_steps, options, report
 from memory.ui.importing.background import Batch, Pending
 from memory.ui.markup import div, span
@@ -16,10 +16,13 @@ def headline(sources: Sequence[Pending]) -> None:
     reports = [source.report for source in sources if source.report]
     is_done = any(source.is_stored for source in sources)
     duplicates = sum(r.duplicates for r in reports)
+    stored, memories = sum(r.stored for r in reports), sum(r.memories for r in reports)
+    total = counted(sum(r.total for r in reports), "record")
+    split = f", as {words.memories(memories)}" if memories != stored else ""
     markup.show(
         markup.figures(
-            (sum(r.stored for r in reports), "stored" if is_done else "to store", "as new memories"),
-            (duplicates, noun(duplicates, "duplicate"), "imported before"),
+            (stored, "stored" if is_done else "to store", f"of {total}{split}"),
+            (duplicates, noun(duplicates, "duplicate"), "here already, or repeated"),
             (sum(r.refused for r in reports), "refused", "by the store gate"),
             (sum(r.skipped for r in reports), "skipped", "unread, or no memory"),
         )
@@ -36,7 +39,7 @@ def show(view: View, batch: Batch) -> None:
         if not source.is_stored:
             options.show(view, source)
         if outcome := source.report:
-            report.notes(outcome)
+            report.notes(view, outcome)
             if source.is_stored:
                 next_steps.show(view, source, outcome)
             elif outcome.offers:

@@ -23,13 +23,23 @@ _MOST_NOTES = 5
 
 def heading(source: Pending) -> Markup:
     form = markup.badge(source.report.format.label, "var(--accent)") if source.report else None
-    extent = ", ".join(_extent(source.reading)) if source.report and source.reading is not None else ""
+    extent = (
+        ", ".join(_extent(source.reading, source.report))
+        if source.report and source.reading is not None
+        else ""
+    )
     return div("row", span("heading one-line", source.name), form, span("end muted", extent))
 
 
-def notes(report: ImportReport) -> None:
+def notes(view: View, report: ImportReport) -> None:
     lines = [*report.notes[:_MOST_NOTES]]
     lines += [f"…and {more:,} more."] if (more := len(report.notes) - len(lines)) else []
+    if early := report.expiring_early:
+        long = words.duration(view.services.settings.policy().long_lifetime)
+        why = "What goes stale quickly, such as a price, has a shorter life, as do the short and work tiers."
+        lines.append(
+            f"{early:,} of {counted(report.stored, 'new record')} will expire in under {long}. {why}"
+        )
     if lines:
         markup.show(div("stack", (markup.callout(line, palette.UNSURE) for line in lines)))
 
@@ -41,7 +51,7 @@ def sample(view: View, report: ImportReport) -> None:
         lifetime = "Each keeps its id, state, expiry and history."
     else:
         long = words.duration(view.services.settings.policy().long_lifetime)
-        lifetime = f"The long tier lives {long} from today. What goes stale quickly is capped sooner."
+        lifetime = f"The long tier lives {long} from today."
     rows = (_memory(memory, view) for memory in report.sample)
     markup.show(div("stack sample", markup.title("The first memories", lifetime), rows))
 
@@ -68,10 +78,10 @@ def left_out(source: Pending, report: ImportReport) -> None:
     )
 
 
-def _extent(reading: Reading) -> Iterator[str]:
+def _extent(reading: Reading, report: ImportReport) -> Iterator[str]:
     if reading.conversations:
         yield counted(len(reading.conversations), "conversation")
-    yield counted(len(reading), "message" if reading.conversations else "record")
+    yield counted(report.total, "record")
     if reading.period:
         yield " to ".join(dict.fromkeys(map(words.said_on, reading.period)))
 
