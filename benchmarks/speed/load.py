@@ -66,7 +66,8 @@ def _serving(root: Path, scaled: Callable[[int], int]) -> None:
                     "/api/v1/recall", params={"user": shape.scope(number).user}, json=search
                 ).raise_for_status()
 
-            recall()  # Waits for the models.
+            for _ in range(_CLIENTS):  # Waits for the models, and warms up.
+                recall()
             with _importing(folder, root / "messages.jsonl"), _repeating([recall] * _CLIENTS) as took:
                 time.sleep(seconds := scaled(_SERVED_SECONDS))
                 finished = len(took)

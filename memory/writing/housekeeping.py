@@ -63,12 +63,10 @@ class Housekeeper:
     def vacuum_if_cheap(self) -> bool:
         """Writers wait while SQLite rewrites its file, so a large one is left for later. False if it was."""
         with self._store.read() as tx:
-            size, may_hold_old_rows = (
-                Inspection(tx.connection).size(),
-                tx.settings.read().vacuumed_after is None,
-            )
+            size, recorded = Inspection(tx.connection).size(), tx.settings.read()
         is_large = self._store.file and size * (1 - self._store.free_share()) > SMALL_STORE
-        if is_large and not may_hold_old_rows:
+        # An earlier release may have left whole rows behind, and a sandbox gets no housekeeping.
+        if is_large and recorded.vacuumed_after is not None and recorded.clock_offset is None:
             return False
         self.vacuum()
         return True
