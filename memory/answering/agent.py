@@ -130,6 +130,11 @@ class Agent:
             yield turn
 
         trace = self._evidence(turn, recent, focus)
+        if turn.intent is not Intent.SMALL_TALK or self._models.chat:
+            known = [item.memory_id for item in trace.evidence] + [
+                n for w in turn.written for n in w.memory_ids
+            ]
+            trace = self._retriever.with_background(trace, known=known)
         degraded = (*filter(None, [turn.reading.problem]), *trace.degraded)
         trace = self._retriever.log(replace(trace, origin=turn.origin, degraded=degraded))
         turn = replace(turn, trace=trace, verdict=trace.verdict, retrieval_ms=trace.total_ms)

@@ -10,6 +10,7 @@ from memory.answering.prompt import block_for_an_agent
 from memory.answering.query_rewrite import Focus, Rewriter
 from memory.answering.reply import Replier
 from memory.answering.tool_output import as_bytes, compact, digest_of
+from memory.core.arguments import optional
 from memory.core.clock import Clock
 from memory.core.draft import Draft, Written
 from memory.core.errors import InvalidInputError
@@ -17,11 +18,12 @@ from memory.core.intake import MAX_TEXT_LENGTH, admitted, admitted_query, masks_
 from memory.core.plan import Receipt
 from memory.core.record import Factuality, Kind, Source, SourceType, Tier, new_id
 from memory.core.scope import Scope, checked_name
-from memory.core.text import shorten
-from memory.core.trace import Evidence, Filters, Origin, Trace, Verdict
+from memory.core.text import count_tokens, shorten
+from memory.core.trace import Background, Evidence, Filters, Origin, Trace, Verdict
 from memory.core.turn import Citation, Intent, Turn
 from memory.lifecycle.forgetting.end_task import plan_end_task
 from memory.models.registry import Models
+from memory.retrieval.background import BACKGROUND_BUDGET
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
 from memory.store.database.store import Store
@@ -33,6 +35,8 @@ from memory.writing.writer import Writer, renew
 UNNAMED_MODEL = "The agent's model"
 
 _DEFAULT_SCOPE = Scope()
+_USUAL_BLOCK = 800  # Tokens. The background gives way so that the block fits, but never wholly.
+_LEAST_BACKGROUND = 120
 _LONGEST_GOAL = 2_000
 _LONGEST_SUMMARY = 2_000
 
@@ -47,6 +51,11 @@ class Briefing:
     block: str  # For the prompt. Empty when there is nothing to tell.
     evidence: tuple[Evidence, ...]  # What the block numbers.
     trace: Trace = field(repr=False)
+
+    @property
+    def background(self) -> tuple[Background, ...]:
+        """The rest of the block: what to bear in mind, which is no answer."""
+        return self.trace.background
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,16 +96,36 @@ class Hooks:
         k: int | None = None,
         token_budget: int | None = None,
         all_tasks: bool = False,
+        tried: str | Iterable[str] = (),
+        needs: str | None = None,
+        background_budget: int | None = None,
     ) -> Briefing:
-        """Search for the subtask, or else the goal. With nothing close, an agent should use its tools."""
+        """Search for the subtask, or else the goal. With nothing close, an agent should use its tools.
+
+        If the question is among those `tried`, the search is wider. `needs` is the kind that can answer.
+        """
         check_type("scope", scope, Scope)
         conversation = checked_name("conversation", conversation)
         focus = Focus.admitted(
             admitted_query(goal, what="goal"), subtask, _strings("constraints", constraints)
         )
         question = focus.subtask or focus.goal or ""
-        limits = Request(query="", k=k, token_budget=token_budget, filters=Filters(all_tasks=all_tasks))
-        trace = self._search(question, focus, limits, scope)
+        limits = Request(
+            query="",
+            k=k,
+            token_budget=token_budget,
+            filters=Filters(all_tasks=all_tasks),
+            needs=optional(Kind, needs),
+        )
+        tried = [admitted_query(text, what="query that was tried") for text in _strings("tried", tried)]
+        trace = self._search(question, focus, tried, limits, scope)
+        evidence, unsure = _given(trace), trace.verdict is Verdict.SEARCH_MORE
+        if background_budget is None:
+            room = _USUAL_BLOCK - count_tokens(block_for_an_agent(evidence, (), unsure=unsure))
+            background_budget = min(max(room, _LEAST_BACKGROUND), BACKGROUND_BUDGET)
+        given = [item.memory_id for item in evidence]
+        trace = self._retriever.with_background(trace, known=given, budget=background_budget)
+        trace = self._retriever.log(replace(trace, origin=Origin.HOOK))
         turn = Turn(
             id=new_id(),
             scope=scope,
@@ -111,12 +140,11 @@ class Hooks:
         )
         with self._store.write() as tx:
             tx.turns(scope).add(turn)
-        evidence, unsure = _given(trace), trace.verdict is Verdict.SEARCH_MORE
         return Briefing(
             id=turn.id,
             verdict=Verdict.USE_TOOL if has_tools and trace.verdict is Verdict.ASK_USER else trace.verdict,
             reason=trace.gate.reason,
-            block=block_for_an_agent(evidence, self._replier.preferences(turn), unsure=unsure),
+            block=block_for_an_agent(evidence, trace.background, unsure=unsure),
             evidence=evidence,
             trace=trace,
         )
@@ -214,16 +242,18 @@ class Hooks:
             plan = plan_end_task(tx, scope, self._clock.now())
         return EndedTask(written, self._applier.apply(plan, scope, Origin.HOOK))
 
-    def _search(self, question: str, focus: Focus, limits: Request, scope: Scope) -> Trace:
+    def _search(
+        self, question: str, focus: Focus, tried: Sequence[str], limits: Request, scope: Scope
+    ) -> Trace:
         now = self._clock.now()
         if overview := overview_of(question, now):
-            trace = overview_for(question, overview, self._store, self._retriever, scope, now)
-        else:
-            around = Focus(goal=focus.goal if focus.subtask else None, constraints=focus.constraints)
-            trace = look_up(
-                Rewriter(question, "", (), around, None), self._retriever, self._store.policy(), scope, limits
-            )
-        return self._retriever.log(replace(trace, origin=Origin.HOOK))
+            return overview_for(question, overview, self._store, self._retriever, scope, now)
+        around = Focus(goal=focus.goal if focus.subtask else None, constraints=focus.constraints)
+        rewriter = Rewriter(question, "", (), around, None, tried)
+        policy = self._store.policy()
+        # A second search goes deeper, but must not double the size of the prompt.
+        k = policy.k if limits.k is None else limits.k
+        return look_up(rewriter, self._retriever, policy, scope, replace(limits, k=k))
 
 
 def _strings(name: str, values: str | Iterable[str]) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ def look_up(
     """`limits` gives all but the words. A k that it names is never widened."""
     rewrite = rewriter.first()
     first = _search(rewrite, rewriter.question, retriever, policy, scope, limits)
-    if first.verdict is not Verdict.SEARCH_MORE:
+    if first.verdict is not Verdict.SEARCH_MORE and rewriter.question not in rewriter.tried:
         return first
 
     k, depth = (min(_WIDER * limit, MOST_CANDIDATES) for limit in (policy.k, policy.rerank_depth))
@@ -57,7 +57,9 @@ def overview_for(
 def _search(
     rewrite: Rewrite, question: str, retriever: Retriever, policy: Policy, scope: Scope, limits: Request
 ) -> Trace:
-    request = replace(limits, query=rewrite.query, rewordings=rewrite.rewordings, needs=rewrite.needs)
+    request = replace(
+        limits, query=rewrite.query, rewordings=rewrite.rewordings, needs=limits.needs or rewrite.needs
+    )
     trace = retriever.recall(request, scope)
     if rewrite.borrows and trace.verdict is Verdict.ANSWER:
         trace = _judged_as_follow_up(trace, question, policy.answer_support)

@@ -75,6 +75,7 @@ class Rewriter:
     recent: Sequence[Turn]
     focus: Focus
     chat: ChatModel | None
+    tried: Sequence[str] = ()  # By the caller, before this search.
 
     def first(self) -> Rewrite:
         """A question that already stands alone is searched as typed, which spares a call to the model."""
@@ -86,7 +87,7 @@ class Rewriter:
 
     def again(self, first: Rewrite) -> Rewrite:
         """Other words for the same query, leaving out what was tried."""
-        tried = (first.query, *first.rewordings)
+        tried = (first.query, *first.rewordings, *self.tried)
         context = " ".join((self._last_topic(), *self.focus.constraints))
         fresh = self._by_model(tried, otherwise=Rewrite(first.query, self._widened(first.query, context)))
         rewordings = tuple(

@@ -13,15 +13,12 @@ from memory.answering.query_rewrite import Focus
 from memory.answering.quoted_reply import QuotedReply
 from memory.core.errors import InputTooLongError, ModelError
 from memory.core.reading import NOT_KEPT, Act, Reading, ReadSentence
-from memory.core.record import Kind, MemoryRecord
 from memory.core.text import clean, language_of
-from memory.core.trace import Evidence, Filters, Trace, Verdict
+from memory.core.trace import Evidence, Trace, Verdict
 from memory.core.turn import CheckedSentence, Intent, Turn
 from memory.models.interfaces import ChatModel, continued
 from memory.models.registry import Models
 from memory.store.database.store import Store
-
-_STANDING_PREFERENCES = 8
 
 
 class Replier:
@@ -35,9 +32,7 @@ class Replier:
             chat, outcomes = self._models.chat, Outcomes.of(turn, tx.memories(turn.scope, turn.at))
         if chat and _needs_a_model(turn, trace):
             outdated = outcomes.outdated
-            prompt_with = partial(
-                build_prompt, turn, trace, preferences=self.preferences(turn), outdated=outdated, focus=focus
-            )
+            prompt_with = partial(build_prompt, turn, trace, outdated=outdated, focus=focus)
             started = time.perf_counter()
             # The earlier turns are what a short context can best do without.
             for prompt in dict.fromkeys((prompt_with(recent=recent), prompt_with(recent=()))):
@@ -89,19 +84,6 @@ class Replier:
 
     def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
         return check_sentences(clean(reply), evidence, self._similarity)
-
-    def preferences(self, turn: Turn) -> list[MemoryRecord]:
-        """The user's own, leaving out any that a later one contradicts."""
-        with self._store.read() as tx:
-            memories = tx.memories(turn.scope, turn.at)
-            found = memories.foremost(Filters(kinds=(Kind.PREFERENCE,)), limit=_STANDING_PREFERENCES)
-            rivals = memories.in_conflict_with(found, Filters())
-        return [
-            memory
-            for memory in found
-            if memory.source.speaker is None
-            and not any(rival.disagrees_with(memory) and rival.recency > memory.recency for rival in rivals)
-        ]
 
     def _similarity(self, a: str, b: str) -> float:
         try:

@@ -204,6 +204,33 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class BackgroundItem:
+    """How a trace stores a `Background`. Like a candidate, it holds no memory text."""
+
+    memory_id: str
+    version: int
+    length: int
+    span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Background:
+    """Something to bear in mind when acting. The gate never sees it, so it is never an answer."""
+
+    memory: MemoryRecord
+    span: Span | None = None  # One sentence of a long text, or one line of a card.
+
+    @property
+    def memory_id(self) -> str:
+        return self.memory.id
+
+    @property
+    def text(self) -> str:
+        text, card = excerpt_of(self.memory.text, (self.span,) if self.span else ()), self.memory.card
+        return next((item.quote for item in card.items if item.line == text), text) if card else text
+
+
+@dataclass(frozen=True, slots=True)
 class Gate:
     verdict: Verdict
     reason: str
@@ -226,6 +253,7 @@ class Trace:
     rerank: bool = True  # False if the caller switched it off.
     gate: Gate
     candidates: tuple[Candidate, ...] = ()  # Best first; those that a filter removed come last.
+    background_items: tuple[BackgroundItem, ...] = ()
     stage_ms: Mapping[str, float] = field(default_factory=dict)
     degraded: tuple[str, ...] = ()  # What did not run, and why.
     memories: Mapping[str, MemoryRecord] = field(default_factory=dict, repr=False)
@@ -258,6 +286,11 @@ class Trace:
     def lead(self) -> Evidence | None:
         """What a quoted reply leads with. None if the gate gives no answer."""
         return next(iter(self.answers), None) if self.verdict is Verdict.ANSWER else None
+
+    @property
+    def background(self) -> tuple[Background, ...]:
+        kept = (item for item in self.background_items if item.memory_id in self.memories)
+        return tuple(Background(self.memories[item.memory_id], item.span) for item in kept)
 
     @property
     def total_ms(self) -> float:

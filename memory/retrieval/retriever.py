@@ -1,9 +1,10 @@
 """Where a recall starts: it settles the policy and the time, and logs the trace."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+from memory.core.arguments import check_count
 from memory.core.clock import Clock, as_utc
 from memory.core.mask_patterns import also_masking
 from memory.core.plan import Plan
@@ -12,6 +13,7 @@ from memory.core.trace import Trace
 from memory.index.interface import Index
 from memory.index.preview import Searchable, index_after
 from memory.models.registry import Models
+from memory.retrieval.background import BACKGROUND_BUDGET, BackgroundSearch
 from memory.retrieval.model_calls import ModelCalls
 from memory.retrieval.pipeline import Pipeline
 from memory.retrieval.request import Request
@@ -51,6 +53,14 @@ class Retriever:
     def recall_and_log(self, request: Request, scope: Scope) -> Trace:
         trace = self.recall(request, scope)
         return trace if request.at else self.log(trace)  # Looking ahead leaves nothing behind.
+
+    def with_background(
+        self, trace: Trace, *, known: Collection[str], budget: int = BACKGROUND_BUDGET
+    ) -> Trace:
+        """`known` are the memories that the caller passes on anyway."""
+        check_count("background budget", budget)
+        search = BackgroundSearch(self._store, self._index, ModelCalls(self._models, self._embed_pending))
+        return search.add_to(trace, known=known, budget=budget)
 
     def log(self, trace: Trace) -> Trace:
         """The trace is written behind the caller, and can be read by its id at once."""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, JsonValue
 
 from memory.core import plan, trace
 from memory.core.draft import Outcome
@@ -62,6 +62,15 @@ class Evidence(Result):
             metadata=dict(memory.metadata),
             shared=memory.shared,
         )
+
+
+class Background(Result):
+    """Something to bear in mind when acting. It is no answer to the query."""
+
+    memory_id: str
+    text: str
+    occurred_at: datetime = Field(validation_alias=AliasPath("memory", "occurred_at"))
+    shared: bool = Field(validation_alias=AliasPath("memory", "shared"))
 
 
 class Recalled(Result):

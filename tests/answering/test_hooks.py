@@ -55,7 +55,8 @@ def test_a_briefing_holds_numbered_evidence_and_the_users_preferences(engine, ho
 def test_with_nothing_close_no_evidence_is_given(hooks, task, port_id, has_tools, verdict):
     briefing = hooks.before_llm_call("Who won the chess final in Madrid?", scope=task, has_tools=has_tools)
 
-    assert (briefing.verdict, briefing.evidence, briefing.block) == (verdict, (), "")
+    assert (briefing.verdict, briefing.evidence) == (verdict, ())
+    assert '"evidence"' not in briefing.block
 
 
 def test_a_memory_cannot_close_the_block(engine, hooks, scope):

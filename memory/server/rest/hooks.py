@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 from pydantic import Field, JsonValue
 
-from memory.server.responses import Evidence, Recalled, Receipt, Result, Written
+from memory.core.record import Kind
+from memory.server.responses import Background, Evidence, Recalled, Receipt, Result, Written
 from memory.server.rest.dependencies import Body, Count, Opened, Scoped
 from memory.server.rest.recall import Citation
 from memory.services.values import UNNAMED_MODEL, SentMessage, Statement
@@ -20,10 +21,14 @@ class BeforeLlmCall(Body):
     k: Count | None = None
     token_budget: Count | None = None
     all_tasks: bool = False
+    tried: tuple[str, ...] = Field((), description="Earlier queries. To repeat one gets a wider search.")
+    needs: Kind | None = Field(None, description="The kind of evidence without which there is no answer.")
+    background_budget: int | None = Field(None, ge=0, description="In tokens. 0 leaves the background out.")
 
 
 class Briefing(Recalled):
     briefing_id: str
+    background: list[Background]
     block: str = Field(description="For the prompt. Empty when there is nothing to tell.")
 
 
@@ -71,6 +76,7 @@ def before_llm_call(services: Opened, scope: Scoped, call: BeforeLlmCall) -> Bri
         briefing_id=briefing.id,
         verdict=briefing.verdict,
         block=briefing.block,
+        background=briefing.background,
         evidence=list(map(Evidence.of, briefing.evidence)),
     )
 

@@ -158,6 +158,7 @@ memories = Table(
     Index("memories_by_expiry", "tenant", "user", "state", "expires_at", "tier", "tokens", "bytes", "task"),
     Index("memories_by_time", "tenant", "user", "occurred_at"),
     Index("memories_by_references", "tenant", "user", "references"),
+    Index("memories_by_importance", "tenant", "user", "source_type", "tier", "importance", "id"),
     Index("memories_by_quality", "quality"),
     Index("memories_by_text", "text_hash"),
     Index("memories_by_key", "key"),

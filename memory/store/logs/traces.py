@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, func, insert, or_, select, true, upda
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.text import fingerprint
-from memory.core.trace import Candidate, Fate, Trace, Verdict
+from memory.core.trace import BackgroundItem, Candidate, Fate, Trace, Verdict
 from memory.store.database.schema import traces
 from memory.store.memories.conditions import Condition, owned
 from memory.store.memories.reads import Memories
@@ -99,14 +99,15 @@ class Traces:
         return [found[trace_id] for trace_id in wanted]
 
     def _with_memories(self, trace: Trace, at: datetime) -> Trace:
-        versions = {candidate.memory_id: candidate.version for candidate in trace.candidates}
+        named: list[Candidate | BackgroundItem] = [*trace.candidates, *trace.background_items]
+        versions = {candidate.memory_id: candidate.version for candidate in named}
         now = Memories(self._connection, self._scope, at).with_shared().by_id(versions)
         changed = {id_: v for id_, v in versions.items() if id_ not in now or now[id_].version != v}
         # The history is pruned long before the trace, and even a citation makes a new version. So when the
         # old version is gone, use the current row, unless its length shows that it was reworded.
         alike = {
             candidate.memory_id: memory
-            for candidate in trace.candidates
+            for candidate in named
             if (memory := now.get(candidate.memory_id)) and len(memory.text) == candidate.length
         }
         return replace(trace, memories=alike | Changes(self._connection).past_versions(changed, self._scope))

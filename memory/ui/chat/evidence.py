@@ -1,6 +1,7 @@
 """The Evidence tab. Every number is read from the trace, and none is worked out again."""
 
 from collections import Counter
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -24,7 +25,11 @@ def show(turn: Turn, trace: Trace, focused: int | None) -> None:
     closest = markup.title("The closest", "not enough to answer") if cards else Markup()
     # When there was no answer, what could not be used is the more telling part.
     parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, closest, found)
-    if (position := links.clicked(div("stack", parts), key=f"evidence-{turn.id}")) is None:
+    shown = div("stack", parts, _background(trace))
+    if (position := links.clicked(shown, key=f"evidence-{turn.id}")) is None:
+        return
+    if position >= len(trace.candidates):
+        links.open_memory(trace.background[position - len(trace.candidates)].memory_id)
         return
     candidate = trace.candidates[position]
     if candidate.fate is Fate.EVIDENCE:
@@ -55,6 +60,20 @@ def _left_out(trace: Trace) -> Markup:
     ]
     heading = markup.title("Matched well, but left out", "click to see why") if lines else None
     return div("preview stack left-out", heading, lines)
+
+
+def _background(trace: Trace) -> Markup:
+    lines = [
+        tag(
+            "button",
+            "option",
+            markup.memory_line(replace(item.memory, text=item.text), "pinned" if item.memory.pinned else ""),
+            data_cites=str(position),
+        )
+        for position, item in enumerate(trace.background, start=len(trace.candidates))
+    ]
+    heading = markup.title("Background", "for a model to bear in mind, never an answer") if lines else None
+    return div("preview stack background", heading, lines)
 
 
 def _card(item: Evidence, position: int, *, focused: bool, cited: bool) -> Markup:

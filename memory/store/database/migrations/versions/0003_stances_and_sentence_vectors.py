@@ -26,6 +26,9 @@ def upgrade() -> None:
     op.add_column("memories", sa.Column("first_agent", sa.Text))
     op.add_column("memories", sa.Column("first_task", sa.Text))
     op.execute("UPDATE memories SET first_agent = agent, first_task = task")
+    op.create_index(
+        "memories_by_importance", "memories", ["tenant", "user", "source_type", "tier", "importance", "id"]
+    )
     op.add_column("refusals", sa.Column("draft", sa.JSON(none_as_null=True)))
     op.add_column("labels", sa.Column("spelling", sa.Text))
     op.add_column("vectors", sa.Column("key_vectors", sa.LargeBinary))
