@@ -17,11 +17,11 @@ IMAGES = Path(__file__).parent.parent / "docs" / "images"
 def walk_the_demo(tab: Dashboard) -> None:
     tab.open()
     tab.wait_for_models()
-    for question in ("Who has been stealing the crabs?", "When does my passport expire?", "Where do I live?"):
+    for question in ("Who has been stealing the crabs?", "Where do I live?"):
         tab.suggest(question)
     tab.screenshot("chat")
 
-    tab.open(f"retrieval?{urlencode({'q': 'What is wrong with the pump?'})}")
+    tab.open(f"retrieval?{urlencode({'q': 'How much current is pump 4 drawing?'})}")
     tab.screenshot("retrieval")
     for page in ("quality", "lifecycle", "review", "settings"):
         tab.open(page)

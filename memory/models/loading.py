@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from memory.core.errors import ModelError
 
-Role = Literal["embedder", "reranker", "chat"]
+Role = Literal["embedder", "reranker", "endpoint"]
 Report = Callable[[str, float | None], None]
 """Takes what a load is doing now and, during a download, how far it has got."""
 

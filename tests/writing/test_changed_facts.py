@@ -48,7 +48,7 @@ def test_a_person_accepts_or_rejects_a_possible_update(engine, workspace, rememb
     assert [(m.text, m.supersedes) for m in engine.find(scope=scope)] == [(new.text, (old.id,))]
 
     engine.undo(accepted.id, scope=scope)
-    workspace.review.keep_both(old, new, scope)
+    workspace.review.reject([workspace.review.possible_update(new.id, [old.id], scope)], scope)
     assert [memory.conflicts_with for memory in engine.find(scope=scope)] == [(), ()]
 
 

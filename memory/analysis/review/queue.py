@@ -8,7 +8,7 @@ from memory.analysis.review.similarity_scan import Scanner
 from memory.core.clock import Clock
 from memory.core.pair import pair_ids
 from memory.core.plan import Job, Receipt
-from memory.core.record import MemoryRecord, Status
+from memory.core.record import Status
 from memory.core.scope import Scope
 from memory.lifecycle.forgetting.demote import demotions, nearly_demoted
 from memory.lifecycle.review.decisions import (
@@ -112,10 +112,6 @@ class Review:
                     pairs = (ids for p in rejected if p.job is job for ids in rejected_pairs(p))
                     tx.review(scope, now).reject(job, pairs, entry)
         return Receipt(id=entry, job=plan.job, changed=len(plan.changed), skipped=plan.left_out)
-
-    def keep_both(self, old: MemoryRecord, new: MemoryRecord, scope: Scope) -> Receipt:
-        """Reject a possible update that was offered outside the queue."""
-        return self.reject([Proposal(job=Job.SUPERSEDE, memory=new, replaces=(old,), reason="")], scope)
 
     def possible_update(self, memory_id: str, rival_ids: Iterable[str], scope: Scope) -> Proposal | None:
         """The proposal that the latest of these replaces the rest, unless a person has settled that."""

@@ -58,7 +58,7 @@ class _Reply(BaseModel):
 class RemoteChatModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.name = settings.chat_model
-        self.status = ModelStatus("chat", self.name, ModelState.IDLE, "It has not been called yet.")
+        self.status = ModelStatus("endpoint", self.name, ModelState.IDLE, "It has not been called yet.")
         self._connection = Connection(settings, self.name, "MEMLOUPE_CHAT_MODEL")
         self._thinking = ThinkingFilter(self.name)
         self._accepts_response_format = True
@@ -88,9 +88,11 @@ class RemoteChatModel:
         except InputTooLongError:
             raise  # That is one prompt's fault, and the next may fit.
         except ModelError as error:
-            self.status = ModelStatus("chat", self.name, ModelState.FAILED, f"Its last call failed. {error}")
+            self.status = ModelStatus(
+                "endpoint", self.name, ModelState.FAILED, f"Its last call failed. {error}"
+            )
             raise
-        self.status = ModelStatus("chat", self.name, ModelState.READY, "Its last call succeeded.")
+        self.status = ModelStatus("endpoint", self.name, ModelState.READY, "Its last call succeeded.")
 
     def _parsed(self, whole: str, schema: type[T]) -> T:
         with suppress(ValidationError):  # First as it is, since a string in it may quote a think tag.

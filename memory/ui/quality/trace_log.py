@@ -46,7 +46,7 @@ def show(view: View) -> None:
 
 
 def _search() -> LogSearch:
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+    with st.container(horizontal=True, wrap=False, gap="xsmall", key="log-filters"):
         typed = st.text_input(
             "Search the log",
             placeholder="Words of a query, or a trace's id",

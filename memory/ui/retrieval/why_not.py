@@ -8,7 +8,7 @@ from memory.core.record import MemoryRecord
 from memory.core.text import counted, shorten
 from memory.core.trace import Trace
 from memory.services.values import Fix, Stage, WhyNot
-from memory.ui import links, markup, notices, palette, words
+from memory.ui import links, markup, notices, palette, plan_words, words
 from memory.ui.markup import div, span
 from memory.ui.policy_dialog import confirm_policy
 from memory.ui.quality.check_dialog import save_check_button
@@ -169,10 +169,10 @@ def _apply(view: View, bench: Workbench, fix: Fix) -> None:
     with notices.reporting(view):
         if fix.plan:
             receipt = view.services.plans.apply(fix.plan, view.scope)
-            notices.announce(view, f"Applied. {fix.description}", receipt)
+            notices.announce(view, f"Applied the fix. {plan_words.sentence(fix.plan, done=True)}.", receipt)
             if receipt.id is None:
                 return
         else:
-            view.state.notices.append(Notice(f"Set in the controls. {fix.description}"))
+            view.state.notices.append(Notice("Set the controls as the fix says, and saved nothing."))
         bench.adopt(bench.setup.with_fix(fix))
         bench.select(fix.memory_id)

@@ -76,18 +76,14 @@ def test_a_merged_memory_is_still_at_odds_with_what_updated_its_sources(say, run
 def test_what_was_kept_in_chat_is_not_proposed_by_a_later_scan(workspace, scope, say, queue):
     old, new = say("I am 34 years old", "I am 35 years old")
 
-    workspace.review.keep_both(
-        Services(workspace).memories.get(old, scope), Services(workspace).memories.get(new, scope), scope
-    )
+    workspace.review.reject([workspace.review.possible_update(new, [old], scope)], scope)
 
     assert not queue()
 
 
 def test_saying_it_again_does_not_reopen_what_was_kept_both_ways(engine, workspace, scope):
     old, new = (engine.remember(text, scope=scope).memory_id for text in ("I live in Bath", "I live in Hull"))
-    workspace.review.keep_both(
-        Services(workspace).memories.get(old, scope), Services(workspace).memories.get(new, scope), scope
-    )
+    workspace.review.reject([workspace.review.possible_update(new, [old], scope)], scope)
 
     engine.remember("I live in Hull", scope=scope)
 
