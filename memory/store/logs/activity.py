@@ -77,7 +77,7 @@ class Activity:
         """A value that changes whenever anything is done in the workspace. It is cheap at any size."""
         ends = (select(func.max(log.c.number)).scalar_subquery() for log in _LOGS)
         return tuple(
-            self._connection.execute(select(workspace.c.last_change, workspace.c.index_epoch, *ends)).one()
+            self._connection.execute(select(workspace.c.last_change, workspace.c.erasures, *ends)).one()
         )
 
     def events(self, acts: Collection[Act], *, limit: int, offset: int = 0) -> list[Event]:
