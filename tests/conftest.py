@@ -26,6 +26,7 @@ def _no_outside_settings():
                 patch.delenv(name)
         for name in ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "MEM0_TELEMETRY"):
             patch.setenv(name, "false")
+        patch.setenv("MEMLOUPE_CITATION_MODEL", "off")  # It is slow to load. test_nli_check.py turns it on.
         yield
 
 

@@ -1,12 +1,18 @@
 """Checks each sentence of a model's reply against the evidence that it cites."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 
 from memory.answering.entailment import Similarity, bears_on, supports
+from memory.answering.nli_check import entails
+from memory.core.errors import ModelError
 from memory.core.text import sentences
 from memory.core.trace import Evidence
-from memory.core.turn import CheckedSentence, Citation, Grounding
+from memory.core.turn import CheckedSentence, Checker, Citation, Grounding
+from memory.models.interfaces import Entailer
+
+log = logging.getLogger(__name__)
 
 # Evidence is numbered from 1, so `items[0]` cites nothing.
 MARKER = re.compile(r"\[([1-9]\d{0,3}(?:, ?\d{1,4}){0,20})\]")
@@ -28,7 +34,7 @@ def leading_claim(reply: str) -> str:
 
 
 def check_sentences(
-    reply: str, evidence: Sequence[Evidence], similarity: Similarity
+    reply: str, evidence: Sequence[Evidence], similarity: Similarity, model: Entailer | None
 ) -> tuple[CheckedSentence, ...]:
     by_number = {item.number: item for item in evidence}
     checked = []
@@ -36,14 +42,25 @@ def check_sentences(
         markers = MARKER.findall(_CODE_SPAN.sub("", sentence))
         numbers = tuple(dict.fromkeys(int(n) for found in markers for n in found.split(",")))
         cited = [by_number[number] for number in numbers if number in by_number]
-        if not numbers:
-            grounding = Grounding.UNCITED
-        elif cited and supports(cited, _LIST_NUMBER.sub("", without_markers(sentence)), similarity):
-            grounding = Grounding.SUPPORTED
+        if cited:
+            claim = _LIST_NUMBER.sub("", without_markers(sentence))
+            upheld, checker = _judged(claim, cited, similarity, model)
+            grounding = Grounding.SUPPORTED if upheld else Grounding.UNSUPPORTED
         else:
-            grounding = Grounding.UNSUPPORTED
-        checked.append(CheckedSentence(sentence, grounding, numbers))
+            grounding, checker = Grounding.UNSUPPORTED if numbers else Grounding.UNCITED, None
+        checked.append(CheckedSentence(sentence, grounding, numbers, checker=checker))
     return tuple(checked)
+
+
+def _judged(
+    claim: str, cited: Sequence[Evidence], similarity: Similarity, model: Entailer | None
+) -> tuple[bool, Checker]:
+    try:
+        if model and (follows := entails(cited, claim, model)) is not None:
+            return follows, Checker.MODEL
+    except ModelError as error:
+        log.warning("A citation is checked by its words alone: %s", error)
+    return supports(cited, claim, similarity), Checker.WORDS
 
 
 def citations_in(checked: Sequence[CheckedSentence], evidence: Sequence[Evidence]) -> tuple[Citation, ...]:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
 
 from memory.core.days import day_said
 from memory.core.language.terms import terms, words
@@ -43,13 +42,9 @@ _KOREAN_ENDINGS = "고아어요세시십셨습신는은을를이가에도지다�
 
 
 def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> bool:
-    said = _in_one_spelling("\n".join(item.text for item in cited))
-    known = "\n".join((said, *(detail for item in cited for detail in _details(item))))
-    claim = _in_one_spelling(
-        _without_dates(
-            claim, [day_said(quote.occurred_at) for item in cited for quote in item.quotes_in_context]
-        )
-    )
+    """The word check, which cannot tell who did what to whom."""
+    said, known = _in_one_spelling("\n".join(item.text for item in cited)), _known(cited)
+    claim = _in_one_spelling(undated(claim, cited))
     if not _numbers(claim) <= _numbers(known):
         return False
     if language_of(claim) != language_of(said):
@@ -61,6 +56,12 @@ def supports(cited: Sequence[Evidence], claim: str, similarity: Similarity) -> b
         and _share_found(content, known) >= _WORDS_IN_COMMON
         and all(_agrees(clause, said) for clause in _CLAUSE_END.split(claim))
     )
+
+
+def adds_no_value(cited: Sequence[Evidence], claim: str) -> bool:
+    """Whether each of the claim's numbers and names is somewhere in the evidence."""
+    claim, known = _in_one_spelling(undated(claim, cited)), _known(cited)
+    return _numbers(claim) <= _numbers(known) and all(_found(_names(_FRAMING.sub(" ", claim)), known))
 
 
 def bears_on(item: Evidence, claim: str) -> bool:
@@ -92,15 +93,19 @@ def _names(content: str) -> str:
     return " ".join((*_CAPITALISED.findall(content), *_KOREAN_VALUE.findall(content)))
 
 
-def _details(evidence: Evidence) -> Iterator[str]:
+def _known(cited: Sequence[Evidence]) -> str:
+    return _in_one_spelling("\n".join(text for item in cited for text in (item.text, *details(item))))
+
+
+def details(evidence: Evidence) -> Iterator[str]:
     """What the prompt gave beside the quote, which a sentence may fairly repeat."""
     memory, source = evidence.memory, evidence.memory.source
     return filter(None, (source.speaker, source.title, source.section, memory.context, memory.rationale))
 
 
-def _without_dates(claim: str, days: Sequence[date]) -> str:
+def undated(claim: str, cited: Sequence[Evidence]) -> str:
     """A claim may say when it was said. The date's numbers must not vouch for any others."""
-    for day in days:
+    for day in (day_said(quote.occurred_at) for item in cited for quote in item.quotes_in_context):
         month = rf"{MONTHS[day.month - 1][:3]}[a-z]*\.?"
         nth = rf"0?{day.day}(?:st|nd|rd|th)?"
         forms = (

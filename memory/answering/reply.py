@@ -83,7 +83,11 @@ class Replier:
         yield replace(turn, reply="\n\n".join((turn.reply, *outcomes.caveats(language_of(turn.message)))))
 
     def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
-        return check_sentences(clean(reply), evidence, self._similarity)
+        try:
+            model = self._models.entailer() if evidence and MARKER.search(reply) else None
+        except ModelError:
+            model = None  # Its status says why, and each sentence records that its words were checked.
+        return check_sentences(clean(reply), evidence, self._similarity, model)
 
     def _similarity(self, a: str, b: str) -> float:
         try:

@@ -38,7 +38,7 @@ class WorkspaceOptions:
     def services(self) -> Iterator[Services]:
         with (
             closing(Services.open(data_folder(self.data_dir))) as services,
-            announcing_downloads(services.models.status),
+            announcing_downloads(services.models.status_of_all),
         ):
             yield services
 

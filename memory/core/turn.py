@@ -27,6 +27,13 @@ class Grounding(StrEnum):
     UNCITED = "uncited"
 
 
+class Checker(StrEnum):
+    """What compared a sentence with its evidence."""
+
+    MODEL = "model"  # The citation model, which reads English.
+    WORDS = "words"
+
+
 class Ruling(StrEnum):
     SUPPORTED = "supported"
     UNSUPPORTED = "unsupported"
@@ -48,6 +55,7 @@ class CheckedSentence:
     grounding: Grounding
     numbers: tuple[int, ...]
     judgement: Judgement | None = None
+    checker: Checker | None = None  # None if it cites nothing, is a quote, or is from an earlier release.
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,16 @@ class Reranker(Protocol):
         ...
 
 
+class Entailer(Protocol):
+    def reads(self, text: str) -> bool:
+        """Whether the text is in a language that the model knows."""
+        ...
+
+    def entailment(self, premises: Sequence[str], claim: str) -> list[float]:
+        """The probability that the claim follows from each premise. A pair that is too long is truncated."""
+        ...
+
+
 class ChatModel(Protocol):
     @property
     def name(self) -> str: ...

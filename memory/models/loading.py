@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from memory.core.errors import ModelError
 
-Role = Literal["embedder", "reranker", "endpoint"]
+Role = Literal["embedder", "reranker", "citation model", "endpoint"]
 Report = Callable[[str, float | None], None]
 """Takes what a load is doing now and, during a download, how far it has got."""
 
@@ -59,7 +59,7 @@ class Loader(Generic[M]):
             return self._model
         with self._lock:
             if self._model is None:
-                if self.status.state is ModelState.FAILED and monotonic() < self._retry_at:
+                if self.is_resting:
                     raise ModelError(self.status.detail)
                 self._model = self._attempt()
                 self._set(ModelState.READY, "Ready")
@@ -76,6 +76,11 @@ class Loader(Generic[M]):
         if status.state is ModelState.FAILED:
             raise ModelError(f"{subject} is not loaded. {status.detail}")
         raise ModelError(f"{subject} is not loaded. Start loading the models, then try again.")
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether it failed too recently to be tried again unasked."""
+        return self.status.state is ModelState.FAILED and monotonic() < self._retry_at
 
     def enqueue(self) -> bool:
         """Show as loading and forget any failure. False if the model is ready or already on its way."""

@@ -19,7 +19,7 @@ from memory.models.identity import (
     embedder_identity,
     reranker_identity,
 )
-from memory.models.interfaces import ChatModel, Embedder, Reranker
+from memory.models.interfaces import ChatModel, Embedder, Entailer, Reranker
 from memory.models.loading import Loader, ModelState, ModelStatus, Report, load_in_background
 from memory.models.outage import Outage
 from memory.models.settings import ModelSettings
@@ -73,6 +73,9 @@ class Models:
             else _local_embedder(choice.embedder)
         )
         self._reranker = _local_reranker(choice.reranker) if choice.reranker else None
+        self._entailer = (
+            None if settings.citation_model == "off" else _local_entailer(settings.citation_model)
+        )
         self._loaders = (self._embedder, self._reranker) if self._reranker else (self._embedder,)
 
     @staticmethod
@@ -108,6 +111,16 @@ class Models:
     def reranker(self) -> Reranker | None:
         return self._get(self._reranker) if self._reranker else None
 
+    def entailer(self) -> Entailer | None:
+        """Only a check of a model's reply needs it, so nothing loads it before it is asked for."""
+        if self._entailer and not (self.waits or self._entailer.is_resting):
+            load_in_background([self._entailer])
+        return self._get(self._entailer) if self._entailer else None
+
+    def entailer_status(self) -> ModelStatus | None:
+        """Apart from `status`, since no search depends on it."""
+        return self._entailer.status if self._entailer else None
+
     def start_loading(self) -> None:
         """Load in the background whatever is not loaded, the embedder first, retrying what failed."""
         self._outage.end()
@@ -134,6 +147,9 @@ class _SwitchedOff(Models):
 
     def reranker(self) -> Reranker | None:
         raise ModelError(_OFF)
+
+    def entailer(self) -> Entailer | None:
+        return None
 
     def embedder(self) -> Embedder:
         raise ModelError(_OFF)
@@ -166,6 +182,16 @@ def _local_reranker(name: str) -> Loader[Reranker]:
 
     loader = Loader("reranker", name, build)
     return loader
+
+
+@cached({}, lock=threading.Lock())
+def _local_entailer(name: str) -> Loader[Entailer]:
+    def build(report: Report) -> Entailer:
+        from memory.models.local.entailment import LocalEntailer
+
+        return LocalEntailer(name, report)
+
+    return Loader("citation model", name, build)
 
 
 def _remote_embedder(name: str, settings: ModelSettings, outage: Outage) -> Loader[Embedder]:

@@ -23,6 +23,7 @@ class ModelSettings(BaseSettings):
     models: Literal["local", "light", "openai"] | None = None
     embedder: str | None = None
     reranker: str | None = None
+    citation_model: str = "cross-encoder/nli-MiniLM2-L6-H768"  # Or "off".
     chat_model: str = "gpt-5.4-mini"
     timeout: float = Field(default=60, gt=0, le=86_400, description="Seconds of silence from the endpoint.")
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="openai_api_key")

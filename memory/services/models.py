@@ -39,10 +39,16 @@ class ModelService(Service):
         """Of the embedder, and of the reranker if there is one."""
         return self._workspace.models.status()
 
+    def status_of_all(self) -> tuple[ModelStatus, ...]:
+        """With the citation model's too, which is loaded only when a reply is checked."""
+        return (*self.status(), *filter(None, [self._workspace.models.entailer_status()]))
+
     def host_of(self, role: str) -> str | None:
-        """Where the "embedder", "reranker" or "endpoint" sends text. None if it runs on this computer."""
+        """Where the "endpoint", or the model with this role, sends text. None if it runs on this computer."""
         models = self._workspace.models
-        if role == "reranker" or (role == "embedder" and models.choice.preset != "openai"):
+        if role in ("reranker", "citation model") or (
+            role == "embedder" and models.choice.preset != "openai"
+        ):
             return None
         settings = models.chat_settings if role == "endpoint" else models.settings
         # The host alone: the rest of an address can carry a password.

@@ -50,6 +50,7 @@ def test_a_chat_models_answer_is_checked_and_its_failure_loses_nothing(endpoint,
     assert tab.texts(".st-key-transcript .cite.flagged") == ["7"]
     tab.open_tab("Details")
     assert "unsupported" in tab.texts(".st-key-inspector .badge")
+    assert "by words" in tab.text(".st-key-inspector")
     tab.open_tab("Prompt")
     assert tab.all(".st-key-inspector .prompt")[-1].get_text() == endpoint.prompts[-1][-1]["content"]
 

@@ -41,6 +41,12 @@ class Architecture(_ConfigFile, frozen=True):
         return min(self.max_position_embeddings - self.first_position, 512)
 
 
+class Labels(_ConfigFile, frozen=True):
+    """Also in `config.json`: what each of a classifier's outputs means."""
+
+    id2label: dict[int, str] = {}
+
+
 class SentenceConfig(_ConfigFile, frozen=True):
     """`sentence_bert_config.json`: the length that an embedder was trained for."""
 

@@ -20,7 +20,7 @@ def export_once(name: str, weights: Path, architecture: Architecture, role: Role
     _check_supported(name, architecture)
     folder = user_cache_path("memloupe", appauthor=False) / "models"
     try:
-        target = folder / f"{role}-{_identity(weights, architecture)}.onnx"
+        target = folder / f"{role.replace(' ', '-')}-{_identity(weights, architecture)}.onnx"
         if not target.exists():
             report("Converting to ONNX (first use only)", None)
             folder.mkdir(parents=True, exist_ok=True)
@@ -44,10 +44,10 @@ def export_once(name: str, weights: Path, architecture: Architecture, role: Role
 def _check_supported(name: str, architecture: Architecture) -> None:
     kind, activation = architecture.model_type, architecture.hidden_act
     positions = architecture.position_embedding_type
-    if kind not in ("bert", "xlm-roberta") or activation != "gelu" or positions != "absolute":
+    if kind not in ("bert", "roberta", "xlm-roberta") or activation != "gelu" or positions != "absolute":
         raise ModelError(
-            f"{name} has no ONNX file, and only standard BERT and XLM-R models can be converted; it is "
-            f"{kind} with {activation} and {positions} positions. Choose one that has onnx/model.onnx."
+            f"{name} has no ONNX file, and only standard BERT, RoBERTa and XLM-R models can be converted; "
+            f"it is {kind} with {activation} and {positions} positions. Choose one that has onnx/model.onnx."
         )
 
 

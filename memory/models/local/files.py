@@ -136,5 +136,5 @@ def _download_failure(name: str, error: Exception) -> ModelError:
     cause = error.__cause__ or error  # The hub's own message only says that the file is not in the cache.
     return ModelError(
         f"{name} could not be downloaded ({shorten(str(cause), 200)}). Check the network and the free disk "
-        "space, or set MEMLOUPE_EMBEDDER and MEMLOUPE_RERANKER to folders that hold the models."
+        "space, or set MEMLOUPE_EMBEDDER, MEMLOUPE_RERANKER or MEMLOUPE_CITATION_MODEL to the model's folder."
     )

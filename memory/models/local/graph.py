@@ -1,4 +1,4 @@
-"""A BERT or XLM-R checkpoint as an ONNX graph, built without PyTorch.
+"""A BERT, RoBERTa or XLM-R checkpoint as an ONNX graph, built without PyTorch.
 
 The vocabulary, which is most of a multilingual model, is stored as int8 with a scale per row. An
 embedder's arithmetic is fp32, since its vectors are stored. A reranker's is int8, which is twice as fast.
@@ -23,11 +23,11 @@ _LARGEST_WEIGHT = 64  # With all eight bits, a sum of two products overflows on 
 
 
 def build_graph(weights: Path, architecture: Architecture, role: Role) -> ModelProto:
-    """An embedder's graph gives a vector per token; a reranker's gives a logit per pair."""
+    """An embedder's graph gives a vector per token; any other's gives logits for each pair."""
     with safe_open(weights, framework="numpy") as checkpoint:
         bert = _Bert(checkpoint, architecture, in_int8=role == "reranker")
         states = bert.encode(*_INPUTS)
-        output = bert.classify(states) if role == "reranker" else states
+        output = states if role == "embedder" else bert.classify(states)
     graph = bert.model.graph
     graph.input.extend(
         helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in _INPUTS

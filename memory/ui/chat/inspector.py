@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory.core.record import Status
 from memory.core.trace import Trace
-from memory.core.turn import Grounding, Intent, Turn
+from memory.core.turn import Checker, Grounding, Intent, Turn
 from memory.services.memories import listing_filters
 from memory.ui import glossary, markup, palette, words
 from memory.ui.chat import agreement, evidence, usage, written
@@ -18,6 +18,11 @@ _GROUNDINGS = {
     Grounding.SUPPORTED: palette.GOOD,
     Grounding.UNSUPPORTED: palette.BAD,
     Grounding.UNCITED: palette.UNSURE,
+}
+_CHECKERS = {
+    Checker.MODEL: "By model: the citation model judged whether the evidence implies the sentence.",
+    Checker.WORDS: "By words: only names, numbers, negation and wording were compared, so two swapped people "
+    "or amounts can pass. The citation model reads only English, and only once it has loaded (see Settings).",
 }
 
 _LATEST = 18
@@ -113,10 +118,13 @@ def _details(turn: Turn) -> None:
                 "row",
                 markup.badge(sentence.grounding, _GROUNDINGS[sentence.grounding]),
                 span("typed", sentence.text),
+                span("muted", f"by {sentence.checker}") if sentence.checker else None,
             )
             for sentence in turn.sentences
         )
-        sections.append(div("stack", div("heading", "Citation check"), checked))
+        ran = {sentence.checker for sentence in turn.sentences}
+        notes = (div("muted", note) for checker, note in _CHECKERS.items() if checker in ran)
+        sections.append(div("stack", div("heading", "Citation check"), checked, notes))
     if turn.usage:
         sections.append(usage.calls(turn))
     markup.show(div("stack", sections or div("muted", "Nothing was searched for.")))

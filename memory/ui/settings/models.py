@@ -17,10 +17,12 @@ _JOBS = {
     "embedder": "Finds memories by their meaning.",
     "reranker": "Reads the best candidates beside the question, and orders them.",
     "endpoint": "Writes answers and cards.",
+    "citation model": "Checks a chat model's citations in English. It loads at the first such reply.",
 }
 _WITHOUT = {
     "reranker": "None, so candidates keep their fused order.",
     "endpoint": "None, so answers quote memory and cards are extractive.",
+    "citation model": "None, so citations are checked by their words.",
 }
 _STATES = {ModelState.READY: palette.GOOD, ModelState.FAILED: palette.BAD}
 
@@ -44,7 +46,7 @@ def show(view: View) -> None:
 
 
 def _card(role: str, models: ModelService, finding: Finding | None) -> Markup:
-    status = next((status for status in models.status() if status.role == role), None)
+    status = next((status for status in models.status_of_all() if status.role == role), None)
     status = models.chat_status if role == "endpoint" else status
     name = status.name if status else None
     state = markup.badge(status.state, _STATES.get(status.state, palette.UNSURE)) if status else None
