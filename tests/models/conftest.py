@@ -17,7 +17,7 @@ from tests.endpoint import Endpoint
 @pytest.fixture(autouse=True)
 def _no_model_settings(monkeypatch: pytest.MonkeyPatch) -> None:
     for variable in list(os.environ):
-        if variable.startswith(("MEMLOUPE_", "OPENAI_")):
+        if variable.startswith(("MEMLOUPE_", "OPENAI_")) and variable != "MEMLOUPE_CITATION_MODEL":
             monkeypatch.delenv(variable)
 
 
