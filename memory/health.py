@@ -119,10 +119,15 @@ def _index_answers(workspace: Workspace) -> tuple[State, str]:
     return State.OK, "It is level with the store."
 
 
+def _part(status: ModelStatus) -> Part:
+    """Of the two models that a search uses."""
+    return "embedder" if status.role == "embedder" else "reranker"
+
+
 def _as_it_stands(status: ModelStatus) -> Finding:
     # Without its models a workspace still stores, and searches by keyword.
     state = State.WARNING if status.state in (ModelState.LOADING, ModelState.FAILED) else State.OK
-    return Finding(status.role, state, f"{status.name}: {status.detail}")
+    return Finding(_part(status), state, f"{status.name}: {status.detail}")
 
 
 def _store_is_sound(workspace: Workspace, *, vacuum: bool) -> tuple[State, str]:
@@ -173,8 +178,8 @@ def _tried(models: Models, status: ModelStatus) -> Finding:
         return State.OK, f"{status.name} gives scores."
 
     if not models.waits and status.state in (ModelState.IDLE, ModelState.LOADING):
-        return Finding(status.role, State.WARNING, f"{status.name} is not loaded yet.")
-    return _finding(status.role, works)
+        return Finding(_part(status), State.WARNING, f"{status.name} is not loaded yet.")
+    return _finding(_part(status), works)
 
 
 def _endpoint_answers(chat: ChatModel | None) -> tuple[State, str]:

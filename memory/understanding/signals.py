@@ -68,8 +68,9 @@ def _assess_sentence(text: str, said_at: datetime) -> Signals | None:
     sensitivity = sensitivity_of(core, may_be_news=kind not in (Kind.DECISION, Kind.PREFERENCE))
     to_remember = asks_to_remember(core)
     is_whole = len(words_of(core)) >= (3 if core.isascii() else 2)  # Korean needs a word less.
-    doubts = cues.HEDGE.found_in(core) + cues.VAGUE.found_in(core) + (not is_whole)
-    strengths = specific + (asserts or kind not in (Kind.FACT, Kind.NOTE))
+    hedges = cues.HEDGE.found_in(core)
+    doubts = hedges + cues.VAGUE.found_in(core) + (not is_whole)
+    strengths = specific + (not hedges and (asserts or kind not in (Kind.FACT, Kind.NOTE)))
     return Signals(
         kind=kind,
         tier=Tier.LONG if to_remember else _tier(core, kind, sensitivity, ahead=event_at is not None),
