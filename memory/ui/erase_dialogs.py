@@ -11,7 +11,7 @@ from memory.ui.session import Notice, View
 
 _MOST_LISTED = 50
 _ALSO = "merged wordings, earlier values, and other chunks of the same text"
-_REACH = "their history, the journal, traces, chat quotes, cards and the index. It cannot be undone."
+_REACH = "the history, the journal, traces, chat quotes, cards and the index. It cannot be undone."
 
 
 @dialogs.dialog("Erase for good", width="medium")
@@ -24,9 +24,10 @@ def memories(view: View, ids: Sequence[str]) -> None:
     if unlisted > 0:
         st.write(f"These go too: {_ALSO}.")
     elif listed and (others := view.services.memories.erased_with(ids, view.scope)):
-        heading = markup.title(f"And {words.memories(len(others))} more", _ALSO)
+        heading = markup.title("These go too", _ALSO)
         lines = div("preview stack", map(markup.memory_line, others[:_MOST_LISTED]))
         markup.show(div("stack erased-too", heading, lines))
+        many = words.memories(len(ids) + len(others))
     sure = unlisted <= 0 or st.checkbox(f"I mean all {len(ids):,}, and not only those listed")
     if st.button(f"Erase {many} for good", type="primary", disabled=not sure):
         _erase(view, lambda: view.services.memories.erase(tuple(ids), view.scope))

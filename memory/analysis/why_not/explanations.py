@@ -146,7 +146,7 @@ class Explanation:
             said = f"{quoted(newer[0].text)}, said{self._on(newer[0].occurred_at)}"
             yield f"{said}, was taken for a newer value of the same fact, and the newest leads."
         elif (candidate.support or 0) < standing.policy.answer_support:
-            if signals.subject_gap > _WIDE_GAP or signals.lacks_topic:
+            if max(signals.subject_gap, signals.contrast) > _WIDE_GAP or signals.lacks_topic:
                 yield "It does not name what the question is about, even by a synonym."
             elif signals.wrong_subject:
                 yield "It seems to be about someone or something that the question does not name."

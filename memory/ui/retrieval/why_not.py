@@ -150,7 +150,7 @@ def _next_steps(view: View, bench: Workbench, answer: WhyNot) -> None:
         if lead and lead.memory_id != answer.memory_id and answer.stage in _AMONG_THE_LIVE:
             st.button(
                 "Replace the wrong memory",
-                help="What the reply leads with leaves recall, and stays in this one's history.",
+                help="The memory that the reply quotes first leaves recall, and becomes this one's history.",
                 on_click=_replace,
                 args=(view, bench, lead.memory, answer.memory_id),
             )

@@ -16,8 +16,8 @@ def show(view: View) -> None:
         return
     with st.container(border=True, key="spared", gap="xsmall"):
         why = (
-            f"Background GC leaves {words.memories(len(spared))} over the size budget, because a passing "
-            "check needs each. Pin one, and GC makes room for it by trashing others."
+            f"Background GC leaves {words.memories(len(spared))} over the size budget, so that no passing "
+            "check breaks. Pin one, and GC makes room for it by trashing others."
         )
         markup.show(div("stack", markup.title("Spared for a check"), div("muted", why)))
         for needed in spared[:_SHOWN]:
