@@ -17,7 +17,7 @@ def answer(endpoint, engine, scope, set_gate):
     def take_turn(fact, reply):
         engine.remember(fact, scope=scope)
         endpoint.reply(reply)
-        return engine.ask(f"Is this right: {fact.rstrip('.')}?", scope=scope)
+        return engine.ask(f"{fact.rstrip('.')}?", scope=scope)
 
     return take_turn
 

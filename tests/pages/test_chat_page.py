@@ -37,8 +37,8 @@ def test_a_chat_models_answer_is_checked_and_its_failure_loses_nothing(endpoint,
     tab = visit("?workspace=own")
 
     assert "not been called yet" in tab.text(".chat-model")
-    for _ in ("the reading", "the reply"):
-        endpoint.fail(401, "Incorrect API key provided")
+    endpoint.fail_reading(401, "Incorrect API key provided")
+    endpoint.fail(401, "Incorrect API key provided")
     assert "OPENAI_API_KEY" in tab.say("My bicycle is a green Brompton")
     assert tab.figure("live") == "1"
     assert palette.BAD in tab.one(".chat-model .dot")["style"]
