@@ -39,6 +39,15 @@ def walk_the_demo(tab: Dashboard) -> None:
     tab.screenshot("why-not")
 
 
+def watch_another_tool(tab: Dashboard) -> None:
+    tab.open("retrieval?workspace=en")
+    tab.choose("Retriever", "Watched: purchasing-bot")
+    tab.open_tab("Why not?")
+    tab.press("Try “")
+    expect(tab.notice("The fix")).to_be_visible()
+    tab.screenshot("watching")
+
+
 def import_a_chat(tab: Dashboard) -> None:
     chat = gpt_chat(
         gpt_instructions("Works nights as a nurse.", "Answer in metric units."),
@@ -69,6 +78,7 @@ def main() -> None:
             )
             tab = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}), server)
             walk_the_demo(tab)
+            watch_another_tool(tab)
             import_a_chat(tab)
         finally:
             server.stop()

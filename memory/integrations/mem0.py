@@ -19,9 +19,13 @@ def watch(memory: Any, engine: Engine, *, name: str = "mem0", tenant: str = "def
 
 
 class WatchedMem0:
+    """Every other attribute is read from the memory, and set on it."""
+
+    _memory: Any
+    watcher: Watcher
+
     def __init__(self, memory: Any, watcher: Watcher) -> None:
-        self._memory = memory
-        self.watcher = watcher
+        vars(self).update(_memory=memory, watcher=watcher)
 
     def search(self, *args: Any, **kwargs: Any) -> Any:
         def read(found: Any) -> tuple[Call, Sequence[Record] | None]:
@@ -37,6 +41,9 @@ class WatchedMem0:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_memory"), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._memory, name, value)
 
     def __enter__(self) -> "WatchedMem0":
         self._memory.__enter__()

@@ -67,7 +67,11 @@ class EvaluationService(Service):
         name = admitted(name, what="name", limit=MAX_NAME_LENGTH)
         policy = policy or self._store.policy()
         run = as_run(
-            results, name=name, at=self._moment(), policy=policy, retriever=retriever and retriever.name
+            results,
+            name=name,
+            at=self._moment(),
+            policy=policy,
+            retriever=retriever.name if retriever else None,
         )
         with self._store.write() as tx:
             CheckRuns(tx.connection, scope).add(run)

@@ -14,13 +14,16 @@ _PAGES = {
     ),
     "Retrieval": (
         "See why one memory was found and another was not.",
-        ("Trace", "Evidence", "k", "Support", "Gate", "Tier", "Check", "Policy"),
+        ("Trace", "Evidence", "k", "Support", "Gate", "Tier", "Check", "Policy", "Watched"),
     ),
     "Quality": (
         "See how good the answers are, and keep them so.",
         ("Check", "Evidence", "Gate", "k", "Trace"),
     ),
-    "Activity": ("Watch your agents' calls as they arrive.", ("Trace", "Gate", "Store gate", "Tenant")),
+    "Activity": (
+        "Watch your agents' calls as they arrive.",
+        ("Trace", "Gate", "Store gate", "Tenant", "Watched"),
+    ),
     "Memories": (
         "Find, correct and tidy what is remembered.",
         ("Tier", "Pin", "Stance", "Superseded", "Card"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from memory.core.clock import Clock
 from memory.core.errors import MemloupeError
@@ -15,6 +16,8 @@ from memory.watching.conventions import Answered, Searched, agent_of, read_span,
 from memory.watching.masking import masked_search
 from memory.watching.otlp import Span
 from memory.watching.recorder import checked_answer, log_searches
+
+_MOST_JOINED = 20  # The searches of a trace that a later span is compared with.
 
 # Given a span's user and agent, the scope that it goes in. It raises if the sender may not use them.
 Admit = Callable[[str | None, str | None], Scope]
@@ -65,7 +68,8 @@ class _Batch:
             self.received.taken += 1
             known = self._stored(span.trace, scope) if known is None else known
             # A later span that names no user joins the searches of any user whom its sender may name.
-            earlier = (search for search in known.values() if search.ended_ns <= span.end_ns)
+            latest = list(islice(reversed(known.values()), _MOST_JOINED))[::-1]
+            earlier = (search for search in latest if search.ended_ns <= span.end_ns)
             own = [s for s in earlier if user in (None, s.scope.user) and self._may(s)]
             if search := self._joined(read, own) or self._begun(read, span, scope, known):
                 is_stored = search.id in known and search.id not in self.new

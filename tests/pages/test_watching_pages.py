@@ -13,7 +13,7 @@ def test_the_demo_has_a_watched_retriever_whose_misses_are_explained(visit):
     tab.follow("Trace", '[class*="st-key-event-"]:-soup-contains("purchasing-bot")')
 
     assert "Second opinion" in tab.notices
-    assert len(tab.all(".flow.watched .lane")) == 3
+    assert len(tab.all("bidi_component .flow.watched .lane")) == 3
     tab.open_tab("Why not?")
     tab.press("Try “arrives on Thursday”")
     assert "The filter topic='orders' leaves it out" in tab.text(".cause")

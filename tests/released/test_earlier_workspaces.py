@@ -9,6 +9,7 @@ import pytest
 
 from memory import ManualClock
 from memory.analysis.quality.checks import run_check
+from memory.services import Services
 from memory.store.settings.checks import Checks
 from memory.workspace import Workspace
 from tests.released.writing import HERE, JUN, MINA, NOW, described
@@ -52,6 +53,9 @@ def test_its_memories_policy_and_conversations_read_the_same(workspace, engine, 
         asked = tx.turns(MINA).get(tx.turns(MINA).latest("default", 1)[0].id)
         assert tx.policy.k == 4
         assert [refusal.text for refusal in tx.journal(MINA).refusals(10)] == ["ok"]
+    (summary,) = Services(workspace).users.ranked(MINA, asked.at, all_users=False)
+    assert summary.questions >= 1
+    assert summary.milliseconds >= asked.retrieval_ms > 0
     assert asked.message == "Where do I live?"
     assert asked.trace.evidence[0].text == "I moved to Porto last week"
 

@@ -30,6 +30,8 @@ ROUTES = {
     "GET /plans/{plan_id}": "get_plan",
     "POST /plans/{plan_id}/apply": "apply",
     "POST /receipts/{receipt_id}/undo": "undo",
+    "GET /users": "list_users",
+    "GET /traces": "list_traces",
     "GET /stats": "stats",
     "GET /health": "health",
 }

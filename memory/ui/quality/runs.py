@@ -71,15 +71,16 @@ def show(view: View) -> None:
 
 
 def _run(run: CheckRun) -> Markup:
-    about = f"against {run.retriever}" if run.retriever else _changed(Policy(), run) or "default policy"
-    about += ", with a model out" if run.degraded else ""
+    about = "" if run.retriever else _changed(Policy(), run) or "default policy"
+    about += " (a model was out)" if run.degraded else ""
     figures = (f"{run.passed} of {len(run.outcomes)}", *run.figures().values())
     title = div("one-line", _label(run), " ", tag("span", "muted", about, title=about))
     return div("check-run", title, (span("", figure) for figure in figures))
 
 
 def _label(run: CheckRun) -> str:
-    return f"{run.name}, {words.day_and_time(run.at)}"
+    against = f" against {run.retriever}" if run.retriever else ""
+    return f"{run.name}{against}, {words.day_and_time(run.at)}"
 
 
 def _changed(since: Policy, run: CheckRun) -> str:

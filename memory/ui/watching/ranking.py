@@ -33,7 +33,8 @@ def show(view: View, search: WatchedSearch) -> None:
         with st.spinner("Ranking them our way…"):
             key = "opinion", search.id, search.reranked
             opinion = bench_of(view).cached(view, key, lambda: view.services.watching.second_opinion(search))
-        markup.show(div("stack", _verdict(opinion, len(rows)), _flow(search, rows, opinion)))
+        markup.show(_verdict(opinion, len(rows)))
+        markup.linked(_flow(search, rows, opinion), key="watched-flow")  # `show` would drop the SVG.
     elif search.came_back_empty:
         markup.show(div("empty", div("heading", "It returned nothing"), "Ask why under Why not?"))
     elif not search.error:
@@ -88,7 +89,7 @@ def _flow(search: WatchedSearch, rows: Sequence[Record], opinion: Opinion | None
         )
         ours = places.get(record.id)
         text = highlighting.snippet(record.text, query) if record.text else "Its text was not sent."
-        note = record.id if record.id in kept else f"{record.id} · dropped by their reranker"
+        note = f"id {record.id}" + ("" if record.id in kept else " · dropped by their reranker")
         return div(
             f"lane {'kept' if record.id in kept else 'lost'}",
             svg.canvas(len(rows), svg.curve([*points, (1, row)], len(rows)), nodes),
