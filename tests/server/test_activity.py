@@ -58,7 +58,7 @@ def test_the_tallies_cover_their_window_and_name_other_users(workspace, scope, c
 
 def test_the_mark_moves_with_whatever_changes_the_page(engine, workspace, scope):
     def mark():
-        with workspace.store.read() as tx:
+        with workspace.store.read_logs() as tx:
             return Activity(tx.connection, scope).mark()
 
     memory_id = engine.remember("I live in Porto.", scope=scope).memory_id
