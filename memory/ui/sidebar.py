@@ -64,11 +64,15 @@ def _choose_place() -> Place:
     if named not in places:
         raise InvalidInputError(f"The address names a workspace {named!r}. Use one of: {', '.join(places)}.")
 
-    def switch() -> None:
-        st.query_params.from_dict({"workspace": st.session_state["place"]})
+    # A new box for each value, since a timer may still send the old value, and that is not a choice.
+    key = f"place-{named}"
 
-    st.session_state["place"] = named
-    return st.selectbox("Workspace", places, format_func=_PLACES.__getitem__, key="place", on_change=switch)
+    def switch() -> None:
+        if st.session_state[key] != named:
+            st.query_params.from_dict({"workspace": st.session_state[key]})
+
+    st.session_state[key] = named
+    return st.selectbox("Workspace", places, format_func=_PLACES.__getitem__, key=key, on_change=switch)
 
 
 def _choose_scope(services: Services, place: Place) -> Scope:
@@ -93,19 +97,22 @@ def _choose_name(
     names = list(dict.fromkeys(known))
     default = names[0] if usual and names and usual not in names else usual
     current = st.query_params.get(field) or default
+    key = f"{field}-{current}"
 
     def switch() -> None:
+        if st.session_state[key] == current:
+            return
         for stale in (field, *resets):
             st.query_params.pop(stale, None)
-        if typed := (st.session_state[field] or "").strip():
+        if typed := (st.session_state[key] or "").strip():
             st.query_params[field] = typed
 
-    st.session_state[field] = current
+    st.session_state[key] = current
     st.selectbox(
         field.capitalize(),
         list(dict.fromkeys(filter(None, (*names, current)))),
         index=0 if usual else None,
-        key=field,
+        key=key,
         on_change=switch,
         accept_new_options=True,
         placeholder="None (type to add one)",
