@@ -4,8 +4,16 @@ import streamlit as st
 
 from memory.ui import markup, notices, session, words
 from memory.ui.memories import address, bulk_actions, detail, filters, header, table
+from memory.ui.people import directory
 
 view = session.view()
+with st.container(key="memory-tabs"):
+    _, people = st.tabs(address.TABS, key=address.TAB, bind="query-params")
+if people.open:
+    with people:
+        directory.show(view)
+    st.stop()
+
 query = address.read(address.params(), words.viewer_zone())
 shown = view.services.browsing.listing(query, view.scope, view.now, page_size=table.PAGE)
 

@@ -13,6 +13,7 @@ from memory.analysis.quality.judge import can_be_judged
 from memory.analysis.quality.tuning import FEWEST_CHECKS, Suggestion
 from memory.analysis.replay import Cause, policy_of, request_of, was_searched
 from memory.analysis.review.queue import Inbox
+from memory.analysis.value_history import MOST_VALUES, Value, ValueHistory
 from memory.analysis.why_not.lookup import Sought
 from memory.analysis.why_not.lost_stage import candidate_in
 from memory.analysis.why_not.result import Fix, Stage, WhyNot, as_document
@@ -46,6 +47,7 @@ from memory.store.logs.trace_search import LoggedRecall, LogSearch
 from memory.store.logs.turns import Conversation
 from memory.store.logs.users import BadTurn, UserSummary
 from memory.store.memories.browsing import Bound, Criteria, Order, Trait
+from memory.store.memories.names import Name
 from memory.store.memories.provenance import Revision, Use
 from memory.store.memories.sizes import SizeSample
 from memory.store.settings.api_keys import ApiKey
@@ -70,6 +72,7 @@ __all__ = [
     "MOST_JUDGED",
     "MOST_MAPPED",
     "MOST_MESSAGES",
+    "MOST_VALUES",
     "OVERRULINGS",
     "PRESETS",
     "RUNS_KEPT",
@@ -105,6 +108,7 @@ __all__ = [
     "MappingError",
     "ModelState",
     "ModelStatus",
+    "Name",
     "NearMiss",
     "Opinion",
     "Order",
@@ -133,6 +137,8 @@ __all__ = [
     "Upload",
     "Use",
     "UserSummary",
+    "Value",
+    "ValueHistory",
     "WatchedStage",
     "WatchedWhyNot",
     "WhyNot",

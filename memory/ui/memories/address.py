@@ -17,6 +17,7 @@ from memory.services.values import Bound, Criteria, Order, Trait
 LONGEST_SEARCH = 500
 ALL = "all"
 TALL = "tall"
+TAB, TABS = "show", ("All memories", "People and things")
 
 T = TypeVar("T")
 Params = Mapping[str, Sequence[str]]

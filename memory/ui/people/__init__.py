@@ -1,0 +1,1 @@
+"""The People and things tab of the Memories page."""
