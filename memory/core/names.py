@@ -1,6 +1,6 @@
 """The people and things that a memory names, and the names that a person has merged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -27,6 +27,7 @@ class Naming(NamedTuple):
 class Mention(NamedTuple):
     spelling: str
     sure: bool  # False for a word that may be capitalised only because it opens a sentence.
+    unless: str | None = None  # If this key is a name, it is not: "Thank Lily" is no name where Lily is one.
 
 
 def name_key(name: str) -> str:
@@ -37,12 +38,20 @@ def names_in(memory: MemoryRecord) -> dict[str, Mention]:
     """By key."""
     speakers, texts = Naming.of(memory)
     found = [Mention(speaker, True) for speaker in speakers if speaker]
-    found += [Mention(*name) for text in texts for name in possible_names(text)]
+    found += [mention for text in texts for mention in _mentions(text)]
     names: dict[str, Mention] = {}
-    for mention in sorted(found, key=lambda mention: not mention.sure):
+    for mention in sorted(found, key=lambda mention: (not mention.sure, bool(mention.unless))):
         if mention.spelling.strip() and len(mention.spelling) <= LONGEST_NAME:
             names.setdefault(name_key(mention.spelling), mention)
     return names
+
+
+def _mentions(text: str) -> Iterator[Mention]:
+    for name, sure, opens in possible_names(text):
+        if rest := opens and name.partition(" ")[2]:
+            yield from (Mention(name, sure, unless=name_key(rest)), Mention(rest, False))
+        else:
+            yield Mention(name, sure)
 
 
 class NameMerge(NamedTuple):

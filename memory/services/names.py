@@ -25,6 +25,7 @@ class Directory:
 @dataclass(frozen=True, slots=True)
 class Profile:
     name: Name
+    keys: set[str]  # Its own, and those of the names that are merged into it.
     merges: list[NameMerge]
     companions: list[Name]
     history: ValueHistory
@@ -53,6 +54,7 @@ class NameService(Service):
                 return None
             return Profile(
                 found,
+                names.aliases.keys_of(found.key),
                 names.aliases.merges_of(found.key),
                 names.companions(found.key, _MOST_COMPANIONS),
                 value_history(found.key, names, tx.memories(scope, at)),

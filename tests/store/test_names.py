@@ -78,6 +78,15 @@ def test_names_come_from_words_speakers_and_wordings_and_follow_an_edit(workspac
     assert known(services) == {"Lily": 4, "Vancouver": 2}
 
 
+def test_a_sentences_first_word_is_not_taken_for_a_part_of_a_known_name(workspace, services):
+    put(workspace.store, record("Thank Omar for the lift. Don't be late."), record("Dana Whitfield paid."))
+    put(workspace.store, record("I saw Omar and Whitfield.", scope=replace(MINA, user="other")))
+    assert known(services) == {"Dana Whitfield": 1, "Thank Omar": 1}
+
+    put(workspace.store, record("I rang Omar."))
+    assert known(services) == {"Omar": 2, "Dana Whitfield": 1}
+
+
 def test_only_the_scopes_live_and_replaced_memories_count(workspace, services):
     omar = replace(MINA, user="omar")
     put(
@@ -128,6 +137,15 @@ def test_a_merge_covers_later_memories_and_is_undone_from_the_journal(workspace,
     (entry,) = services.plans.journal(MINA, jobs=["merge"], limit=5)
     services.plans.undo(entry.id, MINA)
     assert known(services) == {"Lil": 2, "Lily": 2, "Ghent": 1}
+
+
+def test_a_merge_takes_no_room_in_a_briefings_background(workspace, services):
+    put(workspace.store, record("I rang Lil, or Lily.", expires_at=None))
+    merge(services, "Lil", "Lily")
+
+    briefing = services.hooks.before_llm_call("Order me the satay", scope=MINA)
+
+    assert texts(briefing.background) == ["I rang Lil, or Lily."]
 
 
 def test_a_merge_survives_export_and_import(workspace, services, tmp_path):

@@ -33,25 +33,28 @@ _IDENTIFIER = rule(r"""
 def entities(text: str) -> list[str]:
     """In order and without repeats. Being capitalised at the start of a sentence is not enough."""
     found = possible_names(text)
-    confirmed = {name for name, is_sure in found if is_sure}
+    confirmed = {name for name, is_sure, _ in found if is_sure}
     first_spellings: dict[str, str] = {}
-    for name, _ in found:
+    for name, *_ in found:
         if name in confirmed:
             first_spellings.setdefault(name.casefold(), name)
     return list(first_spellings.values())
 
 
-def possible_names(text: str) -> list[tuple[str, bool]]:
-    """Each with whether anything but its place in the sentence speaks for it."""
+def possible_names(text: str) -> list[tuple[str, bool, bool]]:
+    """Each with whether anything but its place speaks for it, and whether it opens a sentence."""
     found = (candidate for sentence in sentences(text) for candidate in _candidates(sentence))
-    return [(name, is_sure) for name, is_sure in found if len(name) > 1]  # A lone capital is a unit: 13 °C.
+    return [candidate for candidate in found if len(candidate[0]) > 1]  # A lone capital is a unit: 13 °C.
 
 
-def _candidates(sentence: str) -> Iterator[tuple[str, bool]]:
+def _candidates(sentence: str) -> Iterator[tuple[str, bool, bool]]:
     in_korean = not sentence.isascii() and language_of(sentence) == "ko"
     for token in _TOKEN.finditer(sentence):
+        if token["clitic"] in ("'t", "’t"):  # The Don of "Don't" is nobody.
+            continue
         name = token["code"] or token["word"] or token["person"]
         is_marked = not token["word"] or _IDENTIFIER.match(name) or (in_korean and name[0].isalpha())
         if (is_marked or name[0].isupper()) and not _IS_COMMON.fullmatch(name):
             lead = sentence[max(token.start() - 4, 0) : token.start()].rstrip(" \"'“‘([*-•#>")
-            yield name, bool(is_marked or token["clitic"] or " " in name or (lead and lead[-1] not in ".!?:"))
+            opens = not is_marked and (not lead or lead[-1] in ".!?:")
+            yield name, bool(not opens or token["clitic"] or " " in name), opens

@@ -183,6 +183,7 @@ labels = Table(
     Column("field", Text, primary_key=True),
     Column("value", Text, primary_key=True),
     Column("spelling", Text),  # Of a name, whose value is in lower case.
+    Column("unless", Text),  # Of a name that opens a sentence: the rest of it, which may be the real name.
     Index("labels_by_value", "field", "value", "memory_id"),
 )
 

@@ -13,7 +13,7 @@ from memory.core.record import Choice, Status, Tier
 from memory.core.trace import Filters
 from memory.store.database.schema import labels, memories
 from memory.store.memories import conditions as where
-from memory.store.memories.conditions import Condition, LabelField
+from memory.store.memories.conditions import Condition
 from memory.store.memories.queries import CURRENT, MemoryQueries
 
 _TERM = re.compile(r'(?P<not>-?)(?:"(?P<phrase>[^"]+)"|(?P<word>\S+))')
@@ -136,16 +136,12 @@ def _contains(words: str) -> Condition:
     return or_(memories.c.id == words, *found)
 
 
-def _has(name: LabelField) -> Condition:
-    return exists().where(labels.c.memory_id == memories.c.id, labels.c.field == name)
-
-
 _card = memories.alias("card")
 _TIER_RANK = case({tier.value: tier.rank for tier in Tier}, value=memories.c.tier)
 _TRAITS: dict[Trait, Condition] = {
     Trait.PINNED: memories.c.expires_at.is_(None),
     Trait.CITED: memories.c.references > 0,
-    Trait.TAGGED: _has("tags"),
+    Trait.TAGGED: where.has_label("tags"),
     Trait.IMPORTED: func.coalesce(memories.c.source_record, "") != "",
     Trait.IN_A_TASK: memories.c.task.is_not(None),
     Trait.SUMMARISED: exists().where(
@@ -156,7 +152,7 @@ _TRAITS: dict[Trait, Condition] = {
     ),
     Trait.DONE: memories.c.done == true(),
     Trait.QUEUED: memories.c.queued_at.is_not(None),
-    Trait.UPDATING: _has("conflicts_with"),
+    Trait.UPDATING: where.has_label("conflicts_with"),
     Trait.KOREAN: memories.c.text.regexp_match("[가-힣]"),
 }
 

@@ -83,6 +83,10 @@ def labelled(field: LabelField, values: Collection[str]) -> Condition:
     )
 
 
+def has_label(field: LabelField) -> Condition:
+    return exists().where(labels.c.memory_id == memories.c.id, labels.c.field == field)
+
+
 def matches(filters: Filters, at: Moment) -> Condition:
     allowed = {"kind": filters.kinds, "tier": filters.tiers, "factuality": filters.factualities}
     conditions: list[Condition] = [memories.c[name].in_(values) for name, values in allowed.items() if values]

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Subquery, Text, and_, case, cast, func, or_, select, true
+from sqlalchemy import ColumnElement, Subquery, Text, and_, case, cast, exists, func, or_, select, true
 
 from memory.core.names import Aliases, NameMerge, name_key
 from memory.core.record import Kind, MemoryRecord, Status
@@ -18,7 +18,6 @@ from memory.store.memories.rows import in_batches
 _LABELLED = memories.join(labels)
 # An expression, so that SQLite starts from the user's memories and not from every tenant's names.
 _ANY_NAME = labels.c.field.concat("").in_(NAME_FIELDS)
-_SURE = case((labels.c.field == SURE_NAME, 1), else_=0)
 # A card quotes many memories, so two names on it need have nothing to do with each other.
 _NOT_A_CARD = memories.c.kind != Kind.SUMMARY
 _COMPANIONS_TRIED = 100
@@ -49,19 +48,17 @@ class Names(MemoryQueries):
         live = self._few(_is_a_merge(), where.has_status(Status.LIVE, self._at))
         return Aliases.of(NameMerge(memory.id, *memory.merged_names) for memory in live)
 
-    def listed(self, search: str, *, limit: int, offset: int = 0) -> tuple[list[Name], int]:
+    def listed(self, search: str, *, limit: int) -> tuple[list[Name], int]:
         """The most named first, and how many there are. A search also finds unconfirmed names."""
         if wanted := name_key(search):
             qualifies: Condition = labels.c.value.contains(wanted, autoescape=True)
         else:
-            qualifies = or_(labels.c.field == SURE_NAME, labels.c.value.in_(self.aliases.main_keys))
+            qualifies = or_(self._is_sure(), labels.c.value.in_(self.aliases.main_keys))
         rows = self._mentions(where.covered(self._scope), _ANY_NAME, marked=qualifies)
         count = func.count(rows.c.id.distinct())
         query = select(rows.c.key, count, func.max(rows.c.occurred_at), func.count().over())
         query = query.group_by(rows.c.key).having(func.max(rows.c.marked) == 1)
-        found = self._connection.execute(
-            query.order_by(count.desc(), rows.c.key).limit(limit).offset(offset)
-        ).all()
+        found = self._connection.execute(query.order_by(count.desc(), rows.c.key).limit(limit)).all()
         spelt = self._spellings([key for key, *_ in found])
         names = [Name(key, spelt[key][0], count, last) for key, count, last, _ in found]
         return names, found[0][-1] if found else 0
@@ -134,7 +131,7 @@ class Names(MemoryQueries):
 
     def _spellings(self, keys: Collection[str]) -> dict[str, tuple[str, bool]]:
         """How each is most often written, and whether it is known to be a name."""
-        sure = func.max(_SURE)
+        sure = func.max(case((self._is_sure(), 1), else_=0))
         query = select(labels.c.value, labels.c.spelling, sure).select_from(_LABELLED)
         query = query.where(self._among(keys), self._known()).group_by(labels.c.value, labels.c.spelling)
         best_last = self._connection.execute(query.order_by(sure, func.count(), labels.c.spelling))
@@ -163,6 +160,18 @@ class Names(MemoryQueries):
             own.c.field.in_(NAME_FIELDS), own.c.value.in_(self.aliases.keys_of(name))
         )
         return and_(memories.c.id.in_(its), where.covered_among_few(self._scope))
+
+    def _is_sure(self) -> Condition:
+        rest, its_memory = labels.alias(), memories.alias()
+        rest_is_a_name = exists().where(
+            rest.c.field == SURE_NAME,
+            rest.c.value == labels.c.unless,
+            its_memory.c.id == rest.c.memory_id,
+            its_memory.c.tenant.concat("") == self._scope.tenant,
+            its_memory.c.user.concat("") == self._scope.user,
+            its_memory.c.state != Status.TRASHED.value,
+        )
+        return and_(labels.c.field == SURE_NAME, or_(labels.c.unless.is_(None), ~rest_is_a_name))
 
     def _known(self) -> Condition:
         return where.status_at(self._at).in_([Status.LIVE.value, Status.SUPERSEDED.value])

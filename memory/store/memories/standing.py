@@ -31,5 +31,7 @@ class Standing(MemoryQueries):
     def _ids(self, which: Condition, filters: Filters, limit: int) -> list[str]:
         recallable = where.recallable(self._scope, filters, self._at)
         query = select(memories.c.id).where(which, where.STATED, ~memories.c.done, recallable)
+        # A merge of names is pinned, but must not take the place of something that matters.
+        query = query.where(~where.has_label("merged_names"))
         order = memories.c.importance.desc(), memories.c.id.desc()
         return list(self._connection.scalars(query.order_by(*order).limit(limit)))

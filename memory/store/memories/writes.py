@@ -186,9 +186,10 @@ class Changes:
                 "field": SURE_NAME if sure else OPENER,
                 "value": key,
                 "spelling": spelling,
+                "unless": unless,
             }
             for memory in renamed
-            for key, (spelling, sure) in names_in(memory).items()
+            for key, (spelling, sure, unless) in names_in(memory).items()
         )
         self._insert(labels, rows)
 

@@ -13,8 +13,8 @@ from memory.ui.session import View
 
 _MOST_LISTED = 200
 _HOW_FOUND = (
-    "Names are found by their capitals, among speakers, and in a chat model's wordings. A word that only "
-    "ever opens a sentence is not listed, but a search finds it."
+    "Names are found by their capitals, among speakers, and in a chat model's wordings, so a few are not "
+    "names. A word that only ever opens a sentence is not listed, but a search finds it."
 )
 
 

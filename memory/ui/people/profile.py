@@ -30,7 +30,7 @@ def show(view: View, name: str) -> None:
         _merges(view, found)
         _companions(found)
         timeline.changes(view, found.history)
-        timeline.memories(view, found.name)
+        timeline.memories(view, found.name, found.keys)
 
 
 def _merges(view: View, found: Profile) -> None:

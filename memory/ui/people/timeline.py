@@ -1,12 +1,13 @@
 """A name's memories on a line of time, and the period for which each changed value held."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import groupby
 
 import streamlit as st
 from markupsafe import Markup
 
+from memory.core.names import name_key
 from memory.core.record import MemoryRecord, Stance, Status
 from memory.services.values import MOST_VALUES, Name, Value, ValueHistory
 from memory.ui import markup, palette, tables, words
@@ -30,13 +31,16 @@ def changes(view: View, history: ValueHistory) -> None:
     _opening(div("stack", markup.title("What changed", note), facts), shown, key="value-history")
 
 
-def memories(view: View, name: Name) -> None:
+def memories(view: View, name: Name, keys: Collection[str]) -> None:
     markup.show(markup.title("Memories", "the latest first"))
     start = tables.page_start(name.memories, key=f"timeline-{hash(name.key)}", size=_PAGE)
     shown = view.services.names.memories(name, view.scope, view.now, limit=_PAGE, offset=start)
     days = groupby(enumerate(shown, start=1), key=lambda entry: words.said_on(entry[1].occurred_at))
     rows = (
-        (span("muted", day), div("stack that-day", (_memory(memory, number) for number, memory in entries)))
+        (
+            span("muted", day),
+            div("stack that-day", (_memory(memory, keys, number) for number, memory in entries)),
+        )
         for day, entries in days
     )
     _opening(div("line-of-time", *rows), shown, key="name-timeline")
@@ -51,14 +55,15 @@ def _opening(html: Markup, shown: Sequence[MemoryRecord], *, key: str) -> None:
     markup.linked(html, key=key, on_cite=open_memory)
 
 
-def _memory(memory: MemoryRecord, number: int) -> Markup:
+def _memory(memory: MemoryRecord, keys: Collection[str], number: int) -> Markup:
+    """Of a card, only the lines that have the name."""
+    lines = [line for line in memory.text.split("\n") if any(key in name_key(line) for key in keys)]
+    text = "\n".join(lines) if memory.card else memory.text
     speaker = span("heading", f"{memory.source.speaker}: ") if memory.source.speaker else None
     marks = [markup.badge(memory.status, palette.EXPIRED)] * (memory.status is not Status.LIVE)
     marks += [markup.stance_badge(memory.stance)] * (memory.stance is not Stance.STATED)
     marks += [markup.badge("card", palette.ACCENT)] * bool(memory.card)
-    return tag(
-        "button", "linked-memory row", div("typed", speaker, memory.text), marks, data_cites=str(number)
-    )
+    return tag("button", "linked-memory row", div("typed", speaker, text), marks, data_cites=str(number))
 
 
 def _value(value: Value, fact: Sequence[Value], now: datetime, number: int) -> Markup:

@@ -31,6 +31,7 @@ def upgrade() -> None:
     )
     op.add_column("refusals", sa.Column("draft", sa.JSON(none_as_null=True)))
     op.add_column("labels", sa.Column("spelling", sa.Text))
+    op.add_column("labels", sa.Column("unless", sa.Text))
     op.add_column("vectors", sa.Column("key_vectors", sa.LargeBinary))
     pending = sa.text("key_vectors IS NULL")
     op.create_index("keys_pending", "vectors", ["memory_id"], sqlite_where=pending, postgresql_where=pending)
