@@ -95,7 +95,7 @@ def _call(
     **options: Any,
 ) -> Call:
     threshold = _USUAL_THRESHOLD if threshold is None else threshold
-    return Call(query=query, k=top_k, filters=filters or {}, threshold=threshold, options=options)
+    return Call(query=query, k=top_k, filters=dict(filters or {}), threshold=threshold, options=options)
 
 
 def _records(found: Any) -> list[Record]:

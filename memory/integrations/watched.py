@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import logging
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,8 @@ from memory.engine import Engine
 from memory.services.values import WatchedWhyNot
 
 log = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 3.0
 
 _TEXT_FIELDS = ("text", "content", "page_content", "memory", "document", "data")
 
@@ -35,6 +38,7 @@ class Watcher:
         self.retriever = retriever
         self._service = engine.watching
         self._tenant = checked_name("tenant", tenant)
+        self._overdue: threading.Thread | None = None
 
     def called(self, search: Callable[..., Any], read: Read, *args: Any, **kwargs: Any) -> Any:
         """Whatever `search` returns or raises. If it is a coroutine function, so is the result."""
@@ -64,13 +68,28 @@ class Watcher:
         return self._service.why_not(self.retriever, call, words=words, record_id=record_id)
 
     def _log(self, read: Read, result: Any, start: float, error: str | None) -> None:
-        milliseconds = (time.perf_counter() - start) * 1000
+        """The caller waits for the write, but not for a database that stays locked."""
+        milliseconds, name = (time.perf_counter() - start) * 1000, self.retriever.name
+        if self._overdue and self._overdue.is_alive():
+            log.warning("A search of %s was not logged, since Memloupe's database is busy.", name)
+            return
+
+        def write(call: Call, records: Sequence[Record] | None) -> None:
+            with self._harmless():
+                scope = Scope(tenant=self._tenant, user=self.retriever.user_in(call.filters) or "default")
+                self._service.log(name, call, records, scope, milliseconds=milliseconds, error=error)
+
+        with self._harmless():
+            writer = threading.Thread(target=write, args=read(result), name="memloupe-watch")
+            writer.start()
+            writer.join(PATIENCE_SECONDS)
+            if writer.is_alive():
+                self._overdue = writer
+
+    @contextmanager
+    def _harmless(self) -> Iterator[None]:
         try:
-            call, records = read(result)
-            scope = Scope(tenant=self._tenant, user=self.retriever.user_in(call.filters) or "default")
-            self._service.log(
-                self.retriever.name, call, records, scope, milliseconds=milliseconds, error=error
-            )
+            yield
         except Exception:  # No fault of Memloupe's may fail the program that it watches.
             log.exception("A search of %s was not logged.", self.retriever.name)
 

@@ -30,7 +30,7 @@ def log_searches(
 
 
 def checked_answer(answer: str, searches: Sequence[WatchedSearch], models: Models) -> tuple[Claim, ...]:
-    """By the rule that checks a citation. Their answer cites nothing, so any of the records may back it."""
+    """By words, so that no model slows an exporter. Any of the records may back a sentence."""
     evidence = [item for search in searches for item in as_trace(search).evidence if item.text]
     said = [sentence for sentence in sentences(masked_text(answer)) if not sentence.endswith("?")]
     if not evidence and not all(search.came_back_empty for search in searches):

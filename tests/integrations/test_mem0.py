@@ -1,6 +1,5 @@
 import asyncio
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 
@@ -127,11 +126,14 @@ def test_their_error_is_theirs_and_ours_fails_nothing(watched, mem0, engine, ser
 
 
 def test_an_async_memory_is_awaited_and_can_be_asked_inside_a_loop(mem0, engine, services):
-    async def search(query, **arguments):
-        return mem0.search(query, **arguments)
+    from mem0 import AsyncMemory  # Only now is its telemetry off.
+
+    # On the same store, which Qdrant's local mode lets no second client open.
+    twin = object.__new__(AsyncMemory)
+    vars(twin).update(vars(mem0))
 
     async def app():
-        watched = watch(SimpleNamespace(search=search, vector_store=mem0.vector_store), engine)
+        watched = watch(twin, engine)
         return await watched.search(ALLERGY, filters=ALICE), watched.why_not(
             ALLERGY, words="van", filters=ALICE
         )

@@ -1,5 +1,6 @@
 import asyncio
 import sys
+import threading
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -82,6 +83,19 @@ def test_a_function_keeps_its_own_arguments_and_its_very_result(engine):
     assert (logged.call.options, logged.altered) == ({"password": "[secret]"}, True)
     assert [record.text for record in logged.records] == ["The key is [secret]", "Room 4471"]
     assert engine.watching.latest("lazy", Scope(), limit=5)[0].records is None
+
+
+def test_a_locked_database_does_not_hold_their_program_up(engine, workspace, monkeypatch, caplog):
+    monkeypatch.setattr("memory.integrations.watched.PATIENCE_SECONDS", 0)
+    watched = function.watch(notes, engine)
+
+    with workspace.store.write():
+        assert watched("first") == watched("second") == ROWS[:3]
+    for thread in (thread for thread in threading.enumerate() if thread.name == "memloupe-watch"):
+        thread.join()
+
+    assert [search.call.query for search in engine.watching.latest("notes", Scope(), limit=5)] == ["first"]
+    assert "database is busy" in caplog.text
 
 
 def test_the_policys_masks_and_hashing_apply(engine, set_policy):

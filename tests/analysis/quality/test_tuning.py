@@ -75,7 +75,9 @@ def test_a_harmful_weight_is_found_and_the_gain_is_measured_on_other_checks(
     assert "within noise" in within_noise.summary
 
 
-def test_it_needs_enough_checks_and_can_be_stopped(evaluation, checks):
+def test_it_needs_enough_checks_and_can_be_stopped(evaluation, scope):
+    checks = [Check(question=f"Where is the {thing}?", scope=scope, must_decline=True) for thing in THINGS]
+
     def stop(done):
         if done > 0.01:
             raise MemloupeError("Stopped")
