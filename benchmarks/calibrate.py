@@ -22,7 +22,7 @@ from benchmarks.harness import SETUPS, Bench, Question, Result, open_bench, samp
 from memory import Scope
 from memory.core.text import language_of
 from memory.core.trace import Signals
-from memory.retrieval.calibration import ChangeSignals, Weights, log_odds
+from memory.retrieval.calibration import ChangeSignals, Weights, log_odds, value_of
 from memory.retrieval.currency import Currency
 from memory.retrieval.passage import Finalist
 
@@ -59,6 +59,7 @@ _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
 _CLOSEST = 3  # Of the look-alikes for each question.
+_HARD_CASE, _HARD_PAIR, _REAL_PAIR = 3, 5, 2  # How often each counts, beside the many easy look-alikes.
 _RIDGE = 0.3
 _NEWTON_STEPS = 30
 
@@ -90,15 +91,13 @@ def collect_everyday(bench: Bench, found: Examples, *, english_only: bool) -> No
         if is_wanted(case["said"]):
             scope = Scope(user=uuid4().hex)
             answers = frozenset({bench.engine.remember(case["said"], scope=scope).memory_id})
-            found.results += map(
-                bench.recall,
-                (Question(case["answerable"], scope, answers), Question(case["near_miss"], scope)),
-            )
+            asked = Question(case["answerable"], scope, answers), Question(case["near_miss"], scope)
+            found.results += [*map(bench.recall, asked)] * _HARD_CASE
     for pair in filter(lambda pair: is_wanted(pair.question), changes.read("calibration")):
         scope = Scope(user=uuid4().hex)
         for statement in (pair.earlier, pair.later):  # Not in chat, which would link some of them first.
             bench.engine.remember(statement, scope=scope)
-        with _labelling_pairs(found, lambda *_, pair=pair: pair.changed):
+        with _labelling_pairs(found, lambda *_, pair=pair: pair.changed, _HARD_PAIR):
             bench.recall(Question(pair.question, scope))
 
 
@@ -110,7 +109,7 @@ def collect_longmemeval(bench: Bench, found: Examples, path: Path) -> None:
         def label(lead: str, other: str, gold: dict[str, str | None] = gold) -> bool | None:
             return other in gold and gold[other] != gold[lead] if lead in gold else None
 
-        with _labelling_pairs(found, label):
+        with _labelling_pairs(found, label, _REAL_PAIR):
             found.results.append(bench.recall(Question(case.question, scope, frozenset(gold or [None]))))
 
 
@@ -142,7 +141,9 @@ def fit_change(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
 
 
 @contextmanager
-def _labelling_pairs(found: Examples, label: Callable[[str, str], bool | None]) -> Iterator[None]:
+def _labelling_pairs(
+    found: Examples, label: Callable[[str, str], bool | None], weight: int = 1
+) -> Iterator[None]:
     """Listens in on the recalls inside it, since a trace does not keep the signals of pairs."""
     signals_of, seen = Currency.signals_of, dict[Finalist, int]()
 
@@ -150,7 +151,7 @@ def _labelling_pairs(found: Examples, label: Callable[[str, str], bool | None]) 
         signals, is_change = signals_of(stage, lead, other), label(lead.memory.id, other.memory.id)
         seen[lead] = seen.get(lead, 0) + 1
         if is_change or (is_change is not None and seen[lead] <= _CLOSEST):
-            found.pairs.append((signals, is_change))
+            found.pairs += [(signals, is_change)] * weight
         return signals
 
     with patch.object(Currency, "signals_of", listening):
@@ -168,7 +169,7 @@ def _eligible(result: Result) -> Iterator[Signals]:
 
 def _fit(examples: Sequence[Example], signs: dict[str, int], ignoring: Sequence[str]) -> Weights:
     names = [name for name in signs if name not in ignoring and any(getattr(s, name) for s, _ in examples)]
-    rows = np.array([[1, *(getattr(signals, name) or 0 for name in names)] for signals, _ in examples], float)
+    rows = np.array([[value_of(name, signals) for name in ("bias", *names)] for signals, _ in examples])
     fitted = _regress(rows, np.array([is_so for _, is_so in examples], float))
     weights = {name: round(float(weight), 2) for name, weight in zip(["bias", *names], fitted, strict=True)}
     noise = [name for name in names if weights[name] * signs[name] < 0]

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from memory.answering.query_rewrite import Rewrite, Rewriter, speaks_to
 from memory.core.policy import MOST_CANDIDATES, Policy
-from memory.core.record import Kind
+from memory.core.record import Kind, new_id
 from memory.core.scope import Scope
-from memory.core.trace import Filters, Gate, Trace, Verdict
+from memory.core.trace import Filters, Gate, Trace, Verdict, Wants
 from memory.retrieval.listing import list_memories
 from memory.retrieval.request import Request
 from memory.retrieval.retriever import Retriever
@@ -45,6 +45,10 @@ def look_up(
 def overview_for(
     question: str, overview: Overview, store: Store, retriever: Retriever, scope: Scope, at: datetime
 ) -> Trace:
+    if overview.asked:
+        gate = Gate(Verdict.ANSWER, "Questions are listed from the chat log. They are not evidence.")
+        asked = Trace(id=new_id(), scope=scope, at=at, query=question, gate=gate, wants=Wants.ASKED)
+        return replace(asked, period=overview.period)
     if not overview.advice:
         with store.read() as tx:
             return list_memories(tx, question, overview, scope, at)

@@ -32,6 +32,10 @@ class Phrases:
     earlier: str
     may_replace: str
     there_is_more: str
+    several: str
+    cut_short: str
+    you_asked: str
+    asked_nothing: str
     kinds: dict[Kind, str]
 
 
@@ -65,6 +69,10 @@ PHRASES: dict[Language, Phrases] = {
         earlier="Earlier, and perhaps no longer so:",
         may_replace="That may replace “{text}” from {date}. I'm keeping both, the newer first.",
         there_is_more="There is more. Ask about a topic to find it.",
+        several="I found {count} memories of that:",
+        cut_short="That may not be all: more did not fit. Ask about a shorter period or a narrower topic.",
+        you_asked="These are your questions, from the chat log:",
+        asked_nothing="The chat log has no such question of yours.",
         kinds={
             Kind.FACT: "Facts",
             Kind.DECISION: "Decisions",
@@ -104,6 +112,10 @@ PHRASES: dict[Language, Phrases] = {
         earlier="이전 내용이에요. 지금은 다를 수 있어요.",
         may_replace="{date}의 “{text}”에서 바뀐 것 같아요. 둘 다 보관하고 새 내용을 먼저 쓸게요.",
         there_is_more="이 밖에도 더 있어요. 주제를 정해 물어보세요.",
+        several="관련된 기억 {count}개를 찾았어요.",
+        cut_short="다 담지 못해서 이것이 전부가 아닐 수 있어요. 기간이나 주제를 좁혀 물어보세요.",
+        you_asked="대화 기록에 있는 질문이에요.",
+        asked_nothing="대화 기록에 그런 질문은 없어요.",
         kinds={
             Kind.FACT: "사실",
             Kind.DECISION: "결정",

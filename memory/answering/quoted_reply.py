@@ -10,10 +10,11 @@ from memory.core.policy import Policy
 from memory.core.reading import Act
 from memory.core.record import Kind, MemoryRecord, SourceType
 from memory.core.text import language_of, shorten, written_date
-from memory.core.trace import Evidence, Fate, Quote, Trace, Verdict
+from memory.core.trace import Evidence, Fate, Quote, Trace, Verdict, Wants
 from memory.core.turn import CheckedSentence, Grounding, Intent, Turn
 from memory.retrieval.listing import KIND_OF_SECTION
 
+MOST_QUESTIONS = 15
 _CLOSEST = 3
 _MOST_QUOTED = 2
 _RUNNER_UP = 0.9  # Of the best score.
@@ -74,11 +75,21 @@ class QuotedReply:
         if self._trace.query != self._question:  # A follow-up's query also matches what came before it.
             good = [item for item in good if speaks_to(item, self._question) or item.candidate.rivals] or good
         best, *others = good
+        if self._trace.wants in (Wants.ALL, Wants.COUNT) and best.candidate.alongside:
+            group = [item for item in good if item.candidate.alongside]
+            yield self._phrases.several.format(count=len(group))
+            yield from self._bullets(sorted(group, key=lambda item: item.memory.recency))
+            yield from ("", self._phrases.cut_short) if self._trace.cut_short else ()
+            return
         yield from self._statements(best)
-        earlier = [item for item in others if item.memory_id in best.candidate.rivals]
+        if self._trace.wants in (Wants.FIRST, Wants.LAST):
+            return
+        rivals = [item for item in others if item.memory_id in best.candidate.rivals]
+        # What was taken back in the next breath was never so.
+        earlier = [item for item in rivals if item.memory.text not in (best.memory.context or "")]
         beside = [item for item in others if item.memory_id in best.candidate.alongside]
         close = [item for item in others[: _MOST_QUOTED - 1] if item.score >= _RUNNER_UP * best.score]
-        for item in beside or ([] if earlier else close):
+        for item in beside or ([] if rivals else close):
             yield ""
             yield from self._statements(item)
         if earlier:
@@ -131,6 +142,20 @@ class QuotedReply:
             if name
             else phrases.on_record.format(date=date)
         )
+
+
+def questions_asked(turn: Turn, asked: Sequence[Turn], outcomes: Outcomes) -> str:
+    """From the chat log, so nothing in it is cited."""
+    language = language_of(turn.message)
+    phrases = PHRASES[language]
+    dated = ((old.reading.question or old.message, day_said(old.at)) for old in asked[-MOST_QUESTIONS:])
+    lines = [
+        f"• {plain(shorten(text, _LISTED_LENGTH))} ({written_date(day, language)})" for text, day in dated
+    ]
+    more = [phrases.cut_short] if len(asked) > MOST_QUESTIONS else []
+    return "\n".join(
+        (*outcomes.lines(language), phrases.you_asked if asked else phrases.asked_nothing, *lines, *more)
+    )
 
 
 def _kind_of(quote: Quote, memory: MemoryRecord) -> Kind:

@@ -8,13 +8,14 @@ from functools import partial
 
 from memory.answering.citations import MARKER, check_sentences
 from memory.answering.outcomes import Outcomes
+from memory.answering.phrases import PHRASES
 from memory.answering.prompt import build_prompt
 from memory.answering.query_rewrite import Focus
-from memory.answering.quoted_reply import QuotedReply
+from memory.answering.quoted_reply import MOST_QUESTIONS, QuotedReply, questions_asked
 from memory.core.errors import InputTooLongError, ModelError
 from memory.core.reading import NOT_KEPT, Act, Reading, ReadSentence
 from memory.core.text import clean, language_of
-from memory.core.trace import Evidence, Trace, Verdict
+from memory.core.trace import Evidence, Trace, Verdict, Wants
 from memory.core.turn import CheckedSentence, Intent, Turn
 from memory.models.interfaces import ChatModel, continued
 from memory.models.registry import Models
@@ -30,6 +31,14 @@ class Replier:
         """The turn with its reply so far, piece by piece. The last one has its sentences checked."""
         with self._store.read() as tx:
             chat, outcomes = self._models.chat, Outcomes.of(turn, tx.memories(turn.scope, turn.at))
+            asked = (
+                tx.turns(turn.scope).questions(trace.period, MOST_QUESTIONS + 1)
+                if trace.wants is Wants.ASKED
+                else None
+            )
+        if asked is not None:
+            yield replace(turn, reply=questions_asked(turn, asked, outcomes))
+            return
         if chat and _needs_a_model(turn, trace):
             outdated = outcomes.outdated
             prompt_with = partial(build_prompt, turn, trace, outdated=outdated, focus=focus)
@@ -37,8 +46,8 @@ class Replier:
             # The earlier turns are what a short context can best do without.
             for prompt in dict.fromkeys((prompt_with(recent=recent), prompt_with(recent=()))):
                 try:
-                    asked = replace(turn, prompt=prompt, model=chat.name)
-                    yield from self._by_model(asked, trace, chat, outcomes, started)
+                    prompted = replace(turn, prompt=prompt, model=chat.name)
+                    yield from self._by_model(prompted, trace, chat, outcomes, started)
                     return
                 except InputTooLongError as error:
                     cause = str(error)
@@ -80,7 +89,9 @@ class Replier:
         if turn.intent in (Intent.LOOKUP, Intent.OVERVIEW) or MARKER.search(turn.reply):
             turn = replace(turn, sentences=self.checked(turn.reply, trace.evidence))
         # These are not left to the model, which might not say them.
-        yield replace(turn, reply="\n\n".join((turn.reply, *outcomes.caveats(language_of(turn.message)))))
+        language = language_of(turn.message)
+        cut_short = [PHRASES[language].cut_short] if trace.cut_short else []
+        yield replace(turn, reply="\n\n".join((turn.reply, *outcomes.caveats(language), *cut_short)))
 
     def checked(self, reply: str, evidence: Sequence[Evidence]) -> tuple[CheckedSentence, ...]:
         try:

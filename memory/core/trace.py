@@ -36,6 +36,26 @@ class Origin(StrEnum):
     WATCHED = "watched"  # Another tool's search. A trace never has it.
 
 
+class Wants(StrEnum):
+    """How many answers a question wants, and which."""
+
+    ONE = "one"
+    ALL = "all"
+    COUNT = "count"
+    FIRST = "first"
+    LAST = "last"
+    EARLIER = "earlier"  # The value before the current one.
+    ASKED = "asked"  # The user's own questions, from the chat log.
+
+
+class Timing(StrEnum):
+    """How a memory stands to the period that a question names."""
+
+    WITHIN = "within"
+    SOON_AFTER = "soon_after"  # It names no time, and was said just after the period.
+    OUTSIDE = "outside"
+
+
 class Fate(StrEnum):
     """Where a candidate ended: as evidence, or at the first stage that lost it."""
 
@@ -131,6 +151,7 @@ class Candidate:
     fate: Fate
     dense: Hit | None = None
     keyword: Hit | None = None
+    sources: Mapping[str, Hit] = field(default_factory=dict, hash=False)  # Any others that found it, by name.
     fused: Hit | None = None
     reranked: Hit | None = None
     score: Score | None = None
@@ -141,6 +162,9 @@ class Candidate:
     context: tuple[Span, ...] = ()  # The items of a card that help to read those that match.
     rivals: tuple[str, ...] = ()  # The finalists that give another value for the same fact.
     alongside: tuple[str, ...] = ()  # The finalists that answer together with it, and stand as well.
+    chained: bool = False  # Its support is that of a chain: itself and the one alongside, read together.
+    timing: Timing | None = None  # None if the question names no period.
+    period: tuple[datetime, datetime] | None = None  # The one that its own words name, where that matters.
 
     @property
     def outdated(self) -> bool:
@@ -244,6 +268,8 @@ class Trace:
     at: datetime
     query: str
     rewordings: tuple[str, ...] = ()  # Searched beside the query.
+    period: tuple[datetime, datetime] | None = None  # That the query names: its start, and the instant after.
+    wants: Wants = Wants.ONE
     filters: Filters = field(default_factory=Filters)
     origin: Origin = Origin.PYTHON
     hashed: bool = False  # The query and its rewordings are only hashes, as the policy asked.
@@ -291,6 +317,14 @@ class Trace:
     def background(self) -> tuple[Background, ...]:
         kept = (item for item in self.background_items if item.memory_id in self.memories)
         return tuple(Background(self.memories[item.memory_id], item.span) for item in kept)
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the query wants all of something, and more may qualify than the evidence holds."""
+        group = [c for c in self.candidates if c.alongside and self.wants in (Wants.ALL, Wants.COUNT)]
+        judged = [candidate for candidate in self.candidates if candidate.score]
+        unread = len(group) >= len(judged) - 1 and any(c.fate is Fate.NOT_RERANKED for c in self.candidates)
+        return bool(group) and (unread or any(candidate.fate is not Fate.EVIDENCE for candidate in group))
 
     @property
     def total_ms(self) -> float:

@@ -33,6 +33,8 @@ class ChangeSignals:
     other_value: bool
 
 
+_SURE_LOGIT = 4.0  # Above this the reranker only says that the words are alike, as a near miss's are.
+
 Weights = Mapping[str, float]  # A bias, and what each signal adds to the log-odds.
 
 # That a memory answers the question.
@@ -130,9 +132,12 @@ CHANGE: dict[str, Weights] = {
 
 
 def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:
-    return sum(
-        weight * (1 if name == "bias" else getattr(signals, name) or 0) for name, weight in weights.items()
-    )
+    return sum(weight * value_of(name, signals) for name, weight in weights.items())
+
+
+def value_of(name: str, signals: Signals | ChangeSignals) -> float:
+    value = 1.0 if name == "bias" else float(getattr(signals, name) or 0)
+    return min(value, _SURE_LOGIT) if name == "logit" else value
 
 
 def setup_of(cosine: float | None, logit: float | None, choice: ModelChoice, language: Language) -> str:

@@ -12,16 +12,16 @@ from itertools import product
 from memory.core.language.patterns import normalise
 from memory.core.pair import pair_ids
 from memory.core.record import SourceType
-from memory.core.trace import Hit
+from memory.core.trace import Hit, Wants
 from memory.models.registry import ModelChoice
 from memory.retrieval.calibration import CHANGE, ChangeSignals, log_odds, setup_of
 from memory.retrieval.cards import Embed
-from memory.retrieval.passage import Finalist, best_first
+from memory.retrieval.passage import Finalist, best_first, in_order, leans_on
 from memory.retrieval.query import Query
 from memory.store.memories.candidates import CandidateRow
 from memory.understanding.changes import Signs
 from memory.understanding.markers import CHANGING
-from memory.understanding.question_form import HISTORY, WANTS_ONE
+from memory.understanding.question_form import WANTS_ONE
 
 KeptBoth = Collection[tuple[str, str]]  # Pairs of memories that a person has said are both true.
 
@@ -39,8 +39,8 @@ def may_update(
     """Of the rest: those linked to a leader, the newest of a series, and what reads as a change."""
     if not rest:
         return []
-    ids, earlier = {row.id for row in leaders}, {id_ for row in leaders for id_ in row.conflicts_with}
-    linked = [row for row in rest if row.id in earlier or not ids.isdisjoint(row.conflicts_with)]
+    ids, earlier = {row.id for row in leaders}, {id_ for row in leaders for id_ in row.updates}
+    linked = [row for row in rest if row.id in earlier or not ids.isdisjoint(row.updates)]
     newest = sorted(rest, key=lambda row: row.recency, reverse=True)[:_NEWEST_READ]
     least, latest = _NEAR_THE_BEST * fused[leaders[0].id].score, max(row.recency for row in leaders)
     alike = [row for row in newest if fused[row.id].score >= least and row.recency > latest]
@@ -66,15 +66,17 @@ class Currency:
         """The same finalists, with `rivals` or `alongside` and new scores for those that belong together."""
         ranked = [f for f in best_first(finalists, lambda finalist: finalist.total) if f.total > 0]
         question = normalise(self.query.text)
-        # A question about the past, or for all of something, keeps its own order.
-        if not ranked or HISTORY.found_in(question):
+        if not ranked:
             return list(finalists)
         lead = self._with_latest_item(_without_fragments(ranked))
         rivals, beside, added = self._sort_out(lead, ranked, wants_one=WANTS_ONE.found_in(question))
-        if rivals:
-            group = _in_order(_latest_first([lead, *rivals]), "rivals", _OUTDATED)
+        if rivals and self.query.wants is Wants.EARLIER:
+            current, *earlier = _latest_first([lead, *rivals])
+            group = in_order([*earlier, current], "alongside", _ALONGSIDE)
+        elif rivals:
+            group = in_order(_latest_first([lead, *rivals]), "rivals", _OUTDATED)
         else:
-            group = _in_order([*_latest_first([lead, *beside]), *added], "alongside", _ALONGSIDE)
+            group = in_order([*_latest_first([lead, *beside]), *added], "alongside", _ALONGSIDE)
         return [group.get(finalist.id, finalist) for finalist in finalists]
 
     def signals_of(self, lead: Finalist, other: Finalist) -> ChangeSignals:
@@ -113,9 +115,9 @@ class Currency:
         for other in others:
             signals = self.signals_of(lead, other)
             is_same_thing = self._is_same_thing(replace(signals, adding=False))
-            if lead.memory.disagrees_with(other.memory):
+            if lead.memory.disagrees_with(other.memory) or _is_version_of(lead, other):
                 rivals.append(other)
-            elif _leans_on(other, lead) or (is_same_thing and signals.adding):
+            elif leans_on(other, lead) or (is_same_thing and signals.adding):
                 added.append(other)
             elif is_same_thing:
                 (rivals if wants_one or signals.changing or signals.other_value else beside).append(other)
@@ -129,8 +131,9 @@ class Currency:
 
     def _may_compete(self, lead: Finalist, other: Finalist) -> bool:
         """Only what one person said can change what they said. A document has its own versions."""
-        return (
-            lead.memory.source.type is other.memory.source.type is SourceType.CHAT
+        return _is_version_of(lead, other) or (
+            lead.candidate.timing is other.candidate.timing
+            and lead.memory.source.type is other.memory.source.type is SourceType.CHAT
             and lead.memory.shared == other.memory.shared
             and lead.passage.judged.source.speaker == other.passage.judged.source.speaker
             and not any(pair_ids(*ids) in self.kept_both for ids in product(_sources(lead), _sources(other)))
@@ -157,13 +160,12 @@ def _without_fragments(ranked: Sequence[Finalist]) -> Finalist:
     """The best, unless it matches only by its context: then the memory which that context quotes."""
     best = ranked[0]
     return next(
-        (f for f in ranked if _leans_on(best, f) and f.passage.coverage >= best.passage.coverage), best
+        (f for f in ranked if leans_on(best, f) and f.passage.coverage >= best.passage.coverage), best
     )
 
 
-def _leans_on(fragment: Finalist, other: Finalist) -> bool:
-    context = fragment.memory.context
-    return context is not None and fragment.id != other.id and " ".join(other.memory.text.split()) in context
+def _is_version_of(one: Finalist, other: Finalist) -> bool:
+    return one.id in other.memory.supersedes or other.id in one.memory.supersedes
 
 
 def _sources(finalist: Finalist) -> Iterator[str]:
@@ -177,20 +179,3 @@ def _sources(finalist: Finalist) -> Iterator[str]:
 def _latest_first(group: Sequence[Finalist]) -> list[Finalist]:
     # Of two items on one card, the later line is the later statement.
     return sorted(group, key=lambda f: (f.passage.judged.recency, f.passage.excerpt[:1]), reverse=True)
-
-
-def _in_order(group: Sequence[Finalist], link: str, step: float) -> dict[str, Finalist]:
-    """Each names the others under `link`. The first scores as well as the best did; the rest step down."""
-    ceiling = max(finalist.total for finalist in group)
-    ordered: list[Finalist] = []
-    for finalist in group:
-        if score := finalist.candidate.score:
-            shared = replace(score, relevance=min(1.0, ceiling / replace(score, relevance=1.0).total))
-            currency = min(1.0, ordered[-1].total / shared.total) * step if ordered else 1.0
-            others = tuple(other.id for other in group if other is not finalist)
-            ordered.append(
-                finalist.marked(score=replace(shared, currency=currency), **{link: others})
-                if others
-                else finalist
-            )
-    return {finalist.id: finalist for finalist in ordered}

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind
-from memory.core.trace import Fate, Gate, Signals, Verdict
+from memory.core.trace import Fate, Gate, Signals, Timing, Verdict
 from memory.retrieval.passage import Finalist
 
 
 def decide(ranked: Sequence[Finalist], needs: Kind | None, policy: Policy) -> Gate:
     # An update seldom echoes the question, so what it updates speaks for it, even when k leaves that out.
     evidence = [finalist for finalist in ranked if finalist.candidate.fate is Fate.EVIDENCE]
-    evidence += [f for f in ranked if any(f.id in chosen.candidate.rivals for chosen in evidence)]
+    evidence += [
+        f
+        for f in ranked
+        if any(f.id in chosen.candidate.rivals + chosen.candidate.alongside for chosen in evidence)
+    ]
     if not evidence:
         return Gate(Verdict.ASK_USER, "No live memory matches the question.")
     trusted = [c for c in evidence if c.memory.factuality is not Factuality.GENERATED]
@@ -22,7 +26,11 @@ def decide(ranked: Sequence[Finalist], needs: Kind | None, policy: Policy) -> Ga
     support = strongest.support or 0.0
     best = f"The best evidence has {support:.0%} support"
     if support < policy.answer_support:
-        best += _shortcoming(strongest.signals)
+        best += (
+            ", and is of another time"
+            if strongest.timing is Timing.OUTSIDE
+            else _shortcoming(strongest.signals)
+        )
     if support < policy.unsure_support:
         return Gate(Verdict.ASK_USER, f"{best}; under {policy.unsure_support:.0%} nothing is close.", support)
     if support < policy.answer_support:

@@ -69,6 +69,7 @@ def list_memories(tx: Transaction, question: str, overview: Overview, scope: Sco
         scope=scope,
         at=at,
         query=question,
+        period=overview.period,
         filters=Filters(kinds=() if overview.upcoming else overview.kinds),
         gate=gate,
         candidates=tuple(candidates),

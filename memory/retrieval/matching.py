@@ -40,8 +40,8 @@ class Matcher:
         self._known: dict[frozenset[str], float] = {}
 
     def of(self, memory_id: str) -> float:
-        """A candidate's coverage."""
-        return self.coverage(self._shared[memory_id])
+        """A candidate's coverage. One that came later was not found by the query's words."""
+        return self.coverage(self._shared.get(memory_id, ()))
 
     def coverage(self, text: Iterable[str]) -> float:
         """From 0 to 1."""

@@ -18,6 +18,7 @@ class ModelCalls:
     def __init__(self, models: Models, embed_pending: Callable[[], str | None]) -> None:
         self._models = models
         self._embed_pending = embed_pending
+        self._can_embed = False
         self.problems: list[str] = []
 
     @property
@@ -38,13 +39,15 @@ class ModelCalls:
         except ModelError as error:
             self.problems.append(f"Searched by keyword only. {error}")
             return []
+        self._can_embed = True
         if lacking := self._embed_pending():
             self.problems.append(lacking)
         return vectors
 
     def embed_parts(self, texts: list[str]) -> list[Vector]:
+        """None if the query itself could not be embedded."""
         try:
-            return list(self._models.embedder().embed(texts)) if texts else []
+            return list(self._models.embedder().embed(texts)) if texts and self._can_embed else []
         except ModelError as error:
             problem = f"Single words and the items of cards were compared by spelling only. {error}"
             self.problems += [problem] if problem not in self.problems else []

@@ -1,6 +1,6 @@
 """The values that the later stages of a recall hand on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -65,6 +65,10 @@ class Finalist:
     def total(self) -> float:
         return self.candidate.score.total if self.candidate.score else 0.0
 
+    @property
+    def support(self) -> float:
+        return self.candidate.support or 0.0
+
     def marked(self, **fields: Any) -> Self:
         return replace(self, candidate=replace(self.candidate, **fields))
 
@@ -80,3 +84,22 @@ def best_first(items: Iterable[T], by: Callable[[T], float]) -> list[T]:
 def ranked_by(scores: Mapping[Passage, float]) -> dict[str, Hit]:
     ordered = best_first(scores, scores.__getitem__)
     return {passage.id: Hit(rank, scores[passage]) for rank, passage in enumerate(ordered, start=1)}
+
+
+def leans_on(fragment: Finalist, other: Finalist) -> bool:
+    context = fragment.memory.context
+    return context is not None and fragment.id != other.id and " ".join(other.memory.text.split()) in context
+
+
+def in_order(group: Sequence[Finalist], link: str, step: float, ceiling: float = 0.0) -> dict[str, Finalist]:
+    """Each names the others under `link`. The first scores as well as the best did; the rest step down."""
+    ceiling = max([ceiling, *(finalist.total for finalist in group)])
+    ordered: list[Finalist] = []
+    for finalist in group:
+        others = tuple(other.id for other in group if other is not finalist)
+        if (score := finalist.candidate.score) and others:
+            shared = replace(score, relevance=min(1.0, ceiling / replace(score, relevance=1.0).total))
+            currency = min(1.0, ordered[-1].total / shared.total) * step if ordered else 1.0
+            finalist = finalist.marked(score=replace(shared, currency=currency), **{link: others})
+        ordered.append(finalist)
+    return {finalist.id: finalist for finalist in ordered}

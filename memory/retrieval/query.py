@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from memory.core.language.periods import Period
 from memory.core.language.terms import content_words, stem
 from memory.core.text import Language, language_of
+from memory.core.trace import Wants
+from memory.retrieval.question import Question
 from memory.store.memories.candidates import CandidateRow
 from memory.understanding.question_form import is_about_asker, name_given
 from memory.understanding.third_person import in_first_person
@@ -14,7 +17,9 @@ from memory.understanding.third_person import in_first_person
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Query:
     asked: str
-    text: str  # With "I" for the user, however it named them.
+    text: str  # Its topic, with "I" for the user, however it named them.
+    period: Period | None
+    wants: Wants
     language: Language
     words: frozenset[str]
     about_asker: bool
@@ -22,16 +27,18 @@ class Query:
     speakers: frozenset[str]  # Who the candidates were said by.
 
     @classmethod
-    def read(cls, asked: str, user: str, candidates: Sequence[CandidateRow]) -> Self:
+    def read(cls, asked: str, question: Question, user: str, candidates: Sequence[CandidateRow]) -> Self:
         cards = (row.memory.card for row in candidates if row.is_card)
         speakers = [row.speaker for row in candidates]
         speakers += [item.speaker for card in cards if card for item in card.items]
         names = [user, *(name_given(row.text) for row in candidates if not row.speaker)]
         user_names = frozenset(content_words(" ".join(names)))
-        text = in_first_person(asked, user_names)
+        text = in_first_person(question.topic, user_names)
         return cls(
             asked=asked,
             text=text,
+            period=question.period,
+            wants=question.wants,
             language=language_of(text),
             words=frozenset(content_words(text)),
             about_asker=is_about_asker(text),

@@ -6,6 +6,7 @@ show the expired one that would have won.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from memory.core.policy import MOST_CANDIDATES
@@ -24,7 +25,7 @@ _REMOVED_SHOWN = 10
 Source = Callable[[int, Sequence[str] | None], Hits]  # The best so many, among some ids or among all.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Found:
     hits: Mapping[str, Mapping[str, Hit]]  # By source, then by memory.
     rows: Mapping[str, CandidateRow]
@@ -34,8 +35,15 @@ class Found:
     def running(self) -> list[CandidateRow]:
         return [row for id_, row in self.rows.items() if id_ not in self.removed]
 
-    def adding(self, rows: Mapping[str, CandidateRow]) -> Self:
-        return replace(self, rows={**rows, **self.rows})
+    @cached_property
+    def others(self) -> dict[str, Mapping[str, Hit]]:
+        """The sources that only some questions have."""
+        return {name: hits for name, hits in self.hits.items() if name not in ("dense", "keyword")}
+
+    def adding(self, rows: Mapping[str, CandidateRow], **hits: Mapping[str, Hit]) -> Self:
+        """A card is left out, since cards were narrowed before."""
+        new = {id_: row for id_, row in rows.items() if not row.is_card}
+        return replace(self, hits={**self.hits, **hits}, rows={**new, **self.rows})
 
     def candidate(self, memory_id: str, fused: Hit | None) -> Candidate:
         """As far as search and fusion tell."""
@@ -47,6 +55,7 @@ class Found:
             fate=self.removed.get(memory_id, Fate.NOT_RERANKED),
             dense=self.hits["dense"].get(memory_id),
             keyword=self.hits["keyword"].get(memory_id),
+            sources={name: hits[memory_id] for name, hits in self.others.items() if memory_id in hits},
             fused=fused,
         )
 
@@ -84,6 +93,21 @@ class Search:
             if survivors == self._wanted:
                 break
         return found
+
+    def among(self, source: Source, ids: Sequence[str]) -> dict[str, Hit]:
+        """The best of some recallable memories."""
+        self._fates |= dict.fromkeys(ids)
+        hits = source(self._wanted, ids) if ids else []
+        return {id_: Hit(rank, round(score, DIGITS)) for rank, (id_, score) in enumerate(hits, start=1)}
+
+    def naming(self, sources: Sequence[Source], most: int) -> tuple[dict[str, CandidateRow], dict[str, Hit]]:
+        """What each source finds, unless it finds more than a few."""
+        few = (hits for source in sources if 1 < len(hits := source(most + 2, None)) <= most + 1)
+        scores = dict(sorted((hit for hits in few for hit in hits), key=lambda hit: -hit[1]))
+        fates = self._candidates.fates(scores)
+        live = [id_ for id_ in scores if fates.get(id_, Fate.FILTERED) is None]
+        hits = {id_: Hit(rank, round(scores[id_], DIGITS)) for rank, id_ in enumerate(live, start=1)}
+        return self._candidates.by_id(live) if live else {}, hits
 
     def load(self, hits: Mapping[str, Mapping[str, Hit]]) -> Found:
         rows = self._candidates.by_id({id_ for found in hits.values() for id_ in found})

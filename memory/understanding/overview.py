@@ -16,6 +16,7 @@ class Overview:
     period: tuple[datetime, datetime] | None = None  # When it was said; if `upcoming`, when it happens.
     upcoming: bool = False
     advice: bool = False
+    asked: bool = False  # It wants the user's own questions.
 
 
 _PLANS = Cue(
@@ -43,6 +44,7 @@ _ASKING = Cue(
     "show, list, give, summari[sz]e, know, everything, all, things, so far, recent(?:ly)?, made?",
     "(?:보여|알려|정리|요약|말해|아는|전부|최근)[가-힣]*",
 )
+_ASKED = Cue("(?:questions? )?(?:did|have) i ask(?:ed)?(?: you)?(?: about)?", "(?:물어봤|물었|질문)[가-힣]*")
 _WANTS_ONE = Cue("when, where, why, how", "언제, 어디, 왜")
 _ADVICE = Cue(
     english=r"""
@@ -60,11 +62,13 @@ def overview_of(question: str, now: datetime) -> Overview | None:
     if _ADVICE.found_in(text) and " did " not in text:
         return Overview((Kind.PREFERENCE, Kind.FACT), advice=True)
     line = topic = without_periods(text.replace("'s", ""))
-    for cue in (_PLANS, _PLANS_IF_DATED, *_LISTS, _ASKING):
+    for cue in (_ASKED, _PLANS, _PLANS_IF_DATED, *_LISTS, _ASKING):
         topic = cue.removed_from(topic)
     if content_words(topic) or _WANTS_ONE.found_in(line):
         return None
     period = period_named(text, now)
+    if _ASKED.found_in(line):
+        return Overview(period=period, asked=True)
     if _PLANS.found_in(line) or (period and _PLANS_IF_DATED.found_in(line) and "었" not in line):
         return Overview((Kind.PLAN,), period_named(text, now, ahead=True), upcoming=True)
     return next((Overview(kinds, period) for cue, kinds in _LISTS.items() if cue.found_in(line)), None)

@@ -1,16 +1,24 @@
 """What the form of a question says about its answer, whatever its topic."""
 
 from memory.core.language.dates import names_a_time
-from memory.core.language.patterns import KO_WORD_END, KO_WORD_START, Cue, normalise, rule
-from memory.core.language.terms import content_words
+from memory.core.language.patterns import KO_PAST, KO_WORD_END, KO_WORD_START, Cue, normalise, rule
+from memory.core.language.terms import content_words, terms
 from memory.core.text import MONTHS
+from memory.core.trace import Wants
 from memory.understanding.cues import FIRST_PERSON
 
-HISTORY = Cue(
-    """before, earlier, previous(?:ly)?, used? to, first, original(?:ly)?, initially, my old, former(?:ly)?,
-    all, list, (?:what|which)(?: [a-z]+)? [a-z]+[^siua]s (?:do|did|have|are)""",
-    "예전, 이전, 전에, 처음, 원래, 옛날, 모든, 전부, 모두",
+_OLD = r"(?:before|earlier|previously|originally)$, used? to(?= \w+$), (?:my|our) (?:old|previous|former)"
+_PLURAL = (
+    r"(?:what|which)(?: [a-z]+)? (?!does|times)[a-z]+[^siua]s (?:do|did|have|are|am), what are (?:my|our)"
 )
+WANTS = {  # The first that a question has.
+    Wants.EARLIER: Cue(_OLD, "예전, 이전, ^(?:[나내] )?전에, 원래, 옛날"),
+    Wants.COUNT: Cue("how many(?! (?:second|minute|hour|day|week|month|year)s)", "몇 ?[개명번마건권]"),
+    Wants.FIRST: Cue("first(?! name), earliest", "처음, 첫"),
+    Wants.LAST: Cue("(?:the|my) last(?! name), latest, most recent(?:ly)?", "마지막, 가장 최근"),
+    Wants.ALL: Cue(f"all, everything, ^list, {_PLURAL}", "모든, 전부, 모두, 뭐뭐"),
+}
+OF_THE_PAST = Cue(r"did, was, were, had, \w{2,}ed", f"{KO_PAST}, 더라")
 WANTS_ONE = Cue(
     r"where, when, who, how \w+, what (?:time|day), (?:what|which)(?: \w+){0,2} (?:is|was) (?:my|our|the)",
     "어디, 언제, 누구, 얼마, 몇, 며칠, [은는이가] 뭐, 哪, 多少",
@@ -68,6 +76,18 @@ def lacks_answer(question: str, text: str) -> bool:
     if not (wants_time or _WANTS_AMOUNT.found_in(asked)) or _NUMBER.found_in(told := normalise(text)):
         return False
     return not (wants_time and (_TIME.found_in(told) or names_a_time(told)))
+
+
+def gives_the_count(question: str, text: str) -> bool:
+    """Whether the text has a number just before what "how many" counts."""
+    counted = set(terms(" ".join(normalise(question).partition("how many")[2].split()[:2]))) or {
+        "개",
+        "명",
+        "번",
+    }
+    words = normalise(text).split()
+    after = (" ".join(words[n : n + 4]) for n, word in enumerate(words) if _NUMBER.found_in(word))
+    return any(not counted.isdisjoint(terms(run)) for run in after)
 
 
 def name_given(statement: str) -> str:

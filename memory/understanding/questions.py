@@ -123,8 +123,12 @@ def also_tells(question: str, *, specific: bool) -> bool:
         return True
     if not _ASKS_FOR_HELP.found_in(question) or _TESTS_MEMORY.search(question):
         return False
-    own = _OWN.search(question)
-    return len(question.split()) >= _LONG_QUESTION or (own is not None and (specific or bool(own["becomes"])))
+    own, gives_address = _OWN.search(question), "@" in question
+    return (
+        len(question.split()) >= _LONG_QUESTION
+        or gives_address
+        or (own is not None and (specific or bool(own["becomes"])))
+    )
 
 
 def is_request(gist: str) -> bool:

@@ -80,11 +80,22 @@ def _read(
         sentence = ReadSentence(text=text, act=act, why=why, kind=signals.kind, tier=signals.tier)
         if pretending and act is Act.TELLS:
             sentence = replace(sentence, act=Act.SUPPOSES, why="It is part of a game or a story.")
+        elif act is Act.TELLS and read and _goes_on(read[-1], text):
+            sentence = replace(
+                sentence, why="It goes on from the words before it.", context=standing_alone(read[-1])
+            )
         elif act is Act.TELLS:
             sentence = _after(sentence, _last_with_content(read) or previous, None if read else prompt)
         pretending |= markers.PRETENDING.found_in(gist(normalise(text)))
         read.append(sentence)
     return read
+
+
+def _goes_on(last: ReadSentence, text: str) -> bool:
+    """Within one message: the rest of a correction, or "Where is order 12? It was a lamp"."""
+    if last.act is Act.CORRECTS:
+        return markers.MILD_CORRECTION.found_in(normalise(text)) and not markers.CORRECTION.search(text)
+    return last.act is Act.ASKS and markers.LEANS_BACK.found_in(normalise(text))
 
 
 def _after(sentence: ReadSentence, previous: ReadSentence | None, prompt: str | None) -> ReadSentence:

@@ -55,6 +55,6 @@ def _candidates(sentence: str) -> Iterator[tuple[str, bool, bool]]:
         name = token["code"] or token["word"] or token["person"]
         is_marked = not token["word"] or _IDENTIFIER.match(name) or (in_korean and name[0].isalpha())
         if (is_marked or name[0].isupper()) and not _IS_COMMON.fullmatch(name):
-            lead = sentence[max(token.start() - 4, 0) : token.start()].rstrip(" \"'“‘([*-•#>")
+            lead = sentence[max(token.start() - 4, 0) : token.start()].rstrip(" \"'“‘([*-•#>¿¡")
             opens = not is_marked and (not lead or lead[-1] in ".!?:")
             yield name, bool(not opens or token["clitic"] or " " in name), opens

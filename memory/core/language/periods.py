@@ -45,7 +45,8 @@ _FORMS = [  # Most specific first.
     rule(rf"(?: (?<=\b(?:in|by|to|of)\s) | (?<=\bfor\s) | (?<=until\s) | {_STEP}\s ) {_MONTH}"),
     rule(rf"(?: {_STEP} \s? (?:week\s|주\s?)? )? {_WEEKDAY} (?![a-z])"),
     rule(rf"(?<=\bin\s) {_COUNT} \s (?P<unit>day|week|month|year) s? \b"),
-    rule(rf"{_COUNT} \s? (?P<unit>일|주|달|개월|년) \s? [뒤후]"),
+    rule(rf"{_COUNT} \s? (?P<unit>일|주|달|개월|년) \s? (?: [뒤후] | (?P<ago>전) )"),
+    rule(rf"{_COUNT} \s (?P<unit>day|week|month|year) s? \s (?P<ago>ago) \b"),
     RELATIVE,
 ]
 
@@ -86,7 +87,11 @@ def _read(parts: dict[str, str], today: date, *, ahead: bool) -> tuple[date, rel
         return today + day * (gap + 7 * step), day
     unit = _KO_UNITS.get(parts["unit"].replace("해", "년"), parts["unit"])
     if count := parts.get("count"):
-        return today + _UNITS[unit] * (_COUNTS.get(count) or int(count)), day
+        away = _UNITS[unit] * (_COUNTS.get(count) or int(count))
+        slack = (today - (today - _UNITS[unit])).days // 2  # "Two weeks ago" is no exact day.
+        return (
+            (today - away - day * slack, day * (2 * slack + 1)) if parts.get("ago") else (today + away, day)
+        )
     starts = {"year": today.replace(month=1, day=1), "month": today.replace(day=1)}
     first = starts.get(unit, today - day * today.weekday()) + _UNITS[unit] * (step or 0)
     return (first + day * 5, day * 2) if unit == "weekend" else (first, _UNITS[unit])

@@ -69,6 +69,14 @@ class Turns:
         rows = self._connection.execute(query.order_by(turns.c.number.desc()).limit(limit)).all()
         return [_turn(row) for row in reversed(rows)]
 
+    def questions(self, period: tuple[datetime, datetime] | None, limit: int) -> list[Turn]:
+        """The latest turns that looked something up, in any conversation, in the order they were said."""
+        query = select(turns).where(self._in_scope, turns.c.body["intent"].as_string() == Intent.LOOKUP.value)
+        if period:
+            query = query.where(turns.c.at >= period[0], turns.c.at < period[1])
+        rows = self._connection.execute(query.order_by(turns.c.number.desc()).limit(limit)).all()
+        return [_turn(row) for row in reversed(rows)]
+
     def of_the_user(self) -> list[Turn]:
         """Every turn in every task, in the order they were said, without traces."""
         query = select(turns).where(owned(turns, self._scope)).order_by(turns.c.number)

@@ -61,9 +61,10 @@ class CandidateRow:
         return self.memory.terms if stored is None else stored.split()
 
     @property
-    def conflicts_with(self) -> list[str]:
-        ids: list[str] = from_json(self._values[_PLACE_OF["conflicts_with"]])
-        return ids
+    def updates(self) -> list[str]:
+        """The memories that it replaced, or may replace."""
+        lists = (self._values[_PLACE_OF[name]] for name in ("conflicts_with", "supersedes"))
+        return [id_ for ids in lists if ids != "[]" for id_ in from_json(ids)]
 
     @property
     def vectors(self) -> Vector | None:
@@ -94,9 +95,17 @@ class LazyMemories(Mapping[str, MemoryRecord]):
 
 
 class Candidates:
-    def __init__(self, connection: Connection, scope: Scope, filters: Filters, at: datetime) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        scope: Scope,
+        filters: Filters,
+        at: datetime,
+        *,
+        replaced_too: bool = False,
+    ) -> None:
         self._connection = connection
-        self._queries = _queries_for(scope, filters)
+        self._queries = _queries_for(scope, filters, replaced_too)
         self._at = at
 
     def fates(self, ids: Iterable[str]) -> dict[str, Fate | None]:
@@ -117,7 +126,7 @@ class Candidates:
 
     def linked_to(self, found: Collection[CandidateRow]) -> dict[str, CandidateRow]:
         """The recallable memories that may update one of these, or be updated by it."""
-        earlier = [other for row in found for other in row.conflicts_with]
+        earlier = [other for row in found for other in row.updates]
         return self._rows(self._queries.linked, earlier=earlier, ids=[row.id for row in found])
 
     def _rows(self, query: Select[Any], **values: object) -> dict[str, CandidateRow]:
@@ -136,9 +145,12 @@ class _Queries:
 
 
 @lru_cache(maxsize=256)  # Building these takes longer than running them.
-def _queries_for(scope: Scope, filters: Filters) -> _Queries:
+def _queries_for(scope: Scope, filters: Filters, replaced_too: bool) -> _Queries:
     at = bindparam("at", type_=Instant)
-    fate, owned = where.fate_before_ranking(scope, filters, at), where.readable_among_few(scope)
+    fate, owned = (
+        where.fate_before_ranking(scope, filters, at, replaced_too=replaced_too),
+        where.readable_among_few(scope),
+    )
     columns = (_RAW[c.name][0](c) if c.name in _RAW else c for c in memories.c)
     rows = select(*columns, where.status_at(at), vectors.c.vector, vectors.c.key_vectors)
     rows = rows.select_from(memories.outerjoin(vectors)).where(owned)

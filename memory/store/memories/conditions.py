@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Table, and_, case, exists, func, literal, or_, select, true
+from sqlalchemy import ColumnElement, Table, and_, case, exists, false, func, literal, or_, select, true
 
 from memory.core.record import Factuality, Kind, Stance, Status
 from memory.core.scope import SHARED_USER, Scope
@@ -103,13 +103,18 @@ def matches(filters: Filters, at: Moment) -> Condition:
     return and_(true(), *conditions, *map(compares, filters.where))
 
 
-def fate_before_ranking(scope: Scope, filters: Filters, at: Moment) -> ColumnElement[str | None]:
+def fate_before_ranking(
+    scope: Scope, filters: Filters, at: Moment, *, replaced_too: bool = False
+) -> ColumnElement[str | None]:
     """The first filter that keeps a memory out of a recall, or null when none does."""
     own_task = true() if filters.all_tasks else _own_or_none("task", scope.task)
+    in_reach = or_(
+        has_status(Status.LIVE, at), has_status(Status.SUPERSEDED, at) if replaced_too else false()
+    )
     return case(
         (~own_task, Fate.OTHER_TASK.value),
         (~_own_or_none("agent", scope.agent), Fate.OTHER_AGENT.value),
-        (~has_status(Status.LIVE, at), status_at(at)),
+        (~in_reach, status_at(at)),
         (~matches(filters, at), Fate.FILTERED.value),
     )
 

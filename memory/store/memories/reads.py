@@ -69,6 +69,12 @@ class Memories(MemoryQueries):
         query = select(memories.c.id).where(where.readable(memories, self._scope), self._recallable(filters))
         return list(self._connection.scalars(query))
 
+    def said_in(self, period: Period, filters: Filters) -> list[str]:
+        """The ids of the recallable memories of that time."""
+        query = select(memories.c.id).where(where.readable(memories, self._scope), self._recallable(filters))
+        said = memories.c.occurred_at >= period[0], memories.c.occurred_at < period[1]
+        return list(self._connection.scalars(query.where(*said)))
+
     def foremost(
         self, filters: Filters, *, limit: int, said: Period | None = None, due: Period | None = None
     ) -> list[MemoryRecord]:
