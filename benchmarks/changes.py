@@ -49,7 +49,7 @@ def main() -> None:
     options = parser.parse_args()
 
     newest_first, offered, wrongly_offered = [], [], []
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         for pair in sample(read(options.split), options.sample):
             scope = tell(bench, pair)
             turn = bench.engine.ask(pair.question, scope=scope)

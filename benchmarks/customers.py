@@ -41,7 +41,7 @@ def main() -> None:
     options = parser.parse_args()
 
     right, answered = defaultdict(list), []
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         bench.clock.advance(timedelta(days=2))  # To a Wednesday.
         for customer in json.loads(options.path.read_text(encoding="utf-8"))["customers"]:
             scope = tell(bench, customer)

@@ -71,7 +71,7 @@ def main() -> None:
     same: list[Result] = []
     other: list[Result] = []
     near: list[Result] = []
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         people = read(options.path, options.split)
         for questions in stores(bench, people, size=options.size, beside=options.beside):
             same += map(bench.ask, questions.same_language)

@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--mem0", action="store_true", help="also ask mem0 (needs `uv run --group compare`)")
     options = parser.parse_args()
 
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         results = [bench.recall(question) for question in sample(load(bench, options.path), options.sample)]
         if options.mem0:
             ablation.report_mem0(bench, results, 1)

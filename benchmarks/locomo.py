@@ -106,7 +106,7 @@ def main() -> None:
 
     ranked: list[Result] = []
     gated: dict[str, list[Result]] = {"recall": [], "ask": []}
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         for own, foreign in rounds(bench, options.path):
             ranked += [bench.recall(question, k=10) for question in sample(own, options.sample)]
             # From the end of the order, as the gate was fitted on its start.

@@ -59,7 +59,9 @@ def tell(bench: Bench, case: Case) -> Scope:
     scope = Scope(user=case.id)
     for number, conversation in enumerate(case.conversations):
         for message in conversation:
-            bench.engine.ask(message, scope=scope, conversation=f"told-{number}")
+            # A chat model's reply would take far longer than its reading, and changes nothing that is stored.
+            say = bench.engine.learn if bench.models.chat else bench.engine.ask
+            say(message, scope=scope, conversation=f"told-{number}")
             bench.clock.advance(_BETWEEN_MESSAGES)
         bench.clock.advance(_APART)
     return scope
@@ -79,7 +81,7 @@ def main() -> None:
 
     kept: list[bool] = []
     first: dict[bool, list[bool]] = {False: [], True: []}
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         for case in sample(list(read(options.path)), options.sample):
             scope = tell(bench, case)
             kept.append(any(case.is_in(memory.text) for memory in bench.engine.find(scope=scope)))

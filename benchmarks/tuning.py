@@ -18,7 +18,7 @@ def main() -> None:
 
     conversations, scope = locomo.read(options.path), Scope()
     chosen = conversations.pop(options.conversation)
-    with open_bench(options.setup) as bench:
+    with open_bench(options.setup, options.without) as bench:
         questions = locomo.load(bench, chosen, scope)
         memories = {memory.id: Expected.of(memory) for memory in bench.engine.find(scope=scope)}
         checks = [

@@ -7,7 +7,7 @@ from memory.answering.citations import without_markers
 from memory.answering.query_rewrite import Focus
 from memory.core.days import day_said
 from memory.core.message import Message
-from memory.core.record import Kind, MemoryRecord, Stance
+from memory.core.record import Kind, MemoryRecord, Stance, Status
 from memory.core.text import shorten
 from memory.core.trace import Background, Evidence, Trace, Verdict
 from memory.core.turn import Intent, Turn
@@ -110,7 +110,7 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
         "evidence": evidence.number,
         "kind": memory.kind,
         "not_the_users_own_fact": None if memory.stance is Stance.STATED else memory.stance,
-        "may_be_outdated": evidence.candidate.outdated or None,
+        "may_be_outdated": evidence.candidate.outdated or memory.status is Status.SUPERSEDED or None,
         "source": source.title or source.uri or source.type,
         "shared_by_all_users": memory.shared or None,
         "section": source.section,

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from memory.core.text import written_date
 
 _zone: ContextVar[tzinfo] = ContextVar("zone", default=UTC)
 
@@ -30,3 +32,9 @@ def is_plain_date(moment: datetime) -> bool:
 def day_said(moment: datetime, zone: tzinfo | None = None) -> date:
     """A plain date is the same day everywhere."""
     return moment.astimezone(UTC if is_plain_date(moment) else zone or _zone.get()).date()
+
+
+def written_period(period: tuple[datetime, datetime]) -> str:
+    """Its first day and its last. A period is made of days in UTC."""
+    first, last = period[0].date(), (period[1] - timedelta(microseconds=1)).date()
+    return written_date(first) if first == last else f"{written_date(first)} to {written_date(last)}"

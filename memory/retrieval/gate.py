@@ -1,10 +1,11 @@
 """The evidence gate: is there enough here to answer?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from memory.core.policy import Policy
 from memory.core.record import Factuality, Kind
-from memory.core.trace import Fate, Gate, Signals, Timing, Verdict
+from memory.core.trace import Fate, Gate, Signals, Timing, Trace, Verdict
 from memory.retrieval.passage import Finalist
 
 
@@ -39,6 +40,12 @@ def decide(ranked: Sequence[Finalist], needs: Kind | None, policy: Policy) -> Ga
         reason = f"{best}, but the question needs a {needs.replace('_', ' ')}, and none was found."
         return Gate(Verdict.SEARCH_MORE, reason, support)
     return Gate(Verdict.ANSWER, f"{best}; an answer needs {policy.answer_support:.0%}.", support)
+
+
+def noting_a_cut(trace: Trace) -> Trace:
+    """In the gate's reason, which every surface shows."""
+    reason = f"{trace.gate.reason} The question wants all, and more may qualify than k and the budget allow."
+    return replace(trace, gate=replace(trace.gate, reason=reason)) if trace.cut_short else trace
 
 
 def _shortcoming(signals: Signals | None) -> str:

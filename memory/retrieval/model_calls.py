@@ -18,7 +18,7 @@ class ModelCalls:
     def __init__(self, models: Models, embed_pending: Callable[[], str | None]) -> None:
         self._models = models
         self._embed_pending = embed_pending
-        self._can_embed = False
+        self._by_keyword_only = False
         self.problems: list[str] = []
 
     @property
@@ -38,8 +38,8 @@ class ModelCalls:
             vectors = [embedder.embed([text])[0] for text in wordings]
         except ModelError as error:
             self.problems.append(f"Searched by keyword only. {error}")
+            self._by_keyword_only = True
             return []
-        self._can_embed = True
         if lacking := self._embed_pending():
             self.problems.append(lacking)
         return vectors
@@ -47,7 +47,7 @@ class ModelCalls:
     def embed_parts(self, texts: list[str]) -> list[Vector]:
         """None if the query itself could not be embedded."""
         try:
-            return list(self._models.embedder().embed(texts)) if texts and self._can_embed else []
+            return list(self._models.embedder().embed(texts)) if texts and not self._by_keyword_only else []
         except ModelError as error:
             problem = f"Single words and the items of cards were compared by spelling only. {error}"
             self.problems += [problem] if problem not in self.problems else []

@@ -23,7 +23,7 @@ from memory.retrieval.currency import Currency, KeptBoth, may_update
 from memory.retrieval.cut import cut
 from memory.retrieval.excerpts import narrow
 from memory.retrieval.fusion import fuse
-from memory.retrieval.gate import decide
+from memory.retrieval.gate import decide, noting_a_cut
 from memory.retrieval.matching import Matcher
 from memory.retrieval.model_calls import ModelCalls
 from memory.retrieval.passage import Finalist, Passage
@@ -93,7 +93,7 @@ class Pipeline:
 
         candidates = {finalist.id: finalist.candidate for finalist in finalists}
         others = [id_ for id_ in (*pool.fused, *pool.found.removed) if id_ not in candidates]
-        return Trace(
+        trace = Trace(
             id=new_id(),
             scope=self.scope,
             at=self.at,
@@ -113,6 +113,7 @@ class Pipeline:
             degraded=tuple(self.models.problems),
             memories=LazyMemories(pool.found.rows),
         )
+        return noting_a_cut(trace)
 
     def _search(
         self, tx: Transaction, question: Question, rewordings: Sequence[str], vectors: Sequence[Vector]

@@ -27,10 +27,11 @@ class Question:
             periods.append(period)
         if not (periods and content_words(topic)):
             topic = asked
-        line = normalise(topic)
-        wants = next((wants for wants, cue in WANTS.items() if cue.found_in(line)), Wants.ONE)
-        if not periods:
-            return cls(topic, None, wants)
-        if wants is Wants.ONE and not WANTS_ONE.found_in(line):  # Many things may have happened in a period.
-            wants = Wants.ALL
-        return cls(topic, (min(start for start, _ in periods), max(end for _, end in periods)), wants)
+        period = (min(start for start, _ in periods), max(end for _, end in periods)) if periods else None
+        return cls(topic, period, _wanted(normalise(topic), in_a_period=bool(periods)))
+
+
+def _wanted(line: str, *, in_a_period: bool) -> Wants:
+    # Many things may have happened in a period.
+    usual = Wants.ALL if in_a_period and not WANTS_ONE.found_in(line) else Wants.ONE
+    return next((wants for wants, cue in WANTS.items() if cue.found_in(line)), usual)

@@ -8,14 +8,15 @@ from memory.analysis.replay import ran_out
 from memory.analysis.why_not.lost_stage import Standing, lead_of, quotes_an_answer
 from memory.analysis.why_not.ranks import TrueRanks
 from memory.analysis.why_not.result import Stage
+from memory.core.days import written_period
 from memory.core.metadata import Comparison, as_json
 from memory.core.record import Factuality, MemoryRecord, Stance, Status
 from memory.core.text import count_tokens, counted, shorten, written_date
-from memory.core.trace import Candidate, Evidence, Fate, Hit
+from memory.core.trace import Candidate, Evidence, Fate, Hit, Timing, Wants
 from memory.core.turn import Turn
 
 _QUOTED_LENGTH = 80
-_WIDE_GAP = 0.5
+_WIDE_GAP = 0.3
 _READ_AS = {
     Stance.ASKED: "a question",
     Stance.SUPPOSED: "a supposition or a wish",
@@ -95,9 +96,10 @@ class Explanation:
             return "The overview had no room left for it."
         fused = ordinal(candidate.fused.rank)
         if candidate.score is None:
+            scored = sum(other.score is not None for other in standing.trace.candidates)
             return (
                 f"It was {_ranks(candidate.dense, candidate.keyword, 'not among the best')}, which fused to "
-                f"{fused}. Only the first {max(policy.rerank_depth, policy.k)} go on to be scored."
+                f"{fused}. Only {scored} went on to be scored."
             )
         final = standing.rank_by(lambda score: score.total)
         came = f"It came {ordinal(final)} with a score of {candidate.score.total:.2f}"
@@ -142,6 +144,8 @@ class Explanation:
         signals = candidate.signals
         if signals.not_stated:
             yield f"It was read as {_READ_AS[standing.memory.stance]}, and only a statement is evidence."
+        elif cause := self._by_the_question(candidate):
+            yield cause
         elif newer := standing.newer_values:
             said = f"{quoted(newer[0].text)}, said{self._on(newer[0].occurred_at)}"
             yield f"{said}, was taken for a newer value of the same fact, and the newest leads."
@@ -152,6 +156,23 @@ class Explanation:
                 yield "It seems to be about someone or something that the question does not name."
             if signals.lacks_answer:
                 yield "The question asks for a time or an amount, and it gives none."
+
+    def _by_the_question(self, candidate: Candidate) -> str | None:
+        standing = self.standing
+        if candidate.timing is Timing.OUTSIDE and (period := standing.trace.period):
+            own = (
+                f"speaks of {written_period(candidate.period)}"
+                if candidate.period
+                else f"was said{self._on(standing.memory.occurred_at)}"
+            )
+            return f"The question is about {written_period(period)}, and it {own}."
+        if candidate.alongside and standing.trace.wants in (Wants.FIRST, Wants.LAST):
+            return (
+                f"The question wants the {standing.trace.wants}, so those that qualify went by their dates."
+            )
+        if (lead := standing.trace.lead) and lead.candidate.chained and not candidate.chained:
+            return "Two other memories share a name, and answer better together."
+        return None
 
     def _not_found(self) -> str:
         depth = max(self.standing.policy.candidates, self.standing.policy.k)

@@ -25,7 +25,7 @@ def show(turn: Turn, trace: Trace, focused: int | None) -> None:
     closest = markup.title("The closest", "not enough to answer") if cards else Markup()
     # When there was no answer, what could not be used is the more telling part.
     parts = (found, left_out) if turn.verdict is Verdict.ANSWER else (left_out, closest, found)
-    shown = div("stack", parts, _background(trace))
+    shown = div("stack", detail.how_it_was_read(trace), parts, _background(trace))
     if (position := links.clicked(shown, key=f"evidence-{turn.id}")) is None:
         return
     if position >= len(trace.candidates):
@@ -85,7 +85,7 @@ def _card(item: Evidence, position: int, *, focused: bool, cited: bool) -> Marku
             "row wraps",
             span("cite", str(item.number), colour=None if cited else palette.EXPIRED),
             markup.tier_badge(memory.tier),
-            detail.earlier(candidate),
+            detail.standing(memory, candidate),
             markup.stance_badge(memory.stance) if memory.stance is not Stance.STATED else None,
             tag("span", "muted", support, title=glossary.TERMS["Support"]),
             span("end heading", f"{item.score:.2f}"),

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 import streamlit as st
 from markupsafe import Markup
 
-from memory.core.record import MemoryRecord
-from memory.core.trace import Candidate, Signals, Trace, Verdict
+from memory.core.days import written_period
+from memory.core.record import MemoryRecord, Status
+from memory.core.trace import Candidate, Signals, Timing, Trace, Verdict, Wants
 from memory.services.values import candidate_in, places
 from memory.ui import links, markup, palette, words
 from memory.ui.markup import div, span
@@ -19,6 +20,18 @@ _SHORTCOMINGS = {
     "lacks_topic": "lacks a name or a number that the question gives",
     "not_stated": "a question, a supposition or another's words",
     "other_language": "in another language",
+}
+_WANTS = {
+    Wants.ALL: "that wants all",
+    Wants.COUNT: "that counts",
+    Wants.FIRST: "that wants the earliest",
+    Wants.LAST: "that wants the latest",
+    Wants.EARLIER: "that wants an earlier value",
+}
+_TIMINGS: dict[Timing | None, str] = {
+    Timing.WITHIN: "in the period",
+    Timing.SOON_AFTER: "said soon after the period",
+    Timing.OUTSIDE: "of another time",
 }
 
 
@@ -39,7 +52,26 @@ def origin(memory: MemoryRecord) -> str:
     )
 
 
-def earlier(candidate: Candidate | None) -> Markup | None:
+def how_it_was_read(trace: Trace) -> Markup | None:
+    period = f"about {written_period(trace.period)} (UTC)" if trace.period else None
+    parts = list(filter(None, (period, _WANTS.get(trace.wants))))
+    return div("muted", f"Read as a question {', '.join(parts)}.") if parts else None
+
+
+def standing(memory: MemoryRecord, candidate: Candidate | None) -> Iterator[Markup | None]:
+    """Badges for how it stands to the question's period, and to the other evidence."""
+    yield _earlier(candidate)
+    if memory.status is Status.SUPERSEDED and candidate and candidate.score:
+        yield markup.badge("replaced", palette.UNSURE)
+    if candidate and candidate.chained:
+        why = "It shares a name with the evidence beside it, and they answer together."
+        yield markup.tag("span", "badge", "chain", colour=palette.UNSURE, title=why)
+    if candidate and (candidate.timing or candidate.period):
+        named = f"speaks of {written_period(candidate.period)}" if candidate.period else None
+        yield span("muted", ", ".join(filter(None, (_TIMINGS.get(candidate.timing), named))))
+
+
+def _earlier(candidate: Candidate | None) -> Markup | None:
     if not (candidate and candidate.outdated):
         return None
     why = "A newer memory gives another value, so that one leads."
@@ -65,10 +97,10 @@ def _card(trace: Trace, memory: MemoryRecord, candidate: Candidate | None) -> Ma
     return div(
         "one-memory stack",
         div(
-            "row",
+            "row wraps",
             markup.badge(fates.name_of(memory.id, trace), colour),
             markup.tier_badge(memory.tier),
-            earlier(candidate),
+            standing(memory, candidate),
             span("muted one-line", memory.kind.replace("_", " ")),
             span("end heading", f"{score.total:.2f}") if score else None,
         ),
@@ -90,6 +122,8 @@ def _support(candidate: Candidate, signals: Signals) -> Iterator[str]:
         yield f"reranker {signals.logit:+.1f}"
     if round(signals.subject_gap, 2):
         yield f"{signals.subject_gap:.0%} short of naming the question's subject"
+    if round(signals.contrast, 2):
+        yield "has another word in place of one of the question's"
     if signals.states_attribute:
         yield "states the very thing asked for"
     yield from (text for name, text in _SHORTCOMINGS.items() if getattr(signals, name))

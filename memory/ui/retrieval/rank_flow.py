@@ -77,6 +77,9 @@ def _columns(trace: Trace) -> list[_Column]:
     def hits(stage: str) -> dict[str, Hit]:
         return {c.memory_id: hit for c in trace.candidates if (hit := getattr(c, stage))}
 
+    def found_by(source: str) -> dict[str, Hit]:
+        return {c.memory_id: c.sources[source] for c in trace.candidates if source in c.sources}
+
     scored = [(c.memory_id, c.score.total) for c in trace.candidates if c.score]
     weighted = {id_: Hit(rank, total) for rank, (id_, total) in enumerate(scored, start=1)}
     if not was_searched(trace):
@@ -84,6 +87,10 @@ def _columns(trace: Trace) -> list[_Column]:
     columns = [
         _Column("Dense", "cosine", hits("dense"), is_search=True),
         _Column("Keyword", "BM25", hits("keyword"), is_search=True),
+        *(
+            _Column(name.capitalize(), "score", found_by(name), is_search=True)
+            for name in dict.fromkeys(name for c in trace.candidates for name in c.sources)
+        ),
         _Column("Fusion", "fused score", hits("fused")),
         _Column("Rerank", "logit", hits("reranked")),
         _Column("Weighted", "score", weighted),

@@ -8,7 +8,7 @@ from memory.core.trace import Trace, Verdict
 from memory.core.turn import Turn
 from memory.ui import links, markup, palette, words
 from memory.ui.markup import div, tag
-from memory.ui.retrieval import fates
+from memory.ui.retrieval import detail, fates
 from memory.ui.retrieval.workbench import Workbench
 from memory.ui.session import View
 
@@ -30,6 +30,7 @@ def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> No
         div(
             "stack",
             div("verdict", figures, verdict),
+            detail.how_it_was_read(trace),
             reply,
             markup.caution(*trace.degraded) if trace.degraded else None,
         )
