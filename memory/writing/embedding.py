@@ -44,6 +44,8 @@ class Embedding:
         """
         short = _BATCHES_WORTH_A_WAIT * BATCH
         with self._store.read() as tx:
+            if not tx.feed.has_pending():
+                return None
             pending, lacks_keys = tx.feed.count_unembedded(up_to=short + 1), bool(tx.feed.without_keys(1))
         if pending and not ((self._models.waits or pending <= short) and self._fill(Feed.unembedded, BATCH)):
             return "Some memories are not embedded yet, so only their words can find them."

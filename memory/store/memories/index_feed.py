@@ -12,6 +12,8 @@ from memory.store.memories.rows import from_row
 from memory.store.memories.writes import Vector, stacked
 
 _CHANGE = (changes.c.memory_id, changes.c.journal_id)
+# Every recall runs these, and building a statement takes longer than running it.
+_ANY_PENDING = select(vectors.c.memory_id).where(vectors.c.key_vectors.is_(None)).limit(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +100,10 @@ class Feed:
     def without_keys(self, limit: int) -> list[MemoryRecord]:
         """Memories whose sentences have no vectors yet, as after an upgrade."""
         return self._lacking(vectors.c.key_vectors.is_(None), limit)
+
+    def has_pending(self) -> bool:
+        """Whether any memory lacks a vector. One that lacks its own lacks those of its keys too."""
+        return self._connection.scalar(_ANY_PENDING) is not None
 
     def count_unembedded(self, up_to: int | None = None) -> int:
         pending = select(vectors.c.memory_id).where(vectors.c.vector.is_(None)).limit(up_to).subquery()

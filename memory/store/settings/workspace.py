@@ -10,6 +10,8 @@ from memory.core.record import new_id
 from memory.core.scope import Scope
 from memory.store.database.schema import journal, memories, turns, vectors, watched, workspace
 
+_WORKSPACE = select(workspace)
+
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
@@ -31,7 +33,7 @@ class Settings:
         self._connection = connection
 
     def read(self) -> Recorded:
-        row = self._connection.execute(select(workspace)).one()
+        row = self._connection.execute(_WORKSPACE).one()
         policy = Policy.model_validate(row.policy)
         return Recorded(
             row.store_id, row.preset, row.embedder, policy, row.clock_offset, row.erasures, row.vacuumed_after
