@@ -13,6 +13,9 @@ from memory.store.memories.writes import Vector, stacked
 
 _CHANGE = (changes.c.memory_id, changes.c.journal_id)
 # Every recall runs these, and building a statement takes longer than running it.
+_END = select(*workspace.c["store_id", "index_epoch", "erasures", "last_change"], *_CHANGE).select_from(
+    workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
+)
 _ANY_PENDING = select(vectors.c.memory_id).where(vectors.c.key_vectors.is_(None)).limit(1)
 
 
@@ -34,10 +37,7 @@ class Feed:
         self._connection = connection
 
     def end(self) -> Cursor:
-        last = workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
-        c = workspace.c
-        query = select(c.store_id, c.index_epoch, c.erasures, c.last_change, *_CHANGE)
-        return Cursor(*self._connection.execute(query.select_from(last)).one())
+        return Cursor(*self._connection.execute(_END).one())
 
     def continues_from(self, cursor: Cursor) -> bool:
         """Whether an index at this cursor holds a past of this store, and so can catch up."""
