@@ -53,9 +53,17 @@ class Engine:
         *,
         clock: Clock | None = None,
         models: str | None = None,
+        upkeep: bool = False,
     ) -> Self:
-        """Open a data folder, creating it if need be. `models` is "local", "light" or "openai"."""
-        return cls(Workspace.open(data_folder(data_dir), clock=clock, preset=models))
+        """Open a data folder, creating it if need be. `models` is "local", "light" or "openai".
+
+        With `upkeep`, summaries and GC run in the background, as they do in the dashboard.
+        """
+        check_type("upkeep", upkeep, bool)
+        engine = cls(Workspace.open(data_folder(data_dir), clock=clock, preset=models))
+        if upkeep:
+            engine._services.start_upkeep()
+        return engine
 
     def close(self) -> None:
         self._services.close()

@@ -7,6 +7,7 @@ from typing import cast
 from memory.core.draft import Written
 from memory.core.import_report import ImportReport, Skip
 from memory.core.plan import Plan, Receipt
+from memory.core.record import MemoryRecord
 from memory.core.scope import Scope
 from memory.core.stats import Stats
 from memory.core.trace import Evidence, Trace
@@ -25,6 +26,11 @@ def written(result: Written) -> Document:
         "memory_ids": result.memory_ids,
         "reason": result.reason,
     }
+
+
+def listed(memory: MemoryRecord) -> Document:
+    shown = ("text", "kind", "tier", "factuality", "key", "done", "metadata", "occurred_at", "expires_at")
+    return {"memory_id": memory.id, **{name: getattr(memory, name) for name in shown}}
 
 
 def recalled(trace: Trace) -> Document:

@@ -9,6 +9,7 @@ from typer import BadParameter, Context, Option, Typer
 
 from memory.cli import (
     admin,
+    brief,
     check,
     dashboard,
     evaluate,
@@ -32,6 +33,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "recall": recall.recall,
     "ask": recall.ask,
     "learn": learn.learn,
+    "brief": brief.brief,
+    "find": memories.find,
+    "done": memories.done,
+    "forget": memories.forget,
     "why-not": why_not.why_not,
     "check": check.check,
     "evaluate": evaluate.evaluate,

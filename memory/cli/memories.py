@@ -1,4 +1,4 @@
-"""The remember, erase and stats commands."""
+"""The commands that store, list, change, remove and count memories."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -6,18 +6,21 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, confirm
 
 from memory.cli import json_output
-from memory.cli.options import OwnerOptions, ScopeOptions, Shared, duration
+from memory.cli.options import OwnerOptions, ProjectOptions, Shared, Where, duration
 from memory.cli.output import inert, show
 from memory.core.draft import Draft
 from memory.core.metadata import parsed
-from memory.core.record import Kind, Tier
+from memory.core.plan import Receipt
+from memory.core.record import Kind, Status, Tier
 from memory.core.text import counted, shorten
+from memory.core.trace import Origin
+from memory.services.memories import listing_filters
 
 _QUOTED_LENGTH = 70
 
 
 def remember(
-    options: ScopeOptions,
+    options: ProjectOptions,
     text: Annotated[str, Argument(metavar="TEXT", help="What to remember.")],
     kind: Annotated[Kind | None, Option(help="By default, worked out from the text.")] = None,
     tier: Annotated[Tier | None, Option(help="By default, worked out from the kind and the text.")] = None,
@@ -55,6 +58,50 @@ def remember(
     show(json_output.written(written), lines, as_json=options.as_json)
 
 
+def find(
+    options: ProjectOptions,
+    key: Annotated[str | None, Option("--key", metavar="KEY", help="Only what is under this key.")] = None,
+    kinds: Annotated[
+        list[Kind] | None, Option("--kind", metavar="KIND", help="Only this kind. Repeatable.")
+    ] = None,
+    where: Where = "{}",
+    limit: Annotated[int, Option(metavar="N", help="The most to list.")] = 20,
+) -> None:
+    """List live memories, the newest first."""
+    filters = listing_filters(kinds or (), where=parsed("--where", where), key=key)
+    with options.services() as services:
+        found = services.memories.find([Status.LIVE], filters, options.scope, limit=limit)
+        total = services.memories.count([Status.LIVE], filters, options.scope)
+    lines = [f"{m.id}  {'done ' * m.done}{m.kind}: {shorten(m.text, _QUOTED_LENGTH)}" for m in found]
+    document = {"memories": list(map(json_output.listed, found)), "total": total}
+    show(document, [*lines, f"{len(found):,} of {total:,}"], as_json=options.as_json)
+
+
+def done(
+    options: OwnerOptions,
+    memory_id: Annotated[str, Argument(metavar="ID", help="The plan.")],
+    reopen: Annotated[bool, Option("--reopen", help="Mark it as not done instead.")] = False,
+) -> None:
+    """Mark a plan as done."""
+    with options.services() as services:
+        receipt = services.memories.mark_done(memory_id, options.scope, Origin.CLI, done=not reopen)
+    _report(receipt, "Reopened." if reopen else "Marked as done.", as_json=options.as_json)
+
+
+def forget(
+    options: OwnerOptions, memory_id: Annotated[str, Argument(metavar="ID", help="The memory.")]
+) -> None:
+    """Move a memory to the trash, from which it can be restored."""
+    with options.services() as services:
+        receipt = services.memories.forget(memory_id, options.scope, Origin.CLI)
+    _report(receipt, "Moved to the trash.", as_json=options.as_json)
+
+
+def _report(receipt: Receipt, said: str, *, as_json: bool) -> None:
+    lines = [said, f"Receipt, for memloupe undo: {receipt.id}"] if receipt.id else ["Nothing was changed."]
+    show(json_output.applied(receipt), lines, as_json=as_json)
+
+
 def erase(
     options: OwnerOptions,
     memory_id: Annotated[str | None, Argument(metavar="[ID]", help="The memory to erase.")] = None,
@@ -89,7 +136,7 @@ def erase(
     show(json_output.erased(report), lines, as_json=options.as_json)
 
 
-def stats(options: ScopeOptions) -> None:
+def stats(options: ProjectOptions) -> None:
     """Count memories by status and tier."""
     with options.services() as services:
         held = services.memories.stats(options.scope)

@@ -1,10 +1,9 @@
 """The options that commands have in common, each declared once."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import wraps
 from pathlib import Path
@@ -13,6 +12,9 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from memory.cli.downloads import announcing_downloads
+from memory.cli.project import project_task
+from memory.core.arguments import parsed_duration
+from memory.core.errors import InvalidInputError
 from memory.core.scope import Scope
 from memory.services import DATA_DIR_VARIABLE, Services, data_folder
 
@@ -24,9 +26,6 @@ DataDir = Annotated[
         help=f"The workspace. By default ${DATA_DIR_VARIABLE}, or else your user-data folder.",
     ),
 ]
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_DURATION = re.compile(r"(\d{1,8}(?:\.\d+)?)([smhdw])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +61,25 @@ class ScopeOptions(OwnerOptions):
         return Scope(tenant=self.tenant, user=self.user, task=self.task)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ProjectOptions(ScopeOptions):
+    project: Annotated[
+        bool, Option("--project", help="Take the task from the Git repository that this is run in.")
+    ] = False
+
+    @property
+    def scope(self) -> Scope:
+        if self.project and self.task:
+            raise BadParameter("Give either --project or --task.")
+        return replace(super().scope, task=project_task(Path.cwd())) if self.project else super().scope
+
+
+Where = Annotated[
+    str,
+    Option(
+        metavar="JSON", show_default=False, help='Only with this metadata, such as {"total": {"gte": 100}}.'
+    ),
+]
 Shared = Annotated[bool, Option("--shared", help="For every user of the tenant to recall.")]
 
 
@@ -79,6 +97,7 @@ def with_common_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def duration(text: str) -> timedelta:
-    if not (match := _DURATION.fullmatch(text)):
-        raise BadParameter(f"{text!r} is not a duration. Give a positive one, such as 90m, 6h or 2d.")
-    return timedelta(**{_UNITS[match[2]]: float(match[1])})
+    try:
+        return parsed_duration(text)
+    except InvalidInputError as error:
+        raise BadParameter(str(error)) from error

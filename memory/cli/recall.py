@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from memory.cli import json_output
-from memory.cli.options import ScopeOptions, duration
+from memory.cli.options import ProjectOptions, Where, duration
 from memory.cli.output import say, show, warn
 from memory.core.metadata import comparisons, parsed
 from memory.core.record import Kind, Tier
@@ -19,7 +19,7 @@ from memory.services.values import Request, checked_tags
 
 
 def recall(
-    options: ScopeOptions,
+    options: ProjectOptions,
     query: Annotated[str, Argument(metavar="QUERY", help="A question, or words to look for.")],
     k: Annotated[
         int | None, Option("-k", "--k", metavar="N", help="The most evidence. By default, the policy's.")
@@ -37,9 +37,7 @@ def recall(
         timedelta | None,
         Option(parser=duration, metavar="DURATION", help="Only what was said this recently, such as 7d."),
     ] = None,
-    where: Annotated[
-        str | None, Option(metavar="JSON", help='Only with this metadata, such as {"total": {"gte": 100}}.')
-    ] = None,
+    where: Where = "{}",
     no_rerank: Annotated[bool, Option("--no-rerank", help="Skip the reranker.")] = False,
     all_tasks: Annotated[bool, Option("--all-tasks", help="Search the user's other tasks too.")] = False,
 ) -> None:
@@ -51,7 +49,7 @@ def recall(
         kinds=tuple(kinds or ()),
         tiers=tuple(tiers or ()),
         tags=checked_tags(tuple(tags or ())),
-        where=comparisons(None if where is None else parsed("--where", where)),
+        where=comparisons(parsed("--where", where)),
         max_age=max_age,
         all_tasks=all_tasks,
     )
@@ -63,7 +61,7 @@ def recall(
 
 
 def ask(
-    options: ScopeOptions,
+    options: ProjectOptions,
     message: Annotated[str, Argument(metavar="MESSAGE", help="A question, a statement, or both.")],
     conversation: Annotated[str, Option(metavar="NAME", help="The conversation to continue.")] = "default",
 ) -> None:

@@ -1,5 +1,6 @@
 """Callers may pass plain strings for enumerations, and one value for a list."""
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -10,6 +11,8 @@ from memory.core.policy import LONGEST_LIFETIME
 
 T = TypeVar("T")
 
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DURATION = re.compile(r"(\d{1,8}(?:\.\d+)?)([smhdw])")
 _LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC)  # Leaves room to add a lifetime.
 
 
@@ -19,6 +22,12 @@ def optional(convert: Callable[[str], T], value: str | None) -> T | None:
 
 def listed(convert: Callable[[str], T], values: str | Iterable[str]) -> tuple[T, ...]:
     return tuple(map(convert, [values] if isinstance(values, str) else values))
+
+
+def parsed_duration(text: str) -> timedelta:
+    if not (match := _DURATION.fullmatch(text)):
+        raise InvalidInputError(f"{text!r} is not a duration. Give a positive one, such as 90m, 6h or 2d.")
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})
 
 
 def check_period(name: str, period: object) -> None:

@@ -34,6 +34,7 @@ class Draft:
     key: str | None = None
     supersedes: str | None = None
     corrects: str | None = None  # A memory that it takes back. Both stay until a person replaces that one.
+    about_person: bool | None = None  # If so, it holds beyond the project that it was said in.
     goal: str | None = None  # Web and tool text that is unrelated to it is refused.
 
 

@@ -88,7 +88,7 @@ class Comparison:
 
 def comparisons(where: Where | None) -> tuple[Comparison, ...]:
     """From `{"channel": "email", "total": {"gte": 100}}`."""
-    found = tuple(_comparisons(_json_object("where", {} if where is None else where)))
+    found = tuple(_comparisons(json_object("where", {} if where is None else where)))
     if sum(len(comparison.values) for comparison in found) > _MOST_VALUES:
         raise InvalidInputError(f"where has over {_MOST_VALUES} values. Use fewer.")
     return found
@@ -103,14 +103,14 @@ def as_where(conditions: Iterable[Comparison]) -> dict[str, Any]:
 
 def admitted_metadata(metadata: object) -> dict[str, Any]:
     """A copy with its secrets masked. Nothing else in it is changed."""
-    admitted: dict[str, Any] = _admitted(_json_object("metadata", metadata), "")
+    admitted: dict[str, Any] = _admitted(json_object("metadata", metadata), "")
     return admitted
 
 
 def parsed(what: str, text: str) -> dict[str, Any]:
     """A JSON object that was typed, or that came in an address."""
     try:
-        return _json_object(what, json.loads(text))
+        return json_object(what, json.loads(text))
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f'{what} is not valid JSON. Write it like {{"channel": "email"}}.') from error
 
@@ -143,7 +143,7 @@ def _comparisons(where: Where) -> Iterator[Comparison]:
             yield Comparison(field, cast(Operator, name), as_json(value))
 
 
-def _json_object(what: str, given: object) -> dict[str, Any]:
+def json_object(what: str, given: object) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         raise InvalidInputError(f'{what} must be a JSON object, such as {{"channel": "email"}}.')
     plain: dict[str, Any] = _plain(given, 0, what)

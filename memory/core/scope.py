@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memory.core.errors import InvalidInputError
 
 MAX_NAME_LENGTH = 200
+PROJECT_PREFIX = "project://"  # Starts the name of a task that is a project.
 SHARED_USER = "(shared)"  # Holds what every user of its tenant recalls, and is curated like any other user.
 
 
@@ -32,6 +33,10 @@ class Scope:
     def owner(self) -> "Scope":
         """The same tenant and user, across all their agents and tasks."""
         return Scope(tenant=self.tenant, user=self.user)
+
+    @property
+    def in_project(self) -> bool:
+        return self.task is not None and self.task.startswith(PROJECT_PREFIX)
 
     @property
     def shared(self) -> "Scope":

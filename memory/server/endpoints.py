@@ -1,6 +1,5 @@
 """Adds REST, MCP, OTLP and the guard to the dashboard's web server."""
 
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from http import HTTPStatus
@@ -20,22 +19,17 @@ from memory.server.caller import Named, caller_of
 from memory.server.chat_limit import ChatLimit
 from memory.server.errors import failure, failure_for
 from memory.server.guard import API_PATH, MCP_PATH, OTLP_PATH, Guard
-from memory.server.mcp_tools import mcp_server
+from memory.server.mcp_server import mcp_server
 from memory.server.rest.api import otlp_api, rest_api
 from memory.server.rest.dependencies import LARGEST_BODY
 from memory.server.secret import check_address, configured_secret
 from memory.services import Services
-from memory.services.values import ModelState
-
-_PATIENCE_SECONDS = 30  # Enough to load a model from disk, but not to download one.
-_POLL_SECONDS = 0.05
 
 
 class Endpoints:
     def __init__(self, services: Callable[[], Services]) -> None:
         self._services = services
         self._secret = configured_secret()
-        self._patient_until: float | None = None
         self._chat_limit = ChatLimit()
         self._mcp = mcp_server(self._ready, lambda call: _scope_of(call.request_context.request))
         # With no sessions, any replica can answer. The guard has checked Host and Origin.
@@ -64,17 +58,7 @@ class Endpoints:
             yield
 
     def _ready(self) -> Services:
-        """An agent may call before any page has loaded the models, so its first calls wait for them."""
-        services = self._services()
-        models = services.models
-        if self._patient_until is None:
-            models.start_loading()
-            self._patient_until = time.monotonic() + _PATIENCE_SECONDS
-        while time.monotonic() < self._patient_until and any(
-            status.state is ModelState.LOADING for status in models.status()
-        ):
-            time.sleep(_POLL_SECONDS)
-        return services
+        return self._services().with_models()
 
 
 class _ScopeChecked:

@@ -4,6 +4,7 @@ The dashboard, REST, MCP, the command and `Engine` all come through here. A serv
 returns plain data. The store, the index and the models stay behind it.
 """
 
+import atexit
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -26,6 +27,7 @@ from memory.services.sandbox import SandboxService
 from memory.services.settings import SettingsService
 from memory.services.storage import StorageService
 from memory.services.traces import TraceService
+from memory.services.upkeep import Upkeep
 from memory.services.users import UserService
 from memory.services.watching import WatchService
 from memory.workspace import DATA_DIR_VARIABLE, Workspace, data_folder
@@ -38,6 +40,7 @@ class Services:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._upkeep = Upkeep()
         self.activity = ActivityService(workspace)
         self.browsing = BrowsingService(workspace)
         self.chat = ChatService(workspace)
@@ -66,10 +69,22 @@ class Services:
         self.why_not = workspace.inquiry
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        return cls(Workspace.open(folder))
+    def open(cls, folder: Path, *, wait_for_models: bool = True) -> Self:
+        return cls(Workspace.open(folder, wait_for_models=wait_for_models))
+
+    def start_upkeep(self) -> None:
+        """Run the scheduler in the background until `close`. The dashboard's `Runtime` does so by itself."""
+        self._upkeep.start(lambda: self._upkeep.tend(self._workspace), at_once=True)
+        atexit.register(self._upkeep.stop)  # Python may abort if it exits while a thread is inside a model.
+
+    def with_models(self) -> Self:
+        """For an agent's call, which may come before the models have loaded."""
+        self.models.wait_a_while()
+        return self
 
     def close(self) -> None:
+        self._upkeep.stop()
+        atexit.unregister(self._upkeep.stop)
         self._workspace.close()
 
     def now(self) -> datetime:

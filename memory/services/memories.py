@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import partial
 
+from memory.answering.brief import Brief, brief_for
 from memory.core.arguments import check_count
 from memory.core.draft import Draft, Written
+from memory.core.errors import InvalidInputError
 from memory.core.metadata import Where, comparisons
 from memory.core.plan import Receipt
 from memory.core.record import Kind, MemoryRecord, Status, Tier
@@ -97,6 +99,18 @@ class MemoryService(Service):
         """With `opened`, raise `ConflictError` if the memory has changed since that version."""
         planner = partial(plan_edit, memory_id=memory_id, edit=edit, opened=opened)
         return self._workspace.run(planner, scope, origin)
+
+    def mark_done(self, memory_id: str, scope: Scope, origin: Origin | None = None, *, done: bool) -> Receipt:
+        if (kind := self.get(memory_id, scope).kind) is not Kind.PLAN:
+            raise InvalidInputError(
+                f"That memory is a {kind.replace('_', ' ')}, and only a plan can be done."
+            )
+        return self.update(memory_id, Edit(done=done), scope, origin)
+
+    def brief(self, scope: Scope) -> Brief:
+        now = self._moment()
+        with self._store.read() as tx:
+            return brief_for(tx, scope, now)
 
     def replace(self, old_id: str, new_id: str, scope: Scope) -> Receipt:
         """Make the old memory part of the new one's history."""

@@ -1,6 +1,7 @@
 """The models in use: their state, a test of each, and connecting a chat model."""
 
 import re
+import time
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -8,14 +9,20 @@ from pydantic import SecretStr, ValidationError
 
 from memory.core.errors import InvalidInputError
 from memory.health import Finding, State, try_chat, try_models
-from memory.models.registry import ModelChoice, ModelStatus
+from memory.models.loading import RETRY_AFTER_SECONDS
+from memory.models.registry import ModelChoice, ModelState, ModelStatus
 from memory.models.settings import ModelSettings
 from memory.services.base import Service
 
+_PATIENCE_SECONDS = 30  # Enough to load a model from disk, but not to download one.
+_POLL_SECONDS = 0.05
 _FIELDS = {"OPENAI_BASE_URL": "the address", "OPENAI_API_KEY": "the key", "MEMLOUPE_CHAT_MODEL": "the model"}
 
 
 class ModelService(Service):
+    _patient_until: float | None = None
+    _retry_at = 0.0
+
     @property
     def choice(self) -> ModelChoice:
         return self._workspace.models.choice
@@ -57,6 +64,19 @@ class ModelService(Service):
     def start_loading(self) -> None:
         """In the background. A model that failed to load is tried again."""
         self._workspace.models.start_loading()
+
+    def wait_a_while(self) -> None:
+        """Start loading the models, and wait for them until 30 seconds after the first such call."""
+        if self._patient_until is None:
+            self.start_loading()
+            self._patient_until = time.monotonic() + _PATIENCE_SECONDS
+        elif self.choice.preset != "openai" and time.monotonic() > self._retry_at:
+            self.start_loading()  # A download that failed is tried again. An endpoint has its own pauses.
+            self._retry_at = time.monotonic() + RETRY_AFTER_SECONDS
+        while time.monotonic() < self._patient_until and any(
+            status.state is ModelState.LOADING for status in self.status()
+        ):
+            time.sleep(_POLL_SECONDS)
 
     def try_each(self) -> list[Finding]:
         """Ask each model once. No memory is sent."""

@@ -1,34 +1,27 @@
 """The dashboard's process: its open workspaces, and the background thread that looks after them."""
 
-import logging
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memory.core.clock import Clock, SystemClock
-from memory.core.errors import MemloupeError
 from memory.core.text import Language
 from memory.core.watching import Watchable
 from memory.sandbox.copy import copy_to_sandbox, discard
 from memory.sandbox.demo import open_demo
 from memory.sandbox.demo_retriever import DemoRetriever
 from memory.sandbox.story import demo_at
-from memory.scheduler import Scheduler
 from memory.services import Services
-from memory.store.database.store import ReembeddedError
+from memory.services.upkeep import Upkeep
 from memory.workspace import Workspace, data_folder
 
 Place = Literal["own", "copy"] | Language  # The user's own workspace, a sandbox copy, or a demo.
-
-_TICK_SECONDS = 1.0
-
-log = logging.getLogger(__name__)
 
 
 class _Opened(NamedTuple):
@@ -44,41 +37,26 @@ class Runtime:
         self.watched: Sequence[Watchable] = ()  # Set it before a workspace is opened. A demo has its own.
         self._clock = clock
         self._workspaces: dict[Place, _Opened] = {}
-        self._failing: set[str] = set()
         self._opening = threading.Lock()
         self._in_use: dict[Place, threading.Lock] = defaultdict(threading.Lock)
-        self._stopping = threading.Event()
-        self._background = threading.Thread(target=self._keep_up, name="memloupe-background", daemon=True)
+        self._upkeep = Upkeep()
 
     def start(self) -> None:
-        self._background.start()
+        self._upkeep.start(self.tend)
 
     @property
     def stopping(self) -> bool:
         """Long work looks at this between its steps, since `close` waits for it."""
-        return self._stopping.is_set()
+        return self._upkeep.stopping.is_set()
 
     def tend(self) -> None:
         """One round of background work. The user's own workspace gets it before any page has opened it."""
-        with self._surviving(f"Opening {self.folder}"):
+        with self._upkeep.surviving(f"Opening {self.folder}"):
             self._opened("own")
         for place in list(self._workspaces):
             with self._in_use[place]:
                 if opened := self._workspaces.get(place):
-                    self._tend(place, opened.workspace)
-
-    def _tend(self, place: Place, workspace: Workspace) -> None:
-        with self._surviving(f"Embedding in {workspace.folder}"):
-            try:
-                workspace.embedding.catch_up(most_batches=4)
-            except ReembeddedError:
-                self._take_up_new_embedder(place)
-                return
-        # So that no recall has a long import, re-embedding or outage to take in first.
-        with self._surviving(f"Indexing in {workspace.folder}"):
-            workspace.index.catch_up()
-        with self._surviving(f"Scheduling in {workspace.folder}"):
-            Scheduler(workspace).run_due()
+                    self._upkeep.tend(opened.workspace, partial(self._take_up_new_embedder, place))
 
     def _take_up_new_embedder(self, place: Place) -> None:
         with self._opening:
@@ -117,10 +95,9 @@ class Runtime:
         return self.folder / "sandboxes" / "copy"
 
     def close(self) -> None:
-        self._stopping.set()
+        self._upkeep.stopping.set()
         self.workers.shutdown()
-        if self._background.is_alive():
-            self._background.join()
+        self._upkeep.stop()
         for opened in self._workspaces.values():
             opened.workspace.close()
 
@@ -148,24 +125,6 @@ class Runtime:
             if opened := self._workspaces.pop(place, None):
                 opened.workspace.close()
             yield
-
-    def _keep_up(self) -> None:
-        while not self._stopping.wait(_TICK_SECONDS):
-            self.tend()
-
-    @contextmanager
-    def _surviving(self, work: str) -> Iterator[None]:
-        """The background thread outlives any failure, and logs each once for as long as it lasts."""
-        try:
-            yield
-        except Exception as error:
-            if work not in self._failing:
-                log.error(
-                    "%s will be tried again: %s", work, error, exc_info=not isinstance(error, MemloupeError)
-                )
-            self._failing.add(work)
-        else:
-            self._failing.discard(work)
 
 
 @cache

@@ -17,6 +17,7 @@ from memory.analysis.value_history import MOST_VALUES, Value, ValueHistory
 from memory.analysis.why_not.lookup import Sought
 from memory.analysis.why_not.lost_stage import candidate_in
 from memory.analysis.why_not.result import Fix, Stage, WhyNot, as_document
+from memory.answering.brief import Brief, basis_of
 from memory.answering.citations import MARKER
 from memory.answering.hook_inputs import SentMessage, Statement
 from memory.answering.hooks import UNNAMED_MODEL
@@ -81,6 +82,7 @@ __all__ = [
     "ApiKey",
     "BadTurn",
     "Bound",
+    "Brief",
     "Cause",
     "Choices",
     "ConflictError",
@@ -144,6 +146,7 @@ __all__ = [
     "WhyNot",
     "amended",
     "as_document",
+    "basis_of",
     "can_be_judged",
     "candidate_in",
     "checked_tags",

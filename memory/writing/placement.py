@@ -93,7 +93,7 @@ def _replaced_by(memory: MemoryRecord, tx: Transaction, scope: Scope, now: datet
             old
             for where in {scope, replace(scope, task=None)}
             for old in tx.memories(where, now).current_under_key(memory.key)
-            if where == scope or Kind.PREFERENCE in (old.kind, memory.kind)
+            if where == scope or (Kind.PREFERENCE in (old.kind, memory.kind) and not scope.in_project)
         ]
     if memory.source.uri and memory.source.type in (SourceType.WEB, SourceType.FILE):
         # An agent's note about a page is not a new copy of the page.
@@ -110,7 +110,7 @@ def _replaced_on_cards(memory: MemoryRecord, tx: Transaction, scope: Scope, now:
         no_task = tx.memories(replace(scope, task=None), now)
         shared = (preference, other) if memory.kind is Kind.PREFERENCE else (preference,)
         own = tx.memories(scope, now).purged_from_slots((preference, other))
-        return own | no_task.purged_from_slots(shared) if scope.task else own
+        return own | no_task.purged_from_slots(shared) if scope.task and not scope.in_project else own
     if memory.slot and memory.source.type in (SourceType.WEB, SourceType.FILE):
         return tx.memories(memory.scope, now).purged_from_slots([memory.slot])
     return set()

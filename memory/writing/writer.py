@@ -22,6 +22,7 @@ from memory.writing.compose import compose
 from memory.writing.embedding import Embedding
 from memory.writing.importance import rate_importance
 from memory.writing.placement import place
+from memory.writing.projects import in_its_place
 from memory.writing.store_gate import refusal
 from memory.writing.validation import validated
 
@@ -46,6 +47,7 @@ class Writer:
             return Written(outcome=Outcome.REFUSED, reason=reason)
 
         draft, caveat = self._rated(draft, policy)
+        draft, scope = in_its_place(draft, scope, now)
         with self._store.read() as tx:
             stamp = _in_order(tx, scope, now)
         new = compose(draft, scope, policy, stamp)

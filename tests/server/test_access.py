@@ -188,10 +188,19 @@ def test_a_second_tenants_key_gets_nothing_from_any_route_or_tool(serve, workspa
 
     assert http.post("/mcp?tenant=acme", json={}, headers=theirs).status_code == 403
     with over_http(http.base_url.join("/mcp?user=mina&task=vault"), theirs) as tools:
-        assert set(tools.listed()) == {"recall", "forget", "why_not", "remember"}
+        assert set(tools.listed()) == {
+            "recall",
+            "forget",
+            "why_not",
+            "remember",
+            "brief",
+            "list_memories",
+            "mark_done",
+        }
+        assert "740291" not in str([tools("brief"), tools("list_memories")])
         assert "740291" not in str(tools("recall", query=question, tenant="acme"))
         assert tools.call("why_not", query=question, words="740291").is_error
-        for name in ("forget", "why_not"):
+        for name in ("forget", "why_not", "mark_done"):
             foreign, missing = (
                 tools.call(name, query=question, memory_id=i["memory_id"]) for i in (real, absent)
             )

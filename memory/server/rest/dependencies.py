@@ -1,15 +1,17 @@
 """What the routes share: the services, the caller's scope, and base models for bodies and pages."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Generic, Self, TypeVar, cast
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Query, Request, Response
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from memory.core.policy import LONGEST_LIFETIME
 from memory.core.scope import Scope
+from memory.core.wire import WHOLE_RESULT, packed
 from memory.server.caller import Caller, Named, caller_of
 from memory.services import Services
 
@@ -65,5 +67,20 @@ async def _scope(caller: Calling, named: Annotated[Named, Query()]) -> Scope:
     return caller.scope(named)
 
 
+@dataclass(frozen=True, slots=True)
+class _Reply:
+    """Answers with the public JSON, or with the engine's own result if `Client` is asking."""
+
+    is_whole: bool
+
+    def __call__(self, result: object, public: T) -> T:
+        return cast(T, Response(packed(result), media_type=WHOLE_RESULT)) if self.is_whole else public
+
+
+async def _reply(request: Request) -> _Reply:
+    return _Reply(request.headers.get("accept") == WHOLE_RESULT)
+
+
+Reply = Annotated[_Reply, Depends(_reply)]
 Opened = Annotated[Services, Depends(_services)]
 Scoped = Annotated[Scope, Depends(_scope)]

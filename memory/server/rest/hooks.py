@@ -5,7 +5,7 @@ from pydantic import Field, JsonValue
 
 from memory.core.record import Kind
 from memory.server.responses import Background, Evidence, Recalled, Receipt, Result, Written
-from memory.server.rest.dependencies import Body, Count, Opened, Scoped
+from memory.server.rest.dependencies import Body, Count, Opened, Reply, Scoped
 from memory.server.rest.recall import Citation
 from memory.services.values import UNNAMED_MODEL, SentMessage, Statement
 
@@ -68,10 +68,10 @@ class EndedTask(Result):
 
 
 @router.post("/before-llm-call")
-def before_llm_call(services: Opened, scope: Scoped, call: BeforeLlmCall) -> Briefing:
+def before_llm_call(services: Opened, reply: Reply, scope: Scoped, call: BeforeLlmCall) -> Briefing:
     """Get an evidence block and a verdict for one call to a model."""
     briefing = services.hooks.before_llm_call(**dict(call), scope=scope)
-    return Briefing.of(
+    public = Briefing.of(
         briefing.trace,
         briefing_id=briefing.id,
         verdict=briefing.verdict,
@@ -79,26 +79,27 @@ def before_llm_call(services: Opened, scope: Scoped, call: BeforeLlmCall) -> Bri
         background=briefing.background,
         evidence=list(map(Evidence.of, briefing.evidence)),
     )
+    return reply(briefing, public)
 
 
 @router.post("/after-tool-call")
-def after_tool_call(services: Opened, scope: Scoped, call: AfterToolCall) -> Written:
+def after_tool_call(services: Opened, reply: Reply, scope: Scoped, call: AfterToolCall) -> Written:
     """Keep a compact result, with its source and a hash of the raw output."""
-    return Written.model_validate(services.hooks.after_tool_call(**dict(call), scope=scope))
+    result = services.hooks.after_tool_call(**dict(call), scope=scope)
+    return reply(result, Written.model_validate(result))
 
 
 @router.post("/after-llm-call")
-def after_llm_call(services: Opened, scope: Scoped, call: AfterLlmCall) -> RecordedCall:
+def after_llm_call(services: Opened, reply: Reply, scope: Scoped, call: AfterLlmCall) -> RecordedCall:
     """Record the prompt and the answer, and renew what was used. Name the briefing's own scope."""
     reported = dict(call)
     turn = services.hooks.after_llm_call(reported.pop("briefing_id"), **reported, scope=scope)
-    return RecordedCall.model_validate(turn)
+    return reply(turn, RecordedCall.model_validate(turn))
 
 
 @router.post("/task-end")
-def task_end(services: Opened, scope: Scoped, end: TaskEnd) -> EndedTask:
+def task_end(services: Opened, reply: Reply, scope: Scoped, end: TaskEnd) -> EndedTask:
     """Keep the outcome and the key facts, then trash the working memory of the scope's task."""
     ended = services.hooks.task_end(**dict(end), scope=scope)
-    return EndedTask(
-        written=list(map(Written.model_validate, ended.written)), receipt=Receipt.of(ended.receipt)
-    )
+    written = list(map(Written.model_validate, ended.written))
+    return reply(ended, EndedTask(written=written, receipt=Receipt.of(ended.receipt)))

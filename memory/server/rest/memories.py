@@ -12,7 +12,18 @@ from memory.core.metadata import parsed
 from memory.core.record import Factuality, Kind, Sensitivity, SourceType, Status, Tier
 from memory.core.trace import Origin
 from memory.server.responses import Receipt, Result, Source, Written
-from memory.server.rest.dependencies import Body, Calling, Opened, Page, Paged, Scoped, Seconds, Share, period
+from memory.server.rest.dependencies import (
+    Body,
+    Calling,
+    Opened,
+    Page,
+    Paged,
+    Reply,
+    Scoped,
+    Seconds,
+    Share,
+    period,
+)
 from memory.services.memories import listing_filters
 from memory.services.values import Edit
 
@@ -108,17 +119,20 @@ class MemoryChanges(Body):
 
 
 @router.get("")
-def list_memories(services: Opened, caller: Calling, asked: Annotated[Listing, Query()]) -> MemoryPage:
+def list_memories(
+    services: Opened, reply: Reply, caller: Calling, asked: Annotated[Listing, Query()]
+) -> MemoryPage:
     """Newest first. A scope with no task or agent covers all of them."""
     scope, where = caller.scope(asked), asked.where and parsed("where", asked.where)
     filters = listing_filters(asked.kind, asked.tier, asked.tag, where or None, asked.key)
     found = services.memories.find(asked.status, filters, scope, limit=asked.limit, offset=asked.offset)
     total = services.memories.count(asked.status, filters, scope)
-    return MemoryPage.of(list(map(Memory.model_validate, found)), total=total, offset=asked.offset)
+    page = MemoryPage.of(list(map(Memory.model_validate, found)), total=total, offset=asked.offset)
+    return reply(found, page)
 
 
 @router.post("")
-def remember(services: Opened, caller: Calling, scope: Scoped, new: NewMemory) -> Written:
+def remember(services: Opened, reply: Reply, caller: Calling, scope: Scoped, new: NewMemory) -> Written:
     """Offer a text to the store gate. A refusal is an outcome, and not an error."""
     draft = Draft(
         source=record.Source(type=new.source_type, uri=new.uri, title=new.title, speaker=new.speaker),
@@ -126,23 +140,29 @@ def remember(services: Opened, caller: Calling, scope: Scoped, new: NewMemory) -
         **new.model_dump(exclude={"source_type", "uri", "title", "speaker", "ttl_seconds", "shared"}),
     )
     scope = caller.shared(scope) if new.shared else scope
-    return Written.model_validate(services.memories.remember(draft, scope, Origin.REST))
+    result = services.memories.remember(draft, scope, Origin.REST)
+    return reply(result, Written.model_validate(result))
 
 
 @router.get("/{memory_id}")
-def get_memory(services: Opened, scope: Scoped, memory_id: str) -> Memory:
+def get_memory(services: Opened, reply: Reply, scope: Scoped, memory_id: str) -> Memory:
     """One of the user's memories or of the shared ones, whatever its status."""
-    return Memory.model_validate(services.memories.get(memory_id, scope))
+    result = services.memories.get(memory_id, scope)
+    return reply(result, Memory.model_validate(result))
 
 
 @router.patch("/{memory_id}")
-def update_memory(services: Opened, scope: Scoped, memory_id: str, changes: MemoryChanges) -> Receipt:
+def update_memory(
+    services: Opened, reply: Reply, scope: Scoped, memory_id: str, changes: MemoryChanges
+) -> Receipt:
     """Change the fields that are given."""
     edit = Edit(ttl=period(changes.ttl_seconds), **changes.model_dump(exclude={"ttl_seconds"}))
-    return Receipt.of(services.memories.update(memory_id, edit, scope, Origin.REST))
+    result = services.memories.update(memory_id, edit, scope, Origin.REST)
+    return reply(result, Receipt.of(result))
 
 
 @router.delete("/{memory_id}")
-def forget(services: Opened, scope: Scoped, memory_id: str) -> Receipt:
+def forget(services: Opened, reply: Reply, scope: Scoped, memory_id: str) -> Receipt:
     """Move a memory to the trash, with the other chunks of its text."""
-    return Receipt.of(services.memories.forget(memory_id, scope, Origin.REST))
+    result = services.memories.forget(memory_id, scope, Origin.REST)
+    return reply(result, Receipt.of(result))

@@ -13,7 +13,7 @@ from memory.core.record import Status, Tier, new_id
 from memory.core.scope import Scope
 from memory.core.trace import Origin
 from memory.server.responses import Receipt, Result, Skipped
-from memory.server.rest.dependencies import Body, Calling, Opened, Page, Paged, Scoped
+from memory.server.rest.dependencies import Body, Calling, Opened, Page, Paged, Reply, Scoped
 from memory.services.values import JOBS
 
 _KEPT_MINUTES = 15
@@ -107,9 +107,10 @@ def apply(services: Opened, scope: Scoped, kept: Kept, plan_id: str) -> Receipt:
 
 
 @router.post("/receipts/{receipt_id}/undo")
-def undo(services: Opened, scope: Scoped, receipt_id: str) -> Receipt:
+def undo(services: Opened, reply: Reply, scope: Scoped, receipt_id: str) -> Receipt:
     """Reverse an apply, an update or a forget, skipping what has changed since."""
-    return Receipt.of(services.plans.undo(receipt_id, scope))
+    result = services.plans.undo(receipt_id, scope)
+    return reply(result, Receipt.of(result))
 
 
 def _preview(plan_id: str, made: Plan, page: Paged) -> Preview:

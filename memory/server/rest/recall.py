@@ -7,7 +7,7 @@ from memory.core.metadata import comparisons
 from memory.core.record import Factuality, Kind, Tier
 from memory.core.trace import TRUSTED, Filters, Origin
 from memory.server.responses import Explanation, Recalled, Result, Written
-from memory.server.rest.dependencies import Body, Count, Opened, Scoped, Seconds, period
+from memory.server.rest.dependencies import Body, Count, Opened, Reply, Scoped, Seconds, period
 from memory.server.rest.plans import Kept
 from memory.services.values import Request, SentMessage, checked_tags
 
@@ -103,17 +103,18 @@ class Learned(Result):
 
 
 @router.post("/recall")
-def recall(services: Opened, scope: Scoped, search: Search) -> Recalled:
+def recall(services: Opened, reply: Reply, scope: Scoped, search: Search) -> Recalled:
     """Search without renewing anything."""
-    return Recalled.of(services.retrieval.recall(search.request(), scope))
+    result = services.retrieval.recall(search.request(), scope)
+    return reply(result, Recalled.of(result))
 
 
 @router.post("/ask")
-def ask(services: Opened, scope: Scoped, question: Question) -> Answer:
+def ask(services: Opened, reply: Reply, scope: Scoped, question: Question) -> Answer:
     """Take one chat turn: remember what the message states, and answer what it asks from evidence."""
     turn = services.chat.ask(**dict(question), scope=scope, origin=Origin.REST)
     assert turn.trace is not None
-    return Answer.of(
+    answer = Answer.of(
         turn.trace,
         turn_id=turn.id,
         text=turn.text,
@@ -122,17 +123,19 @@ def ask(services: Opened, scope: Scoped, question: Question) -> Answer:
         citations=turn.citations,
         written=turn.written,
     )
+    return reply(turn, answer)
 
 
 @router.post("/learn")
-def learn(services: Opened, scope: Scoped, sent: Conversation) -> Learned:
+def learn(services: Opened, reply: Reply, scope: Scoped, sent: Conversation) -> Learned:
     """Remember what the user says in a conversation, without replying. Only new messages are read."""
-    return Learned.model_validate(services.chat.learn(**dict(sent), scope=scope, origin=Origin.REST))
+    result = services.chat.learn(**dict(sent), scope=scope, origin=Origin.REST)
+    return reply(result, Learned.model_validate(result))
 
 
 @router.post("/why-not")
-def why_not(services: Opened, scope: Scoped, kept: Kept, miss: Miss) -> ExplainedMiss:
+def why_not(services: Opened, reply: Reply, scope: Scoped, kept: Kept, miss: Miss) -> ExplainedMiss:
     """Say why a search does not return a memory, and what would fix that. It changes nothing."""
     answer = services.why_not.explain(miss.request(), scope, memory_id=miss.memory_id, words=miss.words)
     plan = answer.fix.plan if answer.fix else None
-    return ExplainedMiss.of(answer, plan_id=kept.add(plan) if plan else None)
+    return reply(answer, ExplainedMiss.of(answer, plan_id=kept.add(plan) if plan else None))

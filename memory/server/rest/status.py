@@ -9,7 +9,7 @@ from memory.core.errors import MemloupeError
 from memory.core.record import Tier
 from memory.server.caller import CALLER, Caller
 from memory.server.responses import Result
-from memory.server.rest.dependencies import Opened, Scoped
+from memory.server.rest.dependencies import Opened, Reply, Scoped
 from memory.services.values import Finding, Part, State
 
 router = APIRouter(tags=["Status"])
@@ -42,9 +42,10 @@ class Health(Result):
 
 
 @router.get("/stats")
-def stats(services: Opened, scope: Scoped) -> Statistics:
+def stats(services: Opened, reply: Reply, scope: Scoped) -> Statistics:
     """A scope with no task or agent covers all of them."""
-    return Statistics.model_validate(services.memories.stats(scope))
+    result = services.memories.stats(scope)
+    return reply(result, Statistics.model_validate(result))
 
 
 @router.get("/health", responses={HTTPStatus.SERVICE_UNAVAILABLE: {"model": Health}})

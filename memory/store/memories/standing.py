@@ -2,18 +2,18 @@
 
 from sqlalchemy import and_, or_, select
 
-from memory.core.record import Factuality, Kind, SourceType, Tier
+from memory.core.record import Factuality, Kind, MemoryRecord, SourceType, Tier
 from memory.core.trace import Filters
 from memory.store.database.schema import memories
 from memory.store.memories import conditions as where
 from memory.store.memories.conditions import Condition
-from memory.store.memories.queries import CURRENT, MemoryQueries
+from memory.store.memories.queries import CURRENT, NEWEST_FIRST, MemoryQueries
 
 _LONGEST_IMPORTED = 60  # Tokens. Another tool's memory of a person is short, and its documents are not.
 
 
 class Standing(MemoryQueries):
-    """Each gives the ids of recallable memories, the most important first."""
+    # For the background. These give the ids of recallable memories, the most important first.
 
     def pinned(self, filters: Filters, limit: int) -> list[str]:
         """Those that the tenant shares too."""
@@ -35,3 +35,32 @@ class Standing(MemoryQueries):
         query = query.where(~where.has_label("merged_names"))
         order = memories.c.importance.desc(), memories.c.id.desc()
         return list(self._connection.scalars(query.order_by(*order).limit(limit)))
+
+    # For a brief. These give memories, the newest first, and include an agent's own inferences.
+
+    def instructions(self, *, limit: int) -> list[MemoryRecord]:
+        """What is pinned, then the user's preferences."""
+        c = memories.c
+        pinned = self._newest(
+            where.readable(memories, self._scope), CURRENT, c.expires_at.is_(None), limit=limit
+        )
+        preferences = (
+            m for m in self.newest(Kind.PREFERENCE, limit=limit) if not (m.pinned or m.source.speaker)
+        )
+        return [*pinned, *preferences][:limit]
+
+    def newest(self, kind: Kind, *, limit: int) -> list[MemoryRecord]:
+        return self._newest(
+            where.owned(memories, self._scope), memories.c.kind == kind, ~memories.c.done, limit=limit
+        )
+
+    def latest_work(self, *, limit: int) -> list[MemoryRecord]:
+        """Notes, findings and finished plans of this very task. Imports are not work."""
+        c = memories.c
+        kinds = or_(c.kind.in_([Kind.FACT, Kind.NOTE, Kind.TOOL_RESULT]), c.done)
+        here = where.owned(memories, self._scope), c.task == self._scope.task
+        return self._newest(*here, kinds, c.source_record.is_(None), limit=limit)
+
+    def _newest(self, *which: Condition, limit: int) -> list[MemoryRecord]:
+        recallable = where.recallable(self._scope, Filters(factualities=()), self._at)
+        return self._load(self._select(*which, where.STATED, recallable).order_by(*NEWEST_FIRST).limit(limit))
