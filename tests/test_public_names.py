@@ -83,7 +83,9 @@ COMMANDS = {
 
 
 def test_the_package_exports_its_names():
-    assert {"Engine", "ManualClock", "MemloupeError", "Scope", *VALUES} <= set(memory.__all__)
+    assert {"AsyncClient", "Client", "Engine", "ManualClock", "MemloupeError", "Scope", *VALUES} <= set(
+        memory.__all__
+    )
     assert all(hasattr(memory, name) for name in memory.__all__)
 
 

@@ -9,7 +9,8 @@ from memory.core.language.patterns import EN_PAST, KO_PAST, KO_WORD_END, Cue, no
 from memory.understanding.cues import DECISION, ERROR, INTENTION
 
 _THEIR_OWN = Cue(
-    "^i, ^my, ^the user(?:'s| [a-z]+s(?! (?:is|are))), ^user(?:'s| is| has), ^(?:user )?(?:prefers|likes|dislikes)",
+    """^i, ^my, ^the user(?:'s| [a-z]+s(?! (?:is|are))), ^user(?:'s| is| has),
+    ^(?:user )?(?:prefers|likes|dislikes)""",
     f"^(?:나는?|난|저는|전|내|제|사용자[는의]){KO_WORD_END}",
 )
 _THE_WORK = Cue(
