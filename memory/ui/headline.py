@@ -47,7 +47,10 @@ def _undo_jobs(view: View) -> None:
         for count, entry in enumerate(entries, start=1):
             names = " and ".join(plan_words.JOB_NAMES[e.job] for e in entries[:count])
             undo = partial(notices.undo, view, *(e.id for e in entries[:count]))
-            st.button(f"Undo {names}, back to {words.day_and_time(entry.at)}", on_click=undo, width="stretch")
+            markup.show(
+                div("muted", f"{plan_words.JOB_NAMES[entry.job]} ran on {words.day_and_time(entry.at)}.")
+            )
+            st.button(f"Undo {names}", on_click=undo, width="stretch")
 
 
 def warn_of_mass_expiry(view: View, at: datetime) -> None:

@@ -180,7 +180,9 @@ def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:
             live = view.services.memories.stats(view.scope).live
             receipt = view.services.plans.apply(plan, view.scope)
             rise = (
-                _rise(live, view.services.memories.stats(view.scope).live) if Effect.CARD in effects else ""
+                _rise(plan.job, live, view.services.memories.stats(view.scope).live)
+                if Effect.CARD in effects
+                else ""
             )
             undoable = any(effect is not Effect.PURGE for effect in effects)
             notices.announce(
@@ -200,8 +202,9 @@ def _confirm(view: View, plan: Plan, *, looking_ahead: bool) -> None:
     markup.show(div("muted", note))
 
 
-def _rise(before: int, after: int) -> str:
-    why = "a card counts as a memory, and those of its sources that are still needed stay too"
+def _rise(job: Job, before: int, after: int) -> str:
+    rest = "GC takes only what had expired already" if job is Job.GC else "lasting sources stay beside it"
+    why = f"a card counts as a memory, and {rest}"
     return f" The live count rose from {before:,} to {after:,}, because {why}." if after > before else ""
 
 

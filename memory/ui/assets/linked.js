@@ -6,7 +6,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.innerHTML = data;
   root.onclick = (event) => {
     const number = event.target.closest("[data-cites]")?.dataset.cites;
-    if (number) setTriggerValue("cited", Number(number));
+    if (number && event.detail < 2) setTriggerValue("cited", Number(number));
   };
   if (root.querySelector(".to-the-end")) document.querySelector(".st-key-transcript")?.scrollTo(0, 0);
   root.querySelector(".focused")?.scrollIntoView({ block: "nearest", behavior: "smooth" });

@@ -22,7 +22,7 @@ _WINDOWS = {
 _EXTENSIONS = {f"by {days} d": timedelta(days=days) for days in (7, 30, 90, 365)}
 _MOST_BARS = 250
 _BINS = 60
-_HEIGHT, _ROW_HEIGHT = 300, 32
+_HEIGHT, _ROW_HEIGHT = 340, 30
 _DRAGGED = "dragged-timeline"
 _WORTH_A_CLOSE_LOOK = 0.1  # Of the live memories, expiring within two weeks.
 
@@ -61,12 +61,13 @@ def _chart(view: View, at: datetime, end: datetime, *, key: str) -> Period | Non
     memories = lifecycle.expiring((None, end), view.scope, at, limit=_MOST_BARS + 1)
     if len(memories) <= _MOST_BARS:
         renewals = lifecycle.renewals([memory.id for memory in memories], view.scope, at)
-        groups = timeline_charts.together(memories, at)
+        groups = timeline_charts.together(memories, at, end)
         figure = timeline_charts.lifetime_bars(groups, renewals, at, zone)
         height = _ROW_HEIGHT * (max(len(groups), timeline_charts.FEWEST_ROWS) + 2)
         caption = (
             "A bar runs from storing to expiry, and a dot is a renewal. What expires together shares one."
         )
+        caption += f" Scroll it for all {len(groups)}." if height > _HEIGHT else ""
     else:
         edges = [start + (end - start) * (step / _BINS) for step in range(_BINS + 1)]
         figure = timeline_charts.expiry_histogram(

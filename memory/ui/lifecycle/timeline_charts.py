@@ -14,19 +14,19 @@ from memory.ui.charts import EXPIRED, SERIES, mark_time, wall_time
 
 FEWEST_ROWS = 6
 
-_MILLISECOND, _HOUR = timedelta(milliseconds=1), timedelta(hours=1)
-_MUCH_THE_SAME = 0.2  # Of the time that is left.
+_MILLISECOND = timedelta(milliseconds=1)
+_MUCH_THE_SAME = 1 / 12  # Of the period on show.
 _HOVERED = 5
 
 
-def together(memories: Sequence[MemoryRecord], at: datetime) -> list[list[MemoryRecord]]:
+def together(memories: Sequence[MemoryRecord], at: datetime, until: datetime) -> list[list[MemoryRecord]]:
     """Those of one tier that have expired, or that expire at much the same time. They come soonest first."""
     groups: list[list[MemoryRecord]] = []
     latest: dict[tuple[Tier, bool], list[MemoryRecord]] = {}
     for memory in memories:
         end = _end(memory)
         group = latest.get((memory.tier, end > at))
-        if group and (end <= at or end - _end(group[0]) <= max(_HOUR, (end - at) * _MUCH_THE_SAME)):
+        if group and (end <= at or end - _end(group[0]) <= (until - at) * _MUCH_THE_SAME):
             group.append(memory)
         else:
             groups.append([memory])
