@@ -30,6 +30,8 @@ def walk_the_demo(tab: Dashboard) -> None:
     tab.open("memories")
     tab.click_row(2, x=200)
     tab.screenshot("memories")
+    tab.open_tab("People and things")
+    tab.screenshot("people")
 
     tab.open()
     tab.press("Take the tour")

@@ -13,8 +13,9 @@ from memory.ui.session import View
 
 _MOST_LISTED = 200
 _HOW_FOUND = (
-    "Names are found by their capitals, among speakers, and in a chat model's wordings, so a few are not "
-    "names. A word that only ever opens a sentence is not listed, but a search finds it."
+    "Names come from this user's live and replaced memories: capitals, speakers, Korean titles such as 님, "
+    "and a chat model's wordings. A few may not be names. A word that only ever opens a sentence is not "
+    "listed, but a search finds it."
 )
 
 
