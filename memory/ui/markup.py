@@ -15,7 +15,7 @@ from memory.ui import glossary, palette
 
 ASSETS = Path(__file__).with_name("assets")
 
-Content = str | Iterable[str] | None
+Content = str | Iterable[str | None] | None
 
 
 def tag(name: str, classes: str, *content: Content, colour: str | None = None, **attributes: str) -> Markup:
@@ -24,7 +24,7 @@ def tag(name: str, classes: str, *content: Content, colour: str | None = None, *
     opening = Markup("").join(
         Markup(' {}="{}"').format(key.replace("_", "-"), value) for key, value in attributes.items()
     )
-    return Markup("<{0}{1}>{2}</{0}>").format(name, opening, Markup("").join(parts))
+    return Markup("<{0}{1}>{2}</{0}>").format(name, opening, Markup("").join(filter(None, parts)))
 
 
 def div(classes: str, *content: Content, colour: str | None = None) -> Markup:

@@ -105,6 +105,7 @@ def test_evidence_has_its_best_sentence_marked(visit, engine):
     tab.say("Where is the spare key?")
 
     assert tab.texts(".st-key-inspector .best") == ["The spare key is under the red flowerpot."]
+    assert "None" not in tab.text(".st-key-inspector")
 
 
 def test_learned_withheld_and_old_turns_each_say_what_they_are(visit, engine, workspace):
