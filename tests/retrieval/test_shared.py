@@ -49,6 +49,7 @@ def test_a_user_cannot_change_it_and_erasing_them_leaves_it(engine, scope, polic
 
     assert [memory.text for memory in engine.find(scope=scope.shared)] == [POLICY]
     assert engine.forget(policy, scope=scope.shared).changed == 1
+    assert "may still quote it" in engine.erase(policy, scope=scope.shared).pending[-1]
 
 
 def test_review_never_pairs_it_with_a_users_copy(engine, workspace, scope, policy):

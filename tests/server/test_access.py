@@ -136,6 +136,8 @@ def test_a_second_tenants_key_gets_nothing_from_any_route_or_tool(serve, workspa
     by_scope = {
         "GET /memories": None,
         "GET /stats": None,
+        "GET /traces": None,
+        "GET /users": None,
         "POST /recall": {"query": question, "all_tasks": True},
         "POST /ask": {"message": "What do you know about me?"},
         "POST /hooks/before-llm-call": {"goal": question},

@@ -56,6 +56,8 @@ class Eraser:
         if report.rewritten:
             self._embedding.catch_up(most_batches=1)
         pending = (*self._clear_database(), *self._clear_index(), *self._copies(ids, owner, now))
+        if owner == owner.shared:
+            pending += ("It was shared, so other users' chat logs and checks may still quote it.",)
         return replace(report, pending=(*report.pending, *pending))
 
     def _clear_database(self) -> Iterator[str]:
