@@ -38,15 +38,15 @@ ROUTES = {
 RECALLED = "trace_id verdict reason evidence degraded"
 FIELDS = {
     "Written": "outcome reason memory_id memory_ids",
-    "Memory": "id text kind tier status factuality agent task source rationale key tags "
+    "Memory": "id text kind tier status factuality agent task source rationale key tags metadata shared done "
     "occurred_at stored_at expires_at pinned importance confidence references supersedes derived_from",
     "MemoryPage": "items total next_offset",
     "Source": "type uri title section speaker digest",
-    "Evidence": "number memory_id text score kind tier occurred_at expires_at source",
+    "Evidence": "number memory_id text score kind tier occurred_at expires_at source metadata shared",
     "Recalled": RECALLED,
     "Answer": f"{RECALLED} turn_id text model problem citations written",
     "Learned": "read known written forgotten problems",
-    "Briefing": f"{RECALLED} briefing_id block",
+    "Briefing": f"{RECALLED} briefing_id background block",
     "Receipt": "receipt_id job created changed removed skipped",
     "ExplainedMiss": "memory_id text stage explanation advice fix plan_id",
     "Preview": "plan_id job groups left_out",
