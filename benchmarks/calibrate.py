@@ -50,6 +50,7 @@ _CHANGE = {
     "one_lacks_topic": -1,
     "one_wrong_subject": -1,
     "overlap": 1,
+    "only_numbers_differ": 1,
     "changing": 1,
     "adding": -1,
     "other_subject": -1,

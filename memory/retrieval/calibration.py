@@ -15,7 +15,7 @@ from memory.models.registry import PRESETS, ModelChoice
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangeSignals:
-    """What tells whether two finalists answer the question about one thing. See `Signs` for the last five."""
+    """What tells whether two finalists answer the question about one thing. See `Signs` for the last six."""
 
     logit: float | None  # The weaker one's, as are the cosine and the coverage.
     logit_gap: float | None
@@ -27,6 +27,7 @@ class ChangeSignals:
     one_lacks_topic: bool
     one_wrong_subject: bool
     overlap: float
+    only_numbers_differ: bool  # And the question names none of them.
     changing: bool
     adding: bool
     other_subject: bool

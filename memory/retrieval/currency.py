@@ -86,6 +86,7 @@ class Currency:
         logits = [signals.logit for signals in both if signals.logit is not None]
         return ChangeSignals(
             overlap=signs.overlap,
+            only_numbers_differ=signs.only_numbers_differ and later.coverage == earlier.coverage,
             changing=signs.changing,
             adding=signs.adding,
             other_subject=signs.other_subject,

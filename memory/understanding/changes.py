@@ -25,7 +25,8 @@ _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it say
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signs:
-    overlap: float  # The share of the shorter one's terms that both have.
+    overlap: float  # The share of the shorter one's words that both have.
+    only_numbers_differ: bool
     changing: bool  # "Now", "moved", "no longer".
     adding: bool  # "Also", "too".
     other_subject: bool  # It names what it is about, and nothing before did.
@@ -37,9 +38,10 @@ class Signs:
         subjects = subjects_of(later)
         known = set(map(stem, content_words(f"{earlier} {question}")))
         numbers = set(_NUMBER.findall(old)), set(_NUMBER.findall(new))
-        told = set(terms(earlier)), set(terms(later))
+        told = [set(terms(_NUMBER.sub(" ", text))) for text in (earlier, later)]
         return cls(
             overlap=len(told[0] & told[1]) / max(min(map(len, told)), 1),
+            only_numbers_differ=told[0] == told[1] and numbers[0] != numbers[1],
             changing=CHANGING.found_in(new),
             adding=ADDING.found_in(new),
             other_subject=bool(subjects) and known.isdisjoint(subjects | _bare(known, subjects)),

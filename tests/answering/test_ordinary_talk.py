@@ -50,7 +50,6 @@ def cited(turn):
         ("내 차는 흰색 아반떼야", "차를 검은색 쏘렌토로 바꿨어", "내 차가 뭐야?"),
         ("Ich wohne in Hamburg", "Ich bin nach München gezogen", "Wo wohne ich?"),
         ("My favourite colour is green", "My favourite colour is blue", "What is my favourite colour?"),
-        ("My flight lands at 14:10", "No wait, it's 16:10", "When does my flight land?"),
     ],
 )
 def test_the_newest_value_leads_is_renewed_alone_and_may_replace_the_old(
@@ -89,9 +88,12 @@ def test_what_only_looks_like_a_change_leaves_both_standing(engine, say, scope, 
     assert not engine.plan("supersede", scope=scope)
 
 
-def test_a_correction_in_the_same_message_leads(say):
-    turn = say("My flight lands at 14:10. No wait, it's 16:10", "When does my flight land?")
-    assert "16:10" in cited(turn)[0]
+@pytest.mark.parametrize("between", ["|", ". "])
+def test_a_correction_is_the_whole_answer(say, between):
+    turn = say(
+        *f"My flight lands at 14:10{between}No wait, it's 16:10".split("|"), "When does my flight land?"
+    )
+    assert cited(turn) == ["No wait, it's 16:10"]
 
 
 @pytest.mark.parametrize(
@@ -198,8 +200,8 @@ def test_another_wording_of_the_subject_is_no_veto(say, fact, question):
 
 
 def test_the_reply_says_when_something_was_masked(say, live):
-    assert "mask" not in say("The API key is ready").reply
-    assert "mask" in say("Mein Passwort ist Sonne2024!x").reply
+    assert "[secret]" not in say("The API key is ready").reply
+    assert "[secret]" in say("Mein Passwort ist Sonne2024!x").reply
     assert live() == ["Mein Passwort ist [secret]", "The API key is ready"]
 
 
@@ -207,7 +209,7 @@ def test_a_person_may_overrule_a_reading(engine, say, scope):
     turn = say("If I am honest I would say that I live in Oslo")
     assert say("Where do I live?").verdict != "answer"
 
-    Services(engine._services._workspace).chat.overrule(turn.id, 0, Act.TELLS, scope)
+    Services(engine._services._workspace).chat.overrule(turn.id, scope, sentence=0, act=Act.TELLS)
 
     assert say("Where do I live?").verdict == "answer"
 
