@@ -19,7 +19,7 @@ _SUBJECT = rule(r"""
 _DENYING = Cue("not, cannot, never", r"(?<!\S)[안못]\s, 않")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
-_SAME_THING = 0.45  # A cosine. Without a question, only what is worded as a change of the same thing counts.
+_SAME_THING = 0.4  # A cosine. Without a question, only what is worded as a change of the same thing counts.
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
 
