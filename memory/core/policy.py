@@ -72,7 +72,7 @@ class Policy(BaseModel):
     )
 
     candidates: Depth = Topic.RETRIEVAL.rule(
-        50, "Candidates", "How many memories the dense search and the keyword search each put forward."
+        30, "Candidates", "How many memories the dense search and the keyword search each put forward."
     )
     rerank_depth: Depth = Topic.RETRIEVAL.rule(
         12, "Rerank depth", "How many of the fused candidates are reranked and scored."

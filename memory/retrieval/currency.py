@@ -44,15 +44,18 @@ def may_update(
     newest = sorted(rest, key=lambda row: row.recency, reverse=True)[:_NEWEST_READ]
     least, latest = _NEAR_THE_BEST * fused[leaders[0].id].score, max(row.recency for row in leaders)
     alike = [row for row in newest if fused[row.id].score >= least and row.recency > latest]
-    changes = [row for row in newest if _reads_as_change(row, leaders[:_NEWEST_ADDED])]
+    changes = [
+        row
+        for row in newest
+        if CHANGING.found_in(normalise(row.text)) and _follows(row, leaders[:_NEWEST_ADDED])
+    ]
     return list(dict.fromkeys(linked + (alike + changes)[:_NEWEST_ADDED]))
 
 
-def _reads_as_change(row: CandidateRow, leaders: Sequence[CandidateRow]) -> bool:
+def _follows(row: CandidateRow, leaders: Sequence[CandidateRow]) -> bool:
     earlier = (old.vectors for old in leaders if old.recency < row.recency and old.speaker == row.speaker)
     own = row.vectors
-    is_close = own is not None and any(old is not None and old[0] @ own[0] >= _SAME_TOPIC for old in earlier)
-    return is_close and CHANGING.found_in(normalise(row.text))
+    return own is not None and any(old is not None and old[0] @ own[0] >= _SAME_TOPIC for old in earlier)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +118,7 @@ class Currency:
         added: list[Finalist] = []
         for other in others:
             signals = self.signals_of(lead, other)
-            is_same_thing = self._is_same_thing(replace(signals, adding=False))
+            is_same_thing = self._is_same_thing(replace(signals, adding=False) if signals.adding else signals)
             if lead.memory.disagrees_with(other.memory) or _is_version_of(lead, other):
                 rivals.append(other)
             elif leans_on(other, lead) or (is_same_thing and signals.adding):

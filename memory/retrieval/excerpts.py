@@ -5,6 +5,7 @@ from memory.core.record import SourceType
 from memory.core.text import Span, count_tokens, sentence_spans
 from memory.retrieval.matching import Matcher, vocabulary
 from memory.retrieval.passage import Passage
+from memory.retrieval.search import DIGITS
 from memory.store.memories.candidates import CandidateRow
 from memory.store.memories.writes import Vector
 from memory.understanding.acts import act_of
@@ -19,7 +20,7 @@ def narrow(row: CandidateRow, matcher: Matcher, query: Vector | None, stored: Ve
     closest, vectors = None, {}
     if query is not None and stored is not None:
         # The rows after these are for a chat model's wordings, which must not raise its support.
-        closest = max((stored[: 1 + len(spans)] @ query).tolist())
+        closest = round(max((stored[: 1 + len(spans)] @ query).tolist()), DIGITS)
         vectors = dict(zip(spans, stored[1:], strict=False))  # An older memory may not have them yet.
 
     def match(span: Span) -> float:

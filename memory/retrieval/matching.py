@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from memory.core.language.terms import content_words, terms, terms_of
+from memory.retrieval.search import DIGITS
 
 Vocabulary = Collection[str]
 
 
-def vocabulary(text: str) -> set[str]:
-    return set(terms(text))
+@lru_cache(maxsize=128)
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
 
 
 def share_found(word: str, text: Vocabulary) -> float:
@@ -47,5 +50,5 @@ class Matcher:
         """From 0 to 1."""
         if (shared := self._terms.intersection(text)) not in self._known:
             found = sum(weight * share_found(word, shared) for word, weight in self._weights.items())
-            self._known[shared] = found / self._total if self._total else 0.0
+            self._known[shared] = round(found / self._total, DIGITS) if self._total else 0.0
         return self._known[shared]

@@ -19,7 +19,7 @@ def rerank(query: Query, passages: Sequence[Passage], reranker: Reranker) -> dic
     name = stand_in_for(query.text)
     read = (p.memory if n < _READ_WHOLE and not p.memory.card else p.judged for n, p in enumerate(passages))
     texts = [_attributed(memory, query, name).search_text for memory in read]
-    logits = reranker.score(in_third_person(query.text, name), texts)
+    logits = [round(logit, 3) for logit in reranker.score(in_third_person(query.text, name), texts)]
     return ranked_by(dict(zip(passages, logits, strict=True)))
 
 

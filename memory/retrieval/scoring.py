@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from memory.core.policy import Policy
 from memory.core.record import Kind, MemoryRecord, Sensitivity
 from memory.core.trace import Hit, Score
+from memory.retrieval.search import DIGITS
 from memory.retrieval.support import sigmoid
 
 _LOGIT_SCALE = 3  # Logits run from about -10 to 10, and a plain sigmoid would flatten most of that.
@@ -33,4 +34,4 @@ def score(memory: MemoryRecord, relevance: float, policy: Policy, at: datetime) 
 
 def _factor(signal: float, weight: float) -> float:
     # The floor keeps one weak signal from burying the only good answer.
-    return 1 - weight + weight * signal
+    return round(1 - weight + weight * signal, DIGITS)

@@ -19,7 +19,7 @@ from memory.retrieval.passage import NEIGHBOURS
 from memory.store.memories.candidates import CandidateRow, Candidates
 from memory.store.memories.writes import Vector
 
-DIGITS = 5  # Of a score that a trace keeps for every candidate. More would only take space.
+DIGITS = 5  # Of a score that a trace keeps. More would only take space.
 _REMOVED_SHOWN = 10
 
 Source = Callable[[int, Sequence[str] | None], Hits]  # The best so many, among some ids or among all.
@@ -139,7 +139,7 @@ class Search:
         """Asks SQL about no more of the hits than it takes."""
         checked = survivors = 0
         while survivors < self._wanted and checked < len(hits):
-            batch = [id_ for id_, _ in hits[checked : max(3 * checked, self._wanted + _REMOVED_SHOWN)]]
+            batch = [id_ for id_, _ in hits[checked : max(3 * checked, 2 * self._wanted + _REMOVED_SHOWN)]]
             self._fates |= self._candidates.fates(id_ for id_ in batch if id_ not in self._fates)
             survivors += sum(self._fates.get(id_, Fate.FILTERED) is None for id_ in batch)
             checked += len(batch)

@@ -11,7 +11,7 @@ from memory.core.language.patterns import normalise
 from memory.core.language.terms import content_words
 from memory.core.reading import Act
 from memory.core.record import MemoryRecord, SourceType, Stance
-from memory.core.text import fingerprint, sentences
+from memory.core.text import sentences
 from memory.core.trace import Hit, Signals
 from memory.retrieval.cards import Embed
 from memory.retrieval.matching import Matcher, Vocabulary, mentions, vocabulary
@@ -20,7 +20,8 @@ from memory.retrieval.query import Query
 from memory.understanding.acts import act_of, unquoted
 from memory.understanding.question_form import IMAGINING, lacks_answer, subjects_asked, subjects_told
 
-_COMPARED = 5  # Finalists whose words are embedded one by one. The rest are compared by spelling.
+_EVERY_WORD = 0.99
+_COMPARED = 3  # Finalists whose words are embedded one by one. The rest are compared by spelling.
 _MOST_WORDS = 24
 _UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
 _SYNONYMS = 0.65
@@ -36,6 +37,11 @@ def observe(
     asked_of = subjects_asked(query.text)
     names = content_words(" ".join(name for name in entities(query.text) if name.isalpha() or " " in name))
     likeliest = sorted(passages, key=lambda p: logits[p.id].score if logits else p.cosine or 0.0)[-_COMPARED:]
+
+    if any(passage.coverage > _EVERY_WORD for passage in passages):  # No synonym could do better.
+        likeliest = []
+    spoken = [(before, word) for before, word in _after_each(query.text) if before not in ("what", "which")]
+    parts = sentences(query.asked)
 
     def signals_of(passage: Passage) -> Signals:
         # A long text may name its subject once, far from the part that matches.
@@ -57,10 +63,10 @@ def observe(
                 _gap(asked_of, known, statement.search_text, compare),
                 _UNKNOWN if _RARE_KIND.search(statement.text) else 1.0,
             ),
-            contrast=_contrast(query.text, known, statement.text, compare),
+            contrast=_contrast(query.text, spoken, known, statement.text, compare),
             wrong_subject=_is_anothers(statement, query)
             or _gap(told_of, vocabulary(query.text), query.text, compare) > 1 - _SYNONYMS,
-            not_stated=_is_not_stated(passage.memory, query),
+            not_stated=_is_not_stated(passage.memory, query, parts),
         )
 
     return {passage: signals_of(passage) for passage in passages}
@@ -78,26 +84,25 @@ def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | No
     return 1 - max(float(cosines.max(axis=1).min()), _UNRELATED)
 
 
-def _contrast(question: str, known: Vocabulary, statement: str, embed: Embed | None) -> float:
+def _contrast(
+    question: str, spoken: Sequence[tuple[str, str]], known: Vocabulary, statement: str, embed: Embed | None
+) -> float:
     """For a question that differs from the statement in one word, how far that is from the word in its place.
 
     The models score "my cat" against "my dog" as they do a paraphrase.
     """
-    missing = [(before, word) for before, word in _after_each(question) if not mentions(known, word)]
-    missing = [(before, word) for before, word in missing if before not in ("what", "which")]
+    missing = [(before, word) for before, word in spoken if not mentions(known, word)]
     if len(missing) != 1 or " " not in question:
         return 0.0
     ((place, word),), asked = missing, vocabulary(question)
-    others = [
-        other for before, other in _after_each(statement) if before == place and not mentions(asked, other)
-    ]
+    others = [other for _, other in _after_each(statement, place) if not mentions(asked, other)]
     return _gap([word], (), " ".join(others), embed) if others else 0.0
 
 
-def _after_each(text: str) -> list[tuple[str, str]]:
+def _after_each(text: str, only: str | None = None) -> list[tuple[str, str]]:
     """Each word that carries meaning, after the word before it."""
-    spoken = text.casefold().split()
-    return [(before, word) for before, run in pairwise(["", *spoken]) for word in content_words(run)]
+    pairs = (pair for pair in pairwise(["", *text.casefold().split()]) if only in (None, pair[0]))
+    return [(before, word) for before, run in pairs for word in content_words(run)]
 
 
 def _has_other_numbers(question: str, text: str) -> bool:
@@ -114,19 +119,19 @@ def _is_anothers(statement: MemoryRecord, query: Query) -> bool:
     )
 
 
-def _is_not_stated(memory: MemoryRecord, query: Query) -> bool:
+def _is_not_stated(memory: MemoryRecord, query: Query, parts: Sequence[str]) -> bool:
     if memory.stance is Stance.SUPPOSED:
         return not IMAGINING.found_in(normalise(query.text))
     if memory.stance is Stance.REPORTED:  # It answers "What did my doctor say?", which names the speaker.
         return query.about_asker and not query.shares_a_word_with(unquoted(memory.text))
-    return memory.stance is Stance.ASKED or _holds_the_question(memory, query)
+    return memory.stance is Stance.ASKED or _holds_the_question(memory, query.asked, parts)
 
 
-def _holds_the_question(memory: MemoryRecord, query: Query) -> bool:
+def _holds_the_question(memory: MemoryRecord, asked: str, parts: Sequence[str]) -> bool:
     """A question is never its own evidence, even one that was stored for what else it said."""
     if memory.source.type is not SourceType.CHAT or memory.card:
         return False
-    repeated = [part for part in sentences(query.asked) if part in memory.text]
-    is_all_of_it = fingerprint(memory.text.rstrip("?")) == fingerprint(query.asked.rstrip("?"))
+    repeated = [part for part in parts if part in memory.text]
+    is_all_of_it = normalise(memory.text).rstrip("?.!") == normalise(asked).rstrip("?.!")
     acts = {act_of(part)[0] for part in ([memory.text] if is_all_of_it else repeated)}
     return Act.TELLS_IN_QUESTION in acts or (is_all_of_it and Act.ASKS in acts)

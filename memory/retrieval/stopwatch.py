@@ -15,4 +15,6 @@ class Stopwatch:
         try:
             yield
         finally:
-            self.stage_ms[name] = self.stage_ms.get(name, 0.0) + (time.perf_counter() - start) * 1000
+            self.stage_ms[name] = round(
+                self.stage_ms.get(name, 0.0) + (time.perf_counter() - start) * 1000, 3
+            )

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import NamedTuple, Self
 
-from memory.core.language.dates import names_a_time
 from memory.core.language.patterns import Cue, normalise, rule
-from memory.core.language.terms import content_words, stem, terms
+from memory.core.language.terms import content_words, stem, terms_of
 from memory.core.record import MemoryRecord
 from memory.understanding.markers import ADDING, CHANGING
 
@@ -23,6 +23,14 @@ _SAME_THING = 0.4  # A cosine. Without a question, only what is worded as a chan
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
 
+class _Wording(NamedTuple):
+    stems: set[str]
+    terms: set[str]
+    numbers: set[str]
+    subjects: set[str]
+    denies: bool
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signs:
     overlap: float  # The share of the shorter one's words that both have.
@@ -30,29 +38,30 @@ class Signs:
     changing: bool  # "Now", "moved", "no longer".
     adding: bool  # "Also", "too".
     other_subject: bool  # It names what it is about, and nothing before did.
-    other_value: bool  # Each has a number or a date of its own, or one denies what the other says.
+    other_value: bool  # Each has a number of its own, or one denies what the other says.
 
     @classmethod
     def of(cls, earlier: str, later: str, question: str = "") -> Self:
-        old, new = normalise(earlier), normalise(later)
-        subjects = subjects_of(later)
-        known = set(map(stem, content_words(f"{earlier} {question}")))
-        numbers = set(_NUMBER.findall(old)), set(_NUMBER.findall(new))
-        told = [set(terms(_NUMBER.sub(" ", text))) for text in (earlier, later)]
+        old, new = _read(earlier), _read(later)
+        known = old.stems | _read(question).stems
         return cls(
-            overlap=len(told[0] & told[1]) / max(min(map(len, told)), 1),
-            only_numbers_differ=told[0] == told[1] and numbers[0] != numbers[1],
-            changing=CHANGING.found_in(new),
-            adding=ADDING.found_in(new),
-            other_subject=bool(subjects) and known.isdisjoint(subjects | _bare(known, subjects)),
-            other_value=_DENYING.found_in(old) != _DENYING.found_in(new)
-            or (numbers[0] != numbers[1] if all(numbers) else names_a_time(old) and names_a_time(new)),
+            overlap=len(old.terms & new.terms) / max(min(len(old.terms), len(new.terms)), 1),
+            only_numbers_differ=old.terms == new.terms and old.numbers != new.numbers,
+            changing=CHANGING.found_in(normalise(later)),
+            adding=ADDING.found_in(normalise(later)),
+            other_subject=bool(new.subjects) and known.isdisjoint(new.subjects | _bare(known, new.subjects)),
+            other_value=old.denies != new.denies
+            or (bool(old.numbers and new.numbers) and old.numbers != new.numbers),
         )
 
 
-def subjects_of(text: str) -> set[str]:
-    found = (match[match.lastgroup or 0] for match in _SUBJECT.finditer(text))
-    return {stem(word) for subject in found for word in content_words(subject)}
+@lru_cache(maxsize=32)  # One statement is compared with a dozen.
+def _read(text: str) -> _Wording:
+    words = content_words(_NUMBER.sub(" ", text))
+    subjects = content_words(" ".join(match[match.lastgroup or 0] for match in _SUBJECT.finditer(text)))
+    told = {term for word in words for term in terms_of(word)}
+    denies = _DENYING.found_in(normalise(text))
+    return _Wording(set(map(stem, words)), told, set(_NUMBER.findall(text)), set(map(stem, subjects)), denies)
 
 
 def _bare(known: set[str], subjects: set[str]) -> set[str]:

@@ -5,6 +5,7 @@ that could start again at the next character.
 """
 
 import re
+from functools import lru_cache
 
 _FIRST_SYLLABLE = ord("가")
 _SYLLABLES = 11_172
@@ -32,6 +33,7 @@ _CONTRACTION = re.compile(
 )
 
 
+@lru_cache(maxsize=128)  # Several rules read each text of a recall.
 def normalise(text: str) -> str:
     """Lower case, single spaces, and contractions spelled out, so that a rule needs one spelling."""
     return _WORD.sub(_spelled_out, " ".join(text.translate(_QUOTES).lower().split()))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sqlalchemy import Select, delete, exists, func, insert, select, update
+from sqlalchemy import Select, bindparam, delete, exists, func, insert, select, update
 
 from memory.core.pair import Basis, Label, Pair, pair_ids
 from memory.core.plan import Job
@@ -14,6 +14,10 @@ from memory.store.memories import conditions as where
 from memory.store.memories.conditions import Condition
 from memory.store.memories.queries import CURRENT, MemoryQueries
 from memory.store.memories.rows import in_batches, owner_columns
+
+_REJECTED = select(rejections.c.first_id, rejections.c.second_id).where(
+    *(rejections.c[name] == bindparam(name) for name in ("tenant", "user", "job"))
+)
 
 
 class ReviewQueries(MemoryQueries):
@@ -75,10 +79,8 @@ class ReviewQueries(MemoryQueries):
         self._connection.execute(update(pairs).where(*self._model_failed()).values(basis=Basis.DOUBT))
 
     def rejected(self, job: Job) -> set[tuple[str, str]]:
-        query = select(rejections.c.first_id, rejections.c.second_id).where(
-            where.owned(rejections, self._scope), rejections.c.job == job
-        )
-        return {(first, second) for first, second in self._connection.execute(query)}
+        rows = self._connection.execute(_REJECTED, {"job": job, **owner_columns(self._scope)})
+        return {(first, second) for first, second in rows}
 
     def reject(self, job: Job, turned_down: Iterable[tuple[str, str]], journal_id: str) -> None:
         """Remember pairs of ids in ascending order. One memory is paired with itself."""
