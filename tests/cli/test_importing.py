@@ -48,3 +48,12 @@ def test_each_of_a_tools_users_can_stay_a_user_and_be_exported(memloupe, tmp_pat
 
     assert [(part["user"], part["stored"]) for part in files] == [("bees", 1), ("hens", 1)]
     assert json.loads(line)["text"] == "Keeps hens."
+
+
+def test_an_import_is_undone_and_erased_by_its_receipt(memloupe, tmp_path):
+    (rows := tmp_path / "rows.csv").write_text("text\nThe share price is $40 right now\n")
+    (imported,) = memloupe("import", rows, "--json").json["files"]
+
+    assert imported["expiring_early"] == 1
+    assert memloupe("undo", imported["receipt_id"], "--erase", "--json").json["memories"] == 1
+    assert "Nothing of that import" in memloupe("undo", imported["receipt_id"], "--erase").err

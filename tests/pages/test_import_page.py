@@ -1,4 +1,5 @@
 from memory import Engine
+from memory.ui.importing import background
 from tests.importing.samples import gpt_chat, gpt_instructions, gpt_message, zipped
 
 TYPED = "Rent is $5 ~ $10 <b>a day</b> ![x](/pixel.png)"
@@ -52,12 +53,14 @@ def test_a_table_is_remapped_and_a_chat_is_distilled_with_its_saved_memories(vis
     assert "Made 1 card" in tab.notices
 
 
-def test_an_import_into_the_demo_is_warned_of_carried_over_and_then_erased(visit, demo, folder):
+def test_an_import_into_the_demo_is_warned_of_carried_over_and_then_erased(visit, demo, folder, monkeypatch):
     tab, past = visit("?workspace=en"), ".st-key-imports"
 
     tab.upload({"rows.csv": b"text\nI keep bees\nI keep bees\nThe share price is $40 right now\n"})
     tab.wait_for_import()
     assert "deleted when the demo is started again" in tab.text("main .callout")
+    store = background.store  # From here on, as if each click on Import arrived twice.
+    monkeypatch.setattr(background, "store", lambda *arguments: (store(*arguments), store(*arguments)))
     tab.press("Import into my workspace")
     tab.wait_for_import()
 
@@ -66,6 +69,7 @@ def test_an_import_into_the_demo_is_warned_of_carried_over_and_then_erased(visit
     assert "1 of 2 new records will expire in under" in tab.notices
     tab.press("Import 2 records")
     tab.wait_for_import()
+    assert (tab.figure("stored"), tab.figure("duplicate")) == ("2", "1")
     with Engine.open(folder) as engine:
         assert engine.stats().live == 2
 
