@@ -33,7 +33,7 @@ def test_from_a_wrong_answer_through_why_not_and_its_fix_to_a_passing_check(visi
     assert "Nothing lost it" in tab.notices
     tab.press("Save as a check", ".st-key-why-not")
     tab.press("Save the check", "dialog")
-    assert "The check is saved, and it passes." in tab.notices
+    assert "Saved the check, and it passes." in tab.notices
     with Engine.open(folder) as engine:
         assert engine.get(ferry).references == 0
 
@@ -80,7 +80,7 @@ def test_a_trace_is_opened_tuned_replayed_and_mapped_and_nothing_is_renewed(endp
     assert ["cut by k under B" in row for row in tab.texts(".side-row.left")] == [True, True]
     tab.press("Save B as the policy")
     tab.press("Save", "dialog")
-    assert "The policy is saved." in tab.notices
+    assert "Saved the policy." in tab.notices
 
     tab.open_tab("Ranking")
     tab.press("Why not this one?")

@@ -57,7 +57,7 @@ def test_the_journal_lists_counts_and_a_sample_that_a_purge_takes_away(store):
     assert listed() == [("edit", 1, 1, 0, "edited"), ("remember", 2, 0, 0, "첫째")]
     write(store, Change(first, None), job=Job.PURGE)
     assert listed(limit=1) == [("purge", 0, 0, 1, None)]
-    assert listed(offset=2) == listed(jobs=[Job.REMEMBER]) == [("remember", 2, 0, 0, "edited")]
+    assert listed(offset=2) == listed(jobs=[Job.REMEMBER]) == [("remember", 2, 0, 0, "second")]
 
 
 def test_pruning_keeps_the_feeds_end_and_tells_an_index_that_fell_behind(store):

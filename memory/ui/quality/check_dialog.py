@@ -100,7 +100,7 @@ def _dialog(view: View, draft: _Draft) -> None:
         with notices.reporting(view):
             failures = tuple(view.services.checks.run(check).failures)
             outcome = "it fails under the saved policy" if failures else "it passes"
-            text = f"The check is saved, and {outcome}."
+            text = f"Saved the check, and {outcome}."
             view.state.notices.append(Notice(text, failed=bool(failures), details=failures))
         st.rerun()
 
