@@ -8,6 +8,7 @@ import pytest
 from memory.core.check import Check
 from memory.core.draft import Draft
 from memory.core.record import Stance
+from memory.retrieval.request import Request
 from memory.services import Services
 
 STANDUP, ROOM = "The team standup is at 9:30 on weekdays", "The team holds its standup in room 4"
@@ -111,23 +112,25 @@ def test_an_outdated_value_names_the_newer_one_and_can_take_its_place(
 def test_a_fix_says_which_declined_questions_and_checks_it_changes(
     workspace, engine, scope, keep, why_not, set_policy
 ):
-    boiler, tiles = keep("Call Piet about the boiler."), "Who should I call about the tiles?"
-    support = engine.recall(HEATING, scope=scope).gate.support
-    set_policy(answer_support=max(0.5, support + 0.1), unsure_support=0.01)
+    boiler, services = keep("Piet services the boiler and the radiators."), Services(workspace)
+    alike = ["Who should I call about heating?", ROOF, "What is my blood type?"]
+    checked = ["Who should I call about the tiles?", "Who do I call about the heating?"]
+    checks = [Check(question=question, scope=scope, must_decline=True) for question in checked]
+    unlogged = (
+        services.retrieval.recall(Request(query=q), scope, log=False) for q in (HEATING, *alike, *checked)
+    )
+    set_policy(answer_support=max(0.5, *(trace.gate.support + 0.01 for trace in unlogged)))
     alone = why_not(HEATING, boiler)
     assert (alone.fix.tried_on, alone.fix.side_effects) == (0, ())
     assert "may change other answers" in alone.advice
 
-    alike = ["Who should I call about heating?", ROOF, "What is my blood type?"]
     assert all(engine.recall(question, scope=scope).verdict != "answer" for question in alike)
-    check = Check(question=tiles, scope=scope, must_decline=True)
-    checks = [check, replace(check, question="Who do I call about the heating?")]
-    Services(workspace).checks.save(checks, scope)
+    services.checks.save(checks, scope)
 
     answer = why_not(HEATING, boiler)
 
     engine.apply(answer.fix.plan, scope=scope)
-    questions = [*alike, *(check.question for check in checks)]
+    questions = [*alike, *checked]
     changed = {question for question in questions if engine.recall(question, scope=scope).lead}
     assert changed >= {alike[0], checks[1].question}
     assert answer.fix.tried_on == len(questions)

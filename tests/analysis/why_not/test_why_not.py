@@ -191,7 +191,7 @@ def test_a_memory_that_the_reranker_put_down(tmp_path, scope):
 
 
 def test_an_outweighed_memory_names_the_factor(keep, set_policy, why_not, carry_out):
-    keep("Boarding for the ferry to Jeju is at pier 2.")
+    keep("Boarding for the ferry to Jeju is at pier 2.", source_type="db")  # So that neither is an update.
     set_policy(k=1, confidence_weight=0.9)
 
     answer = why_not(QUERY, keep("The ferry to Jeju leaves at 9:40.", confidence=0.1))
