@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -57,3 +58,24 @@ def test_a_bad_policy_changes_nothing(memloupe, tmp_path, rules, said):
     ran = memloupe("policy", tmp_path / "policy.json")
 
     assert (ran.code, said in ran.err, memloupe("policy").json["k"]) == (1, True, 5)
+
+
+def test_evaluate_can_ask_another_tools_retriever(memloupe, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "kennel.py").write_text(
+        "def find(query, user_id):\n    return ['Bori'] * (user_id == 'bo')\n"
+    )
+
+    ran = memloupe("evaluate", file, "--watch", "kennel:find", "--json")
+
+    assert (ran.code, ran.json["retriever"], ran.json["passed"]) == (0, "find", 2)
+
+
+def test_with_nothing_to_gain_the_suggested_policy_is_the_saved_one(memloupe, file):
+    file.write_text("question,must_decline\n" + "".join(f"Who has locker {n}?,yes\n" for n in range(20)))
+
+    ran = memloupe("policy", "--suggest", file)
+
+    assert "No other setting passed more of the 10 checks" in ran.err
+    assert ran.json == memloupe("policy").json

@@ -1,6 +1,8 @@
 import pytest
 
 from memory.core.check import Check
+from memory.core.scope import Scope
+from memory.core.watching import Call, Record
 from memory.services.runtime import runtime
 from memory.services.values import story
 from tests.pages.tab import wait_until
@@ -80,3 +82,16 @@ def test_a_search_for_a_policy_shows_its_progress_and_stops(visit):
     wait_until(lambda: tab.tick() or not tab.all("progress"))
 
     assert "The search was stopped" in tab.notices
+
+
+def test_a_retriever_that_cannot_be_called_is_explained_from_its_log_alone(visit):
+    call, records = Call(query="Which seat?"), [Record("1", "Likes window seats")]
+    runtime().services("own").watching.log("faq", call, records, Scope(), milliseconds=1)
+    tab = visit("retrieval?workspace=own&tab=Why not?")
+
+    tab.fill("Some words", "window")
+    tab.press("Find out why")
+
+    assert "Which seat?" in tab.text(".st-key-headline")
+    assert "memloupe --watch" in tab.notices
+    assert "It was returned at rank 1" in tab.notices

@@ -69,13 +69,13 @@ class Suggestion:
         )
         if self.changes:
             return f"{held_out} Chance would do that well less than one time in {round(1 / _NOISE)}."
-        return f"{held_out} That is within noise, so nothing is suggested. More checks would tell more."
+        return f"{held_out} Any gain is within noise, so nothing is suggested."
 
 
 def suggest_policy(
     checks: Sequence[Check], recall: Recall, saved: Policy, at: datetime, progress: OnProgress
 ) -> Suggestion:
-    """It changes one rule at a time, and keeps a change only if more checks pass.
+    """It tries each change alone, then adds them up from the best down, for as long as more checks pass.
 
     The models' scores do not depend on a weight, so after the first round they come from the cache.
     """
@@ -91,7 +91,7 @@ def suggest_policy(
         for value in sorted(options, key=lambda value: abs(value - getattr(saved, name)))
         if value != getattr(saved, name)
     ]
-    steps = _steps((1 + len(trials)) * len(searching) + 2 * len(held_out), progress)
+    steps = _steps((1 + len(trials) + len(gate | values)) * len(searching) + 2 * len(held_out), progress)
 
     def results(some: Sequence[Check], policy: Policy) -> Iterator[Result]:
         for check, _ in zip(some, steps, strict=False):
@@ -108,8 +108,13 @@ def suggest_policy(
         return sum(result.passed for result in results(searching, policy))
 
     best: dict[str, float] = {}
-    most = passes(best)
-    for name, value in trials:
+    settled: set[str] = set()
+    most = today = passes(best)
+    alone = {(name, value): passes({name: value}) for name, value in trials}
+    for name, value in sorted(trials, key=lambda trial: -alone[trial]):
+        if name in settled or alone[name, value] <= today:
+            continue
+        settled.add(name)
         if (passed := passes(best | {name: value})) > most:
             best, most = best | {name: value}, passed
     before, after = (

@@ -29,9 +29,14 @@ def show(view: View, name: str) -> None:
     )
     search = linked or state.typed or opened or next(iter(recent), None)
     with st.container(key="bench"), st.container(key="results", gap="xsmall"):
-        with st.container(horizontal=True, wrap=False, gap="xsmall", key="headline"):
+        with st.container(
+            horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall", key="headline"
+        ):
             picker.show(view, name)
-            _query_box(view, retriever, search, state)
+            if retriever:
+                _query_box(view, retriever, search, state)
+            elif search:
+                markup.show(div("heading typed", _query_of(search)))
             _recent(recent, state)
         with st.container(gap="xsmall", key="notices"):
             notices.show(view)
@@ -54,13 +59,10 @@ def _query_of(search: WatchedSearch) -> str:
     return search.call.query or "The span did not carry its query"
 
 
-def _query_box(
-    view: View, retriever: Watchable | None, search: WatchedSearch | None, state: WatchedState
-) -> None:
+def _query_box(view: View, retriever: Watchable, search: WatchedSearch | None, state: WatchedState) -> None:
     key = f"watched-query-{search and search.id}"
 
     def ask() -> None:
-        assert retriever is not None
         watching, query = view.services.watching, st.session_state[key]
         with notices.reporting(view):
             if search and not search.otel_trace:
@@ -78,7 +80,6 @@ def _query_box(
         placeholder=_query_of(search) if search else "Ask this retriever, and press Enter",
         icon=":material/search:",
         label_visibility="collapsed",
-        disabled=retriever is None,
         on_change=ask,
     )
 

@@ -33,7 +33,12 @@ def show(view: View, current: str | None) -> None:
     if names:
         st.session_state[_KEY] = next(label for label, name in options.items() if name == current)
         st.selectbox(
-            "Retriever", options, key=_KEY, on_change=switch, label_visibility="collapsed", width=210
+            "Retriever",
+            options,
+            key=_KEY,
+            on_change=switch,
+            label_visibility="collapsed",
+            width=240 if current else 210,
         )
 
 

@@ -68,7 +68,7 @@ def test_a_harmful_weight_is_found_and_the_gain_is_measured_on_other_checks(
     assert engine.policy()["freshness_weight"] == 1
     assert len(embedded) == len(set(embedded))
     assert progress == sorted(progress)
-    assert progress[-1] > 0.99
+    assert 0.8 < progress[-1] < 1
 
     within_noise = replace(found, after=replace(found.after, outcomes=found.after.outcomes[:4]))
     assert within_noise.changes == {}
