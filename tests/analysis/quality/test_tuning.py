@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from memory import MemloupeError
+from memory import MemloupeError, Scope
 from memory.core.check import Check, Expected
 from memory.services import Services
 
@@ -37,17 +37,18 @@ def evaluation(workspace):
 
 
 @pytest.fixture
-def checks(engine, scope, clock):
-    """Each answer is old, and a newer memory mentions the same thing without answering."""
-    for number, thing in enumerate(THINGS):
-        long_ago = clock.now() - timedelta(days=3000)
-        engine.remember(f"The {thing} was sold by dealer {number}.", scope=scope, occurred_at=long_ago)
+def checks(engine, clock):
+    """Each user's answer is old, and a newer memory mentions the same thing without answering."""
+    checks, long_ago = [], clock.now() - timedelta(days=3000)
+    for thing in THINGS:
+        scope = Scope(user=thing)
+        engine.remember(f"The {thing} was sold by the dealer Okoro.", scope=scope, occurred_at=long_ago)
         engine.remember(f"I cleaned the {thing}.", scope=scope)
-    engine.set_policy(k=1, rerank_depth=3, candidates=3)
-    return [
-        Check(question=f"Which dealer sold the {thing}?", scope=scope, must=(Expected(f"{thing} was sold"),))
-        for thing in THINGS
-    ]
+        checks.append(
+            Check(question=f"Which dealer sold the {thing}?", scope=scope, must=(Expected("Okoro"),))
+        )
+    engine.set_policy(k=1)
+    return checks
 
 
 def test_a_harmful_weight_is_found_and_the_gain_is_measured_on_other_checks(
