@@ -39,6 +39,8 @@ def walk_the_demo(tab: Dashboard) -> None:
         tab.press(step, within=tab.page.locator(".st-key-tour"))
     expect(tab.notice("The smallest fix")).to_be_visible()
     tab.screenshot("why-not")
+    tab.press("End", within=tab.page.locator(".st-key-tour"))
+    tab.settle()
 
 
 def watch_another_tool(tab: Dashboard) -> None:
@@ -79,6 +81,7 @@ def main() -> None:
                 executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
             )
             tab = Dashboard(browser.new_page(viewport={"width": 1440, "height": 900}), server)
+            tab.page.set_default_timeout(120_000)
             walk_the_demo(tab)
             watch_another_tool(tab)
             import_a_chat(tab)

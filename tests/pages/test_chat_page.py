@@ -152,6 +152,8 @@ def test_a_models_markdown_is_drawn_safely_and_its_code_cites_nothing(endpoint, 
     assert tab.texts(".markdown code") == ["items[2]", "rows[3] = 1"]
     assert all(text in reply for text in ("items[0]", "<img src=x", "Vet (http://vet.invalid)"))
     assert "unsupported" not in tab.texts(".st-key-inspector .badge")
+    tab.follow("Trace")
+    assert "Your dog is called Bori [1]." in tab.text(".reply")
 
 
 def test_dates_are_in_the_browsers_zone_and_a_plain_date_stays_itself(visit, engine, monkeypatch):

@@ -21,6 +21,11 @@ def html(turn: Turn) -> Markup:
     return div("typed", _with_citations(turn.reply, turn.citations))
 
 
+def one_line(turn: Turn) -> str:
+    """Its words alone, for where there is no room to draw it."""
+    return Markup(_BARE.render(turn.reply)).striptags() if turn.model else turn.reply
+
+
 def from_markdown(text: str, citations: Sequence[Citation] = ()) -> Markup:
     """Nothing in it is fetched, run or linked to: a model can be made to write anything."""
     return div("markdown", Markup(_MARKDOWN.render(text, {"citations": citations})))
@@ -63,7 +68,11 @@ def _link(_: object, tokens: Sequence[Token], at: int, __: object, env: _Env) ->
 
 
 # Without "reference", a line such as "[1]: the diary" would vanish.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_MARKDOWN.enable("table").disable(["image", "autolink", "reference"])
+_MARKDOWN, _BARE = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True})
+    .enable("table")
+    .disable(["image", "autolink", "reference"])
+    for _ in range(2)
+)
 for _name, _rule in {"text": _text, "link_open": _link, "link_close": _link}.items():
     _MARKDOWN.add_render_rule(_name, _rule)

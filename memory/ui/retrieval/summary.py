@@ -7,6 +7,7 @@ from memory.core.text import count_tokens
 from memory.core.trace import Trace, Verdict
 from memory.core.turn import Turn
 from memory.ui import links, markup, palette, words
+from memory.ui.chat import reply_text
 from memory.ui.markup import div, tag
 from memory.ui.retrieval import detail, fates
 from memory.ui.retrieval.workbench import Workbench
@@ -55,7 +56,7 @@ def show(view: View, bench: Workbench, trace: Trace, stored: Trace | None) -> No
 
 def _reply(trace: Trace, turn: Turn | None) -> Markup | None:
     if turn and turn.reply:
-        label, text = "The reply was", turn.reply
+        label, text = "The reply was", reply_text.one_line(turn)
     elif trace.lead:
         label, text = "A quoted reply leads with", f"“{trace.lead.excerpt}” [{trace.lead.number}]"
     else:
