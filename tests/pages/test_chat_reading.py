@@ -46,7 +46,7 @@ def test_a_models_reading_its_failure_and_its_tokens_are_shown(endpoint, visit):
     assert "Also found by: “The user's dog is Bori.”" in tab.text(WRITTEN)
     assert "2 calls: 1,500 tokens in, 42 out" in tab.text(".st-key-inspector")
 
-    endpoint.fail(500, "The server fell over")
+    endpoint.fail_reading(500, "The server fell over")
     endpoint.reply("Noted.")
     tab.say("The boiler is in the cellar")
     assert "The server fell over" in tab.text(WRITTEN)
