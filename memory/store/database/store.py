@@ -1,20 +1,16 @@
-"""Connections and transactions."""
+"""The store and its transactions."""
 
 import errno
-import json
 import logging
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
-from pydantic_core import from_json
-from sqlalchemy import URL, Connection, Engine, create_engine, event, select
+from sqlalchemy import URL, Connection, select
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from memory.core.errors import StoreError
@@ -22,6 +18,7 @@ from memory.core.plan import Group, Job, Plan
 from memory.core.policy import Policy
 from memory.core.scope import Scope
 from memory.core.trace import Trace
+from memory.store.database.connections import LOCK_WAIT_SECONDS, postgresql_engine, sqlite_engine
 from memory.store.database.locks import advisory_lock, file_lock
 from memory.store.database.migrate import is_current, upgrade
 from memory.store.database.schema import metadata, workspace
@@ -41,9 +38,7 @@ from memory.store.settings.workspace import Settings
 DATABASE_FILE = "memloupe.db"
 UNFINISHED = "unfinished-"  # How the folder is named in which a backup waits until it is whole.
 NOTHING_CHANGED = "Nothing was changed."
-_LOCK_WAIT_SECONDS = 60
 _READER_WAIT_MS, _TRUNCATION_TRIES = 100, 15  # Writers wait during a try, and go on between two.
-_CONNECT_WAIT_SECONDS = 10
 _INSUFFICIENT_PRIVILEGE = "42501"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _WRITE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
@@ -114,11 +109,11 @@ class Store:
         self.file = Path(str(url.database)) if self._sqlite else None
         # A password may also be in the query.
         self.name = name or str(self.file or url.set(drivername="postgresql", query={}).render_as_string())
-        self._writers = self.file and WriterQueue(self.file.with_name("locks"), _LOCK_WAIT_SECONDS)
+        self._writers = self.file and WriterQueue(self.file.with_name("locks"), LOCK_WAIT_SECONDS)
         self._closed = False
         self._traces = TraceQueue(self._flush_traces)
         self._embedder: str | None = None
-        self._engine = _sqlite_engine(url) if self._sqlite else _postgresql_engine(url)
+        self._engine = sqlite_engine(url) if self._sqlite else postgresql_engine(url)
         try:
             self._migrate()
         except StoreError:
@@ -237,7 +232,7 @@ class Store:
             try:
                 return any(self._truncates(connection) for _ in range(_TRUNCATION_TRIES))
             finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
         self._flush_traces()
@@ -284,7 +279,7 @@ class Store:
                 # takes the lock when it begins.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
             elif writing:  # A frozen replica must not hold the others up for ever.
-                connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s'")
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
@@ -328,37 +323,3 @@ def check_no_unfinished_backup(folder: Path) -> None:
 
 def _is_among(error: DatabaseError, names: tuple[str, ...]) -> bool:
     return getattr(error.orig, "sqlite_errorname", "").startswith(names)
-
-
-_create_engine = partial(
-    create_engine,
-    hide_parameters=True,  # They hold users' text, which must stay out of error messages.
-    json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
-    json_deserializer=from_json,
-    max_overflow=-1,
-)
-
-
-def _sqlite_engine(url: URL) -> Engine:
-    engine = _create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS})
-    event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _postgresql_engine(url: URL) -> Engine:
-    timeout = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_WAIT_SECONDS}
-    try:
-        # The ping replaces a connection that a restart or a failover has ended. Nothing is prepared,
-        # since a pooler may give each transaction another connection.
-        return _create_engine(url, pool_pre_ping=True, connect_args={**timeout, "prepare_threshold": None})
-    except ImportError as error:
-        raise StoreError(
-            "PostgreSQL needs the psycopg driver. Install it with: pip install 'memloupe[postgres]'"
-        ) from error
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # The driver would otherwise begin transactions on its own.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -32000"):
-        connection.execute(f"PRAGMA {pragma}")
-    connection.execute("PRAGMA secure_delete = ON")  # Deleted rows are overwritten with zeros.
