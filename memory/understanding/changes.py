@@ -47,7 +47,7 @@ class Signs:
         return cls(
             overlap=len(old.terms & new.terms) / max(min(len(old.terms), len(new.terms)), 1),
             only_numbers_differ=old.terms == new.terms and old.numbers != new.numbers,
-            changing=CHANGING.found_in(normalise(later)),
+            changing=CHANGING.found_in(normalise(later)) and not _is_the_topic(later, question),
             adding=ADDING.found_in(normalise(later)),
             other_subject=bool(new.subjects) and known.isdisjoint(new.subjects | _bare(known, new.subjects)),
             other_value=old.denies != new.denies
@@ -62,6 +62,14 @@ def _read(text: str) -> _Wording:
     told = {term for word in words for term in terms_of(word)}
     denies = _DENYING.found_in(normalise(text))
     return _Wording(set(map(stem, words)), told, set(_NUMBER.findall(text)), set(map(stem, subjects)), denies)
+
+
+def _is_the_topic(later: str, question: str) -> bool:
+    """In "Who sold the boiler?", "sold" tells of no change."""
+    asked = _read(question).stems
+    return not CHANGING.found_in(
+        " ".join(word for word in normalise(later).split() if stem(word) not in asked)
+    )
 
 
 def _bare(known: set[str], subjects: set[str]) -> set[str]:
