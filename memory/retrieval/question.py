@@ -27,8 +27,8 @@ class Question:
             periods.append(period)
         if not (periods and content_words(topic)):
             topic = asked
-        period = (min(start for start, _ in periods), max(end for _, end in periods)) if periods else None
-        return cls(topic, period, _wanted(normalise(topic).rstrip("?.! "), in_a_period=bool(periods)))
+        span = (min(start for start, _ in periods), max(end for _, end in periods)) if periods else None
+        return cls(topic, span, _wanted(normalise(topic).rstrip("?.! "), in_a_period=bool(periods)))
 
 
 def _wanted(line: str, *, in_a_period: bool) -> Wants:

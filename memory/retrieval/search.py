@@ -106,8 +106,8 @@ class Search:
         scores = dict(sorted((hit for hits in few for hit in hits), key=lambda hit: -hit[1]))
         fates = self._candidates.fates(scores)
         live = [id_ for id_ in scores if fates.get(id_, Fate.FILTERED) is None]
-        hits = {id_: Hit(rank, round(scores[id_], DIGITS)) for rank, id_ in enumerate(live, start=1)}
-        return self._candidates.by_id(live) if live else {}, hits
+        ranked = {id_: Hit(rank, round(scores[id_], DIGITS)) for rank, id_ in enumerate(live, start=1)}
+        return self._candidates.by_id(live) if live else {}, ranked
 
     def load(self, hits: Mapping[str, Mapping[str, Hit]]) -> Found:
         rows = self._candidates.by_id({id_ for found in hits.values() for id_ in found})

@@ -13,7 +13,8 @@ from memory.store.memories.writes import Vector, stacked
 
 _CHANGE = (changes.c.memory_id, changes.c.journal_id)
 # Every recall runs these, and building a statement takes longer than running it.
-_END = select(*workspace.c["store_id", "index_epoch", "erasures", "last_change"], *_CHANGE).select_from(
+_PLACE = (workspace.c.store_id, workspace.c.index_epoch, workspace.c.erasures, workspace.c.last_change)
+_END = select(*_PLACE, *_CHANGE).select_from(
     workspace.outerjoin(changes, changes.c.number == workspace.c.last_change)
 )
 _ANY_PENDING = select(vectors.c.memory_id).where(vectors.c.key_vectors.is_(None)).limit(1)
