@@ -57,7 +57,7 @@ class UpdateProposer:
         ):
             close = self._close_to(new, scope)
             outdated = [old.id for old, cosine in close if reads_as_update(old, new, cosine)]
-            on_topic = [old for old, cosine in close if cosine >= _SAME_TOPIC]
+            on_topic = [old for old, cosine in close if (cosine or 0) >= _SAME_TOPIC]
             if on_topic and chat and not (outdated or problem):
                 try:
                     outdated = _outdated(new, on_topic, chat)
@@ -68,10 +68,10 @@ class UpdateProposer:
                     link_updates(new.id, outdated, tx, scope, self.clock.now())
         return problem
 
-    def _close_to(self, new: MemoryRecord, scope: Scope) -> list[tuple[MemoryRecord, float]]:
+    def _close_to(self, new: MemoryRecord, scope: Scope) -> list[tuple[MemoryRecord, float | None]]:
         """Its speaker's earlier statements, each with its cosine."""
         return [
-            (item.memory, item.candidate.dense.score if item.candidate.dense else 0.0)
+            (item.memory, item.candidate.signals.cosine if item.candidate.signals else None)
             for item in self.retriever.recall(Request(query=new.text, rerank=False), scope).evidence
             if item.memory.id < new.id
             and _is_statement(item.memory)

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 from memory.core.language.patterns import Cue, normalise, rule
 from memory.core.language.terms import content_words, stem, terms_of
-from memory.core.record import MemoryRecord
+from memory.core.record import MemoryRecord, SourceType
+from memory.understanding.cues import FIRST_PERSON
 from memory.understanding.markers import ADDING, CHANGING
 
 # What a sentence is about: "my X", "the X", "Dana lives", or a Korean noun with its case or topic particle.
@@ -19,7 +20,8 @@ _SUBJECT = rule(r"""
 _DENYING = Cue("not, cannot, never", r"(?<!\S)[안못]\s, 않")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
-_SAME_THING = 0.4  # A cosine. Without a question, only what is worded as a change of the same thing counts.
+_SAME_THING, _NEARLY_THE_SAME = 0.4, 0.65  # Cosines: with, and without, a speaker or some words in common.
+_SHARED_WORDS = 0.3
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
 
@@ -81,9 +83,15 @@ def says_it_changed(memory: MemoryRecord) -> bool:
     return memory.tokens <= _LONGEST and CHANGING.found_in(normalise(memory.text))
 
 
-def reads_as_update(earlier: MemoryRecord, later: MemoryRecord, cosine: float) -> bool:
+def reads_as_update(earlier: MemoryRecord, later: MemoryRecord, cosine: float | None) -> bool:
     """For when no question says what the two are about. It only proposes, and errs towards silence."""
-    if cosine < _SAME_THING or max(earlier.tokens, later.tokens) > _LONGEST:
+    both = earlier, later
+    if any(memory.tokens > _LONGEST or memory.source.type is not SourceType.CHAT for memory in both):
         return False
-    signs = Signs.of(earlier.text, later.text)
-    return signs.changing and not (signs.adding or signs.other_subject)
+    own = all(FIRST_PERSON.found_in(normalise(memory.text)) for memory in both)
+    signs = Signs.of(earlier.text, later.text, "" if own else "new")  # Only "my new job" implies an old one.
+    alike = signs.overlap >= _SHARED_WORDS
+    is_close = (
+        own and alike if cosine is None else cosine >= (_SAME_THING if own or alike else _NEARLY_THE_SAME)
+    )
+    return is_close and signs.changing and not (signs.adding or signs.other_subject)
