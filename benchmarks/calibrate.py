@@ -48,6 +48,7 @@ _CHANGE = {
     "coverage": 1,
     "coverage_gap": -1,
     "one_lacks_topic": -1,
+    "one_lacks_answer": -1,
     "one_wrong_subject": -1,
     "overlap": 1,
     "only_numbers_differ": 1,

@@ -25,6 +25,7 @@ class ChangeSignals:
     # Of the question's words and names, where nothing marks a change: "the Oslo trip" beside "the Rome trip".
     coverage_gap: float
     one_lacks_topic: bool
+    one_lacks_answer: bool
     one_wrong_subject: bool
     overlap: float
     only_numbers_differ: bool  # And the question names none of them.
@@ -174,7 +175,7 @@ def log_odds(weights: Weights, signals: Signals | ChangeSignals) -> float:
 
 def value_of(name: str, signals: Signals | ChangeSignals) -> float:
     value = 1.0 if name == "bias" else float(getattr(signals, name) or 0)
-    return min(value, _SURE_LOGIT) if name == "logit" else value
+    return min(value, _SURE_LOGIT) if name == "logit" and isinstance(signals, Signals) else value
 
 
 def setup_of(cosine: float | None, logit: float | None, choice: ModelChoice, language: Language) -> str:

@@ -29,6 +29,7 @@ _OUTDATED = 0.8  # What is left of a score for each newer value.
 _ALONGSIDE = 0.97  # The same where both may be true.
 _NEAR_THE_BEST = 0.8  # Of the best fused score.
 _NEWEST_ADDED = 3
+_LINKED = 2.0  # In log-odds, set by hand.
 _NEWEST_READ = 10
 _SAME_TOPIC = 0.4  # A cosine.
 
@@ -105,6 +106,7 @@ class Currency:
             coverage=min(later.coverage, earlier.coverage),
             coverage_gap=0.0 if signs.changing else abs(later.coverage - earlier.coverage),
             one_lacks_topic=not signs.changing and sum(signals.lacks_topic for signals in both) == 1,
+            one_lacks_answer=sum(signals.lacks_answer for signals in both) == 1,
             one_wrong_subject=sum(signals.wrong_subject for signals in both) == 1,
         )
 
@@ -119,19 +121,30 @@ class Currency:
         for other in others:
             signals = self.signals_of(lead, other)
             is_same_thing = self._is_same_thing(replace(signals, adding=False) if signals.adding else signals)
-            if lead.memory.disagrees_with(other.memory) or _is_version_of(lead, other):
+            if _corrects(lead, other) or _is_version_of(lead, other):
                 rivals.append(other)
+            elif lead.memory.disagrees_with(
+                other.memory
+            ):  # A guess of the day it was written, so it only adds odds.
+                rivals += [other] if self._is_same_thing(replace(signals, changing=True), _LINKED) else []
+            elif self._names_only_one(lead, other):
+                continue
             elif leans_on(other, lead) or (is_same_thing and signals.adding):
                 added.append(other)
             elif is_same_thing:
                 (rivals if wants_one or signals.changing or signals.other_value else beside).append(other)
         # A correction of an update is linked only to that update.
-        further = [f for f in others if any(f.memory.disagrees_with(rival.memory) for rival in rivals)]
+        further = [f for f in others if any(_corrects(f, rival) for rival in rivals)]
         return list(dict.fromkeys(rivals + further)), beside, added
 
-    def _is_same_thing(self, signals: ChangeSignals) -> bool:
+    def _is_same_thing(self, signals: ChangeSignals, head_start: float = 0.0) -> bool:
         setup = setup_of(signals.likeness, signals.logit, self.choice, self.query.language)
-        return log_odds(CHANGE[setup], signals) > 0
+        return log_odds(CHANGE[setup], signals) + head_start > 0
+
+    def _names_only_one(self, lead: Finalist, other: Finalist) -> bool:
+        """Whether the question gives a number that tells the two apart, such as a version."""
+        lacking = [signals.lacks_topic for f in (lead, other) if (signals := f.candidate.signals)]
+        return sum(lacking) == 1 and any(character.isdigit() for character in self.query.text)
 
     def _may_compete(self, lead: Finalist, other: Finalist) -> bool:
         """Only what one person said can change what they said. A document has its own versions."""
@@ -166,6 +179,10 @@ def _without_fragments(ranked: Sequence[Finalist]) -> Finalist:
     return next(
         (f for f in ranked if leans_on(best, f) and f.passage.coverage >= best.passage.coverage), best
     )
+
+
+def _corrects(one: Finalist, other: Finalist) -> bool:
+    return one.memory.disagrees_with(other.memory) and (leans_on(one, other) or leans_on(other, one))
 
 
 def _is_version_of(one: Finalist, other: Finalist) -> bool:

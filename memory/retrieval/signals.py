@@ -27,6 +27,8 @@ _UNRELATED = 0.3  # The cosine of two words that have nothing to do with each ot
 _SYNONYMS = 0.65
 # Rare words are long, and the small models do not know them: "a whippet" is as far from "dog" as "a cat" is.
 _RARE_KIND = re.compile(r"\ban? [a-z]{5,}")
+_SAME_WORD, _KOREAN_GAP = 0.05, 0.5  # The embedder finds any two Korean names close.
+_ENDS_IN_A_VERB = re.compile(r"(?i)\b(?:do|does|did) (?:my|our|the) \w+ \w+\W*$")
 _UNKNOWN = 0.15
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
@@ -40,7 +42,7 @@ def observe(
 
     if any(passage.coverage > _EVERY_WORD for passage in passages):  # No synonym could do better.
         likeliest = []
-    spoken = [(before, word) for before, word in _after_each(query.text) if before not in ("what", "which")]
+    spoken = _nouns_asked(query.text)
     parts = sentences(query.asked)
 
     def signals_of(passage: Passage) -> Signals:
@@ -96,7 +98,16 @@ def _contrast(
         return 0.0
     ((place, word),), asked = missing, vocabulary(question)
     others = [other for _, other in _after_each(statement, place) if not mentions(asked, other)]
-    return _gap([word], (), " ".join(others), embed) if others else 0.0
+    if not others and place == "my" and word != spoken[-1][1]:  # "My daughter", and it has only "I".
+        others = content_words(statement)
+    gap = _gap([word], (), " ".join(others), embed) if others else 0.0
+    return gap if word.isascii() or gap < _SAME_WORD else max(gap, _KOREAN_GAP)
+
+
+def _nouns_asked(question: str) -> list[tuple[str, str]]:
+    """As far as their places tell. A verb is often paraphrased, and "which X" names the kind of answer."""
+    spoken = [pair for pair in _after_each(question) if pair[0] not in ("what", "which", "i", "we", "a")]
+    return spoken[:-1] if _ENDS_IN_A_VERB.search(question) else spoken
 
 
 def _after_each(text: str, only: str | None = None) -> list[tuple[str, str]]:

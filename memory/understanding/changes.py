@@ -20,7 +20,7 @@ _SUBJECT = rule(r"""
 _DENYING = Cue("not, cannot, never", r"(?<!\S)[안못]\s, 않")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
-_SAME_THING, _NEARLY_THE_SAME = 0.4, 0.65  # Cosines: with, and without, a speaker or some words in common.
+_SAME_THING = 0.4  # A cosine. The two also need a speaker or some words in common.
 _SHARED_WORDS = 0.3
 _LONGEST = 40  # Tokens. Replacing a longer text would lose whatever else it says.
 
@@ -91,7 +91,10 @@ def reads_as_update(earlier: MemoryRecord, later: MemoryRecord, cosine: float | 
     own = all(FIRST_PERSON.found_in(normalise(memory.text)) for memory in both)
     signs = Signs.of(earlier.text, later.text, "" if own else "new")  # Only "my new job" implies an old one.
     alike = signs.overlap >= _SHARED_WORDS
+    # To the embedder, any two short Korean sentences are close.
     is_close = (
-        own and alike if cosine is None else cosine >= (_SAME_THING if own or alike else _NEARLY_THE_SAME)
+        own and alike
+        if cosine is None
+        else cosine >= _SAME_THING and (alike or (own and later.language == "en"))
     )
     return is_close and signs.changing and not (signs.adding or signs.other_subject)

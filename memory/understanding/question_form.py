@@ -7,7 +7,7 @@ from memory.core.text import MONTHS
 from memory.core.trace import Wants
 from memory.understanding.cues import FIRST_PERSON
 
-_OLD = r"(?:before|earlier|previously|originally)$, used? to(?= \w+$), (?:my|our) (?:old|previous|former)"
+_OLD = r"(?:before|earlier|previously|originally)$, used? to(?= \w+$), was (?:my|our) (?:old|previous|former)"
 _PLURAL = (
     r"(?:what|which)(?: [a-z]+)? (?!does|times)[a-z]+[^siua]s (?:do|did|have|are|am), what are (?:my|our)"
 )
@@ -47,7 +47,7 @@ _ASKED_OF = rule(r"""
 """)
 # The same for a statement: "my wife's birthday", "my brother lives", "Dana is", "동생은".
 _TOLD_OF = rule(r"""
-    [Mm]y \s (\w+) (?: ['’]s | \s [a-z]+(?:s|ed) \s | \s is \s (?:called|allergic|an?) \s )
+    [Mm]y \s (\w+) (?: ['’]s | \s (?!was)[a-z]{2,}(?:s|ed) \s | \s is \s (?:called|allergic|an?) \s )
   | ([A-Z][a-z]+) \s (?:is|has|[a-z]+s) \s | ([가-힣]{1,4}) (?<!^[나저]) [은는] \s
 """)
 

@@ -72,7 +72,9 @@ def test_a_near_miss_is_shown_with_the_reason_it_is_no_answer(engine, scope):
     assert "someone or something else" in trace.gate.reason
 
 
-def test_everyday_facts_are_found_in_other_words(any_engine, scope):
+@pytest.mark.parametrize("setup", ["local", "light"])
+def test_everyday_facts_are_found_in_other_words(open_engine, setup, scope):
+    any_engine = open_engine(setup)
     facts = {
         "Which instrument do I play?": "I've played the clarinet since I was nine",
         "What's my dog called?": "We have a beagle named Waffle",

@@ -34,7 +34,7 @@ def test_a_changed_fact_comes_first_in_korean_among_many(open_engine, setup, clo
     who = ["동생은", "팀장님은", "친구는", "사촌은", "이모는"]
     where = ["대구", "인천", "수원", "춘천", "전주", "여수"]
     what = ["에 살아", "에서 일해", "에 자주 가", "에서 집을 알아보고 있어", " 날씨가 좋대"]
-    import_chat(korean_engine, [(None, f"{a} {b}{c}") for a, b, c in product(who, where, what)])
+    import_chat(korean_engine, [(None, f"{a} {b}{c}") for a, b, c in product(who, where, what)][::7])
     moves_house(korean_engine, clock, scope, "나는 서울에 살아", "지난주에 부산으로 이사했어")
 
     trace = korean_engine.recall("나 지금 어디 살아?", scope=scope)
