@@ -50,6 +50,8 @@ _CHANGE = {
     "one_lacks_topic": -1,
     "one_lacks_answer": -1,
     "one_wrong_subject": -1,
+    "same_sitting": -1,
+    "korean": -1,
     "overlap": 1,
     "only_numbers_differ": 1,
     "changing": 1,
@@ -60,7 +62,6 @@ _CHANGE = {
 _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more right answers than the last.
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
-_CLOSEST = 3  # Of the look-alikes for each question.
 _HARD_CASE, _HARD_PAIR, _REAL_PAIR = 3, 5, 2  # How often each counts, beside the many easy look-alikes.
 _RIDGE = 0.3
 _NEWTON_STEPS = 30
@@ -147,12 +148,11 @@ def _labelling_pairs(
     found: Examples, label: Callable[[str, str], bool | None], weight: int = 1
 ) -> Iterator[None]:
     """Listens in on the recalls inside it, since a trace does not keep the signals of pairs."""
-    signals_of, seen = Currency.signals_of, dict[Finalist, int]()
+    signals_of = Currency.signals_of
 
     def listening(stage: Currency, lead: Finalist, other: Finalist) -> ChangeSignals:
         signals, is_change = signals_of(stage, lead, other), label(lead.memory.id, other.memory.id)
-        seen[lead] = seen.get(lead, 0) + 1
-        if is_change or (is_change is not None and seen[lead] <= _CLOSEST):
+        if is_change is not None:
             found.pairs += [(signals, is_change)] * weight
         return signals
 

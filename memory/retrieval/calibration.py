@@ -27,6 +27,8 @@ class ChangeSignals:
     one_lacks_topic: bool
     one_lacks_answer: bool
     one_wrong_subject: bool
+    same_sitting: bool  # Two long messages said close together, which seldom change each other.
+    korean: bool  # To the embedder, any two short Korean sentences are close.
     overlap: float
     only_numbers_differ: bool  # And the question names none of them.
     changing: bool

@@ -7,11 +7,12 @@ later "I moved to Porto". So those that belong together share one relevance, and
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import product
 
 from memory.core.language.patterns import normalise
 from memory.core.pair import pair_ids
-from memory.core.record import SourceType
+from memory.core.record import MemoryRecord, SourceType
 from memory.core.trace import Hit, Wants
 from memory.models.registry import ModelChoice
 from memory.retrieval.calibration import CHANGE, ChangeSignals, log_odds, setup_of
@@ -29,7 +30,8 @@ _OUTDATED = 0.8  # What is left of a score for each newer value.
 _ALONGSIDE = 0.97  # The same where both may be true.
 _NEAR_THE_BEST = 0.8  # Of the best fused score.
 _NEWEST_ADDED = 3
-_LINKED = 2.0  # In log-odds, set by hand.
+_LINKED = 1.5  # In log-odds, set by hand.
+_SITTING = timedelta(hours=3)
 _NEWEST_READ = 10
 _SAME_TOPIC = 0.4  # A cosine.
 
@@ -87,13 +89,16 @@ class Currency:
         later, earlier = (finalist.passage for finalist in _latest_first([lead, other]))
         signs = Signs.of(earlier.statement.text, later.statement.text, self.query.text)
         both = [signals for finalist in (lead, other) if (signals := finalist.candidate.signals)]
+        is_prose = bool(later.memory.key_spans and earlier.memory.key_spans)
         logits = [signals.logit for signals in both if signals.logit is not None]
         return ChangeSignals(
             overlap=signs.overlap,
             only_numbers_differ=signs.only_numbers_differ and later.coverage == earlier.coverage,
             changing=signs.changing,
             adding=signs.adding,
-            other_subject=signs.other_subject,
+            other_subject=signs.other_subject and not is_prose,
+            same_sitting=_said_together(later.memory, earlier.memory),
+            korean=later.memory.language == earlier.memory.language == "ko",
             other_value=signs.other_value,
             logit=min(logits) if len(logits) == 2 else None,
             logit_gap=max(logits) - min(logits) if len(logits) == 2 else None,
@@ -123,12 +128,10 @@ class Currency:
             is_same_thing = self._is_same_thing(replace(signals, adding=False) if signals.adding else signals)
             if _corrects(lead, other) or _is_version_of(lead, other):
                 rivals.append(other)
-            elif lead.memory.disagrees_with(
-                other.memory
-            ):  # A guess of the day it was written, so it only adds odds.
-                rivals += [other] if self._is_same_thing(replace(signals, changing=True), _LINKED) else []
             elif self._names_only_one(lead, other):
                 continue
+            elif lead.memory.disagrees_with(other.memory):  # An earlier guess, so it only adds to the odds.
+                rivals += [other] if self._is_same_thing(replace(signals, changing=True), _LINKED) else []
             elif leans_on(other, lead) or (is_same_thing and signals.adding):
                 added.append(other)
             elif is_same_thing:
@@ -144,7 +147,8 @@ class Currency:
     def _names_only_one(self, lead: Finalist, other: Finalist) -> bool:
         """Whether the question gives a number that tells the two apart, such as a version."""
         lacking = [signals.lacks_topic for f in (lead, other) if (signals := f.candidate.signals)]
-        return sum(lacking) == 1 and any(character.isdigit() for character in self.query.text)
+        has_number = any(character.isdigit() for character in self.query.text)
+        return sum(lacking) == 1 and has_number and "still" not in self.query.text
 
     def _may_compete(self, lead: Finalist, other: Finalist) -> bool:
         """Only what one person said can change what they said. A document has its own versions."""
@@ -181,6 +185,15 @@ def _without_fragments(ranked: Sequence[Finalist]) -> Finalist:
     )
 
 
+def _said_together(one: MemoryRecord, other: MemoryRecord) -> bool:
+    is_prose = all(memory.key_spans and not memory.context for memory in (one, other))
+    return (
+        is_prose
+        and one.conversation == other.conversation
+        and abs(one.occurred_at - other.occurred_at) < _SITTING
+    )
+
+
 def _corrects(one: Finalist, other: Finalist) -> bool:
     return one.memory.disagrees_with(other.memory) and (leans_on(one, other) or leans_on(other, one))
 
@@ -198,5 +211,16 @@ def _sources(finalist: Finalist) -> Iterator[str]:
 
 
 def _latest_first(group: Sequence[Finalist]) -> list[Finalist]:
-    # Of two items on one card, the later line is the later statement.
-    return sorted(group, key=lambda f: (f.passage.judged.recency, f.passage.excerpt[:1]), reverse=True)
+    """Long messages of one sitting count as said together, so the best of them comes first."""
+
+    def said(finalist: Finalist) -> tuple[object, float, object]:
+        memory = finalist.memory
+        together = [finalist, *(f for f in group if _said_together(f.memory, memory))]
+        # Of two items on one card, the later line is the later statement.
+        return (
+            max(f.passage.judged.recency for f in together),
+            finalist.total * bool(memory.key_spans),
+            finalist.passage.excerpt[:1],
+        )
+
+    return sorted(group, key=said, reverse=True)

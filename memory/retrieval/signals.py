@@ -18,7 +18,14 @@ from memory.retrieval.matching import Matcher, Vocabulary, mentions, vocabulary
 from memory.retrieval.passage import Passage
 from memory.retrieval.query import Query
 from memory.understanding.acts import act_of, unquoted
-from memory.understanding.question_form import IMAGINING, lacks_answer, subjects_asked, subjects_told
+from memory.understanding.question_form import (
+    IMAGINING,
+    is_about_asker,
+    lacks_answer,
+    name_given,
+    subjects_asked,
+    subjects_told,
+)
 
 _EVERY_WORD = 0.99
 _COMPARED = 3  # Finalists whose words are embedded one by one. The rest are compared by spelling.
@@ -60,7 +67,9 @@ def observe(
             lacks_answer=lacks_answer(query.text, text),
             # A name is spelled differently in another language, so there its absence proves nothing.
             lacks_topic=(same_language and not all(mentions(known, name) for name in names))
-            or _has_other_numbers(query.text, text),
+            or _has_other_numbers(query.text, text)
+            # It matches only the name by which the question calls the user.
+            or (name_given(text) in query.asked.split() and not passage.coverage),
             subject_gap=min(
                 _gap(asked_of, known, statement.search_text, compare),
                 _UNKNOWN if _RARE_KIND.search(statement.text) else 1.0,
@@ -80,7 +89,8 @@ def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | No
     if not missing:
         return 0.0
     own = list(dict.fromkeys(content_words(text)))[:_MOST_WORDS]
-    if not (embed and own and (vectors := embed([*missing, *own]))):
+    has_number = any(character.isdigit() for word in missing for character in word)  # It has no synonym.
+    if has_number or not (embed and own and (vectors := embed([*missing, *own]))):
         return 1 - _UNRELATED
     cosines = np.stack(vectors[: len(missing)]) @ np.stack(vectors[len(missing) :]).T
     return 1 - max(float(cosines.max(axis=1).min()), _UNRELATED)
@@ -98,7 +108,8 @@ def _contrast(
         return 0.0
     ((place, word),), asked = missing, vocabulary(question)
     others = [other for _, other in _after_each(statement, place) if not mentions(asked, other)]
-    if not others and place == "my" and word != spoken[-1][1]:  # "My daughter", and it has only "I".
+    is_whose = place in ("my", "") and word != spoken[-1][1]
+    if not others and is_whose and is_about_asker(statement):  # "My daughter", and it has only "I".
         others = content_words(statement)
     gap = _gap([word], (), " ".join(others), embed) if others else 0.0
     return gap if word.isascii() or gap < _SAME_WORD else max(gap, _KOREAN_GAP)

@@ -48,12 +48,14 @@ def wrongly_judged(engine, cases):
     return wrong
 
 
-def test_a_question_about_someone_else_is_not_answered(any_engine):
-    assert wrongly_judged(any_engine, ENGLISH_NEAR_MISSES) == []
+@pytest.mark.parametrize("setup", ["local", "no-reranker", "light"])
+def test_a_question_about_someone_else_is_not_answered(open_engine, setup):
+    assert wrongly_judged(open_engine(setup), ENGLISH_NEAR_MISSES) == []
 
 
-def test_a_question_about_someone_else_is_not_answered_in_korean(korean_engine):
-    assert wrongly_judged(korean_engine, KOREAN_NEAR_MISSES) == []
+@pytest.mark.parametrize("setup", ["local", "no-reranker"])
+def test_a_question_about_someone_else_is_not_answered_in_korean(open_engine, setup):
+    assert wrongly_judged(open_engine(setup), KOREAN_NEAR_MISSES) == []
 
 
 def test_the_subject_is_checked_across_languages(multilingual, scope):

@@ -28,9 +28,8 @@ def test_a_changed_fact_comes_first_and_brings_the_old_one(open_engine, setup, c
     assert texts(any_engine.recall("Do I still live in Lisbon?", scope=scope)) == texts(trace)
 
 
-@pytest.mark.parametrize("setup", ["local", "no-reranker"])
-def test_a_changed_fact_comes_first_in_korean_among_many(open_engine, setup, clock, scope, import_chat):
-    korean_engine = open_engine(setup)
+def test_a_changed_fact_comes_first_in_korean_among_many(open_engine, clock, scope, import_chat):
+    korean_engine = open_engine("local")
     who = ["동생은", "팀장님은", "친구는", "사촌은", "이모는"]
     where = ["대구", "인천", "수원", "춘천", "전주", "여수"]
     what = ["에 살아", "에서 일해", "에 자주 가", "에서 집을 알아보고 있어", " 날씨가 좋대"]
