@@ -72,7 +72,7 @@ def observe(
             or (name_given(text) in query.asked.split() and not passage.coverage),
             subject_gap=min(
                 _gap(asked_of, known, statement.search_text, compare),
-                _UNKNOWN if _RARE_KIND.search(statement.text) else 1.0,
+                _UNKNOWN if _RARE_KIND.search(statement.text) and not names else 1.0,
             ),
             contrast=_contrast(query.text, spoken, known, statement.text, compare),
             wrong_subject=_is_anothers(statement, query)
