@@ -62,7 +62,8 @@ _CHANGE = {
 _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more right answers than the last.
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
-_HARD_CASE, _HARD_PAIR, _REAL_PAIR = 3, 5, 2  # How often each counts, beside the many easy look-alikes.
+_HARD_CASE, _HARD_PAIR, _REAL_PAIR = 6, 5, 2  # How often each counts, beside the many easy look-alikes.
+_FOR_CHANGE = 0.5  # A missed change gives a stale answer, while a false one still shows both values.
 _RIDGE = 0.3
 _NEWTON_STEPS = 30
 
@@ -140,7 +141,8 @@ def fit_gate(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
 
 
 def fit_change(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
-    return _fit(found.pairs, _CHANGE, ignoring)
+    weights = _fit(found.pairs, _CHANGE, ignoring)
+    return {**weights, "bias": round(weights["bias"] + _FOR_CHANGE, 2)}
 
 
 @contextmanager

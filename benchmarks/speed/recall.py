@@ -39,7 +39,15 @@ def measure(shape: Shape, folder: Path) -> None:
         asked = list(enumerate(_fresh(_QUERIES)))
         report("Recall without rerank", median_ms(recall, asked))
         report("The same queries again", median_ms(recall, asked))
+        report("Disk for one trace", _trace_size(workspace) / 1000, "kB")
         _measure_reranked(workspace, shape)
+
+
+def _trace_size(workspace: Workspace) -> float:
+    """The pages of the table and of its indexes, per row."""
+    query = "SELECT sum(pgsize) / (SELECT count(*) FROM traces) FROM dbstat WHERE name LIKE '%traces%'"
+    with workspace.store.read_logs() as tx:
+        return float(tx.connection.exec_driver_sql(query).scalar_one())
 
 
 def _measure_reranked(workspace: Workspace, shape: Shape) -> None:

@@ -31,6 +31,7 @@ _ALONGSIDE = 0.97  # The same where both may be true.
 _NEAR_THE_BEST = 0.8  # Of the best fused score.
 _NEWEST_ADDED = 3
 _LINKED = 1.5  # In log-odds, set by hand.
+_WIDE_GAP = 0.5
 _SITTING = timedelta(hours=3)
 _NEWEST_READ = 10
 _SAME_TOPIC = 0.4  # A cosine.
@@ -147,8 +148,8 @@ class Currency:
     def _names_only_one(self, lead: Finalist, other: Finalist) -> bool:
         """Whether the question gives a number that tells the two apart, such as a version."""
         lacking = [signals.lacks_topic for f in (lead, other) if (signals := f.candidate.signals)]
-        has_number = any(character.isdigit() for character in self.query.text)
-        return sum(lacking) == 1 and has_number and "still" not in self.query.text
+        differ = sum(lacking) == 1 or abs(lead.passage.coverage - other.passage.coverage) > _WIDE_GAP
+        return differ and any(map(str.isdigit, self.query.text)) and "still" not in self.query.text
 
     def _may_compete(self, lead: Finalist, other: Finalist) -> bool:
         """Only what one person said can change what they said. A document has its own versions."""

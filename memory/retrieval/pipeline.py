@@ -128,7 +128,7 @@ class Pipeline:
         sources = {
             "dense": from_index(self.index, scope, vectors),
             "keyword": from_index(
-                self.index, scope, [query_vector(text) for text in (question.topic, *rewordings)]
+                self.index, scope, [query_vector(text) for text in (question.keywords, *rewordings)]
             ),
         }
         hits = {}
@@ -181,14 +181,21 @@ class Pipeline:
             grades = self.request.rerank is not False and policy.model_rerank
             ranks = self.models.grade(query, passages, logits) if grades else logits
         with stage("score"):
-            finalists = []
+            finalists, long = (
+                [],
+                2 * sum(bool(p.excerpt and not p.memory.card) for p in passages) > len(passages),
+            )
             for passage, signals in observe(
                 passages, logits, query, pool.matcher, self.models.embed_parts
             ).items():
                 timing, period = timing_of(passage.judged, query)
                 support = support_of(signals, self.models.identity, query.language) * TIMING_WEIGHTS[timing]
                 fused, reranked = pool.fused[passage.id], ranks.get(passage.id)
-                match = 0.0 if signals.not_stated else relevance(fused, reranked, support, policy)
+                match = (
+                    0.0
+                    if signals.not_stated
+                    else relevance(fused, reranked, support, policy, among_long_texts=long)
+                )
                 candidate = replace(
                     pool.found.candidate(passage.id, fused),
                     reranked=reranked,

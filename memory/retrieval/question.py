@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Self
 
 from memory.core.language.patterns import normalise
-from memory.core.language.periods import Period, periods_in
+from memory.core.language.periods import RELATIVE, Period, periods_in
 from memory.core.language.terms import content_words
 from memory.core.trace import Wants
 from memory.understanding.question_form import OF_THE_PAST, WANTS, WANTS_ONE
@@ -15,6 +15,7 @@ from memory.understanding.question_form import OF_THE_PAST, WANTS, WANTS_ONE
 @dataclass(frozen=True, slots=True)
 class Question:
     topic: str  # Without the words of its period: an old memory's "yesterday" is another day.
+    keywords: str  # With them, unless they are relative. A message's date is among its terms.
     period: Period | None
     wants: Wants
 
@@ -28,7 +29,12 @@ class Question:
         if not (periods and content_words(topic)):
             topic = asked
         span = (min(start for start, _ in periods), max(end for _, end in periods)) if periods else None
-        return cls(topic, span, _wanted(normalise(topic).rstrip("?.! "), in_a_period=bool(periods)))
+        return cls(
+            topic,
+            topic if RELATIVE.search(line) else asked,
+            span,
+            _wanted(normalise(topic).rstrip("?.! "), in_a_period=bool(periods)),
+        )
 
 
 def _wanted(line: str, *, in_a_period: bool) -> Wants:

@@ -12,12 +12,14 @@ _LOGIT_SCALE = 3  # Logits run from about -10 to 10, and a plain sigmoid would f
 _SUPPORT_WEIGHT = 0.5
 
 
-def relevance(fused: Hit, reranked: Hit | None, support: float, policy: Policy) -> float:
+def relevance(
+    fused: Hit, reranked: Hit | None, support: float, policy: Policy, *, among_long_texts: bool
+) -> float:
     match = fused.score
     if reranked:
         match += policy.rerank_weight * (sigmoid(reranked.score / _LOGIT_SCALE) - match)
-    # Of two memories on the subject, the one that answers the question leads.
-    return match * _factor(support, _SUPPORT_WEIGHT)
+    # Of two memories on the subject, the one that answers leads. Support tells less of a whole paragraph.
+    return match * _factor(support, _SUPPORT_WEIGHT / 2 if among_long_texts else _SUPPORT_WEIGHT)
 
 
 def score(memory: MemoryRecord, relevance: float, policy: Policy, at: datetime) -> Score:

@@ -91,10 +91,5 @@ def reads_as_update(earlier: MemoryRecord, later: MemoryRecord, cosine: float | 
     own = all(FIRST_PERSON.found_in(normalise(memory.text)) for memory in both)
     signs = Signs.of(earlier.text, later.text, "" if own else "new")  # Only "my new job" implies an old one.
     alike = signs.overlap >= _SHARED_WORDS
-    # To the embedder, any two short Korean sentences are close.
-    is_close = (
-        own and alike
-        if cosine is None
-        else cosine >= _SAME_THING and (alike or (own and later.language == "en"))
-    )
+    is_close = own and alike if cosine is None else cosine >= _SAME_THING and (alike or own)
     return is_close and signs.changing and not (signs.adding or signs.other_subject)

@@ -62,7 +62,7 @@ def test_only_the_users_own_current_preferences_ride_along(endpoint, engine, clo
 
     engine.ask("Hi!", scope=scope)
 
-    assert memory_block(endpoint.prompts[0]) == [{"preference": "I no longer like jazz."}]
+    assert memory_block(endpoint.prompts[0]) == [{"background": "I no longer like jazz."}]
 
 
 def test_the_model_is_told_what_a_statement_may_replace(endpoint, engine, scope):

@@ -31,7 +31,7 @@ def test_the_files_shrink_when_most_of_a_store_is_purged(engine, workspace, cloc
 
     assert receipt.removed == 900
     assert size_of(folder.glob("*.db*")) < database / 2
-    assert size_of(folder.glob("index/**/*")) < index / 2
+    assert size_of(folder.glob("index/**/*")) < index * 0.6  # An empty one has a size too.
     assert engine.recall("Parcel 990", scope=scope).evidence[0].text == notes[990].text
 
 

@@ -125,7 +125,7 @@ def test_an_endpoint_that_is_down_is_asked_once(endpoint, scope, note, plan):
 def test_the_model_is_shown_a_bounded_part_and_the_rest_is_picked_by_rule(endpoint, note, plan):
     note(ROOMS)
     for n in range(12):
-        note("Ok, thanks. " * (100 + n) + "Right?")
+        note("Maybe so, or not. " * (60 + n))
     note("The hall has 90 seats.")
     endpoint.reply(GOOD)
 

@@ -1,5 +1,6 @@
 import logging
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,8 @@ def visit(script, folder, monkeypatch, caplog):
     monkeypatch.setenv("MEMLOUPE_DATA_DIR", str(migrated(folder)))
     monkeypatch.setenv("MEMLOUPE_MODELS", "light")
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)  # As under an `st.App`.
+    # AppTest leaves its script as `__main__`, which any later child process would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     runtime.cache_clear()
 
     def new_tab(address=""):

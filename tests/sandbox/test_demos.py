@@ -63,7 +63,7 @@ def test_a_demos_checks_pass_and_its_metrics_move(demo):
         assert 0 < Totals.sum(days.values()).rate(Metric(metric)) < 1, metric
 
 
-def test_summarize_and_gc_shrink_a_demo(demo):
+def test_summarize_and_gc_leave_a_demo_fewer_memories(demo):
     engine, told = demo
     before = engine.stats(scope=told.scope)
     receipts = [
@@ -74,7 +74,7 @@ def test_summarize_and_gc_shrink_a_demo(demo):
         engine.undo(receipt.id, scope=told.scope)
 
     assert after.live < before.live
-    assert after.tokens + after.awaiting_gc.tokens < before.tokens + before.awaiting_gc.tokens
+    assert after.awaiting_gc.tokens == 0 < before.awaiting_gc.tokens
 
 
 def test_an_unused_demo_is_dated_anew_and_a_used_one_is_kept(tmp_path, clock):

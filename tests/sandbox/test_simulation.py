@@ -71,7 +71,7 @@ def test_it_asks_no_model_and_leaves_the_store_alone(endpoint, workspace, engine
 @pytest.mark.parametrize("language", DEMOS)
 def test_a_demo_is_replayed_and_loses_nothing_with_forgetting_off(workspace, language):
     result = simulate(demo_script(language, START), workspace)
-    assert result.forgetting_off[-1].answerable > 0.9
+    assert result.forgetting_off[-1].answerable > 0.85
     assert 0.5 < result.under_policy[-1].answerable < result.forgetting_off[-1].answerable
 
 

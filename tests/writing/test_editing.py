@@ -43,7 +43,7 @@ def save(workspace, scope, opened):
 @pytest.fixture
 def provenance(workspace, scope):
     def ask(question):
-        with workspace.store.read() as tx:
+        with workspace.store.read_logs() as tx:
             return question(Provenance(tx.connection, scope, workspace.clock.now()))
 
     return ask

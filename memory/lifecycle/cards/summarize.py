@@ -67,7 +67,7 @@ def _plan(
 
 def _is_worth_summarising(memory: MemoryRecord) -> bool:
     # A card would only repeat a document or a lasting fact.
-    return (memory.tier is not Tier.LONG or memory.imported_message) and _may_last(memory)
+    return (memory.tier is not Tier.LONG or memory.conversation is not None) and _may_last(memory)
 
 
 def _repeats_a_lasting_memory(sources: Sequence[MemoryRecord]) -> bool:

@@ -11,8 +11,8 @@ def test_a_hashed_query_is_nowhere_in_the_store_and_is_still_found(
     trace = engine.recall(query, scope=scope)
 
     assert (trace.query, trace.hashed) == (query, False)
-    assert not [file for file in folder.glob("*.db*") if b"zanzibar" in file.read_bytes().lower()]
-    with workspace.store.read() as tx:
+    with workspace.store.read_logs() as tx:
+        assert not [file for file in folder.glob("*.db*") if b"zanzibar" in file.read_bytes().lower()]
         (logged,) = TraceLog(tx.connection, scope).page(LogSearch(query.upper()), limit=5, offset=0)
         stored = tx.traces(scope).by_id([logged.id])[trace.id]
     assert (stored.hashed, stored.evidence) == (True, trace.evidence)
