@@ -42,7 +42,6 @@ _GATE = {
 }
 _CHANGE = {
     "logit": 1,
-    "logit_gap": -1,
     "cosine": 1,
     "likeness": 1,
     "coverage": 1,

@@ -1,3 +1,4 @@
+import gc
 import os
 from datetime import UTC, datetime
 
@@ -15,6 +16,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)  # A Monday.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks all the frameworks that the test files have imported.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -132,7 +132,7 @@ def _outcome(turn: Turn) -> set[tuple[str | None, bool]] | None:
 
 def _staleness(turn: Turn, cited: list[Evidence], policy: Policy) -> list[bool]:
     """For each citation, if the question's words or anything that it cites go out of date."""
-    asked = sensitivity_of(normalise(turn.message))
+    asked = sensitivity_of(normalise(turn.message).rstrip("?"))
     if all(level is Sensitivity.LOW for level in (asked, *(item.memory.sensitivity for item in cited))):
         return []
 

@@ -18,7 +18,6 @@ class ChangeSignals:
     """What tells whether two finalists answer the question about one thing. See `Signs` for the last six."""
 
     logit: float | None  # The weaker one's, as are the cosine and the coverage.
-    logit_gap: float | None
     cosine: float | None
     likeness: float | None  # The cosine between the two.
     coverage: float
@@ -103,7 +102,6 @@ CHANGE: dict[str, Weights] = {
     "local": {
         "bias": -4.85,
         "logit": 0.31,
-        "logit_gap": -0.04,
         "likeness": 3.67,
         "one_lacks_answer": -1.02,
         "one_wrong_subject": -1.25,
@@ -119,7 +117,6 @@ CHANGE: dict[str, Weights] = {
     "reranker-only": {
         "bias": -3.41,
         "logit": 0.37,
-        "logit_gap": -0.04,
         "one_lacks_answer": -0.95,
         "one_wrong_subject": -1.23,
         "same_sitting": -5.64,

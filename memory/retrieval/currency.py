@@ -102,7 +102,6 @@ class Currency:
             korean=later.memory.language == earlier.memory.language == "ko",
             other_value=signs.other_value,
             logit=min(logits) if len(logits) == 2 else None,
-            logit_gap=max(logits) - min(logits) if len(logits) == 2 else None,
             likeness=None
             if later.vector is None or earlier.vector is None
             else float(later.vector @ earlier.vector),

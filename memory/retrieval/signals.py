@@ -108,6 +108,8 @@ def _contrast(
         return 0.0
     ((place, word),), asked = missing, vocabulary(question)
     others = [other for _, other in _after_each(statement, place) if not mentions(asked, other)]
+    if _NUMBER.search(word):  # An identifier's rival may stand anywhere.
+        others = [other for other in content_words(statement) if _has_other_numbers(word, other)]
     is_whose = place in ("my", "") and word != spoken[-1][1]
     if not others and is_whose and is_about_asker(statement):  # "My daughter", and it has only "I".
         others = content_words(statement)

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import TypeAdapter
 
 from memory.core.check import Check, Expected
 from memory.core.clock import Clock, ManualClock
 from memory.core.draft import Draft
 from memory.core.text import MONTHS, Language
+from memory.core.wire import adapter_for
 from memory.lifecycle.jobs import planner
 from memory.models.registry import Models
 from memory.sandbox.copy import discard
@@ -135,7 +135,7 @@ def _draft(event: Remember, dated: Callable[[str], str]) -> Draft:
     }
     source = {name.removeprefix("source_"): fields.pop(name) for name in _OF_THE_SOURCE if name in fields}
     ttl = timedelta(hours=event.ttl_hours) if event.ttl_hours else None
-    return TypeAdapter(Draft).validate_python(
+    return adapter_for(Draft).validate_python(
         fields | {"text": dated(event.remember), "source": source, "ttl": ttl}
     )
 

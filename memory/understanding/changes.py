@@ -52,8 +52,7 @@ class Signs:
             changing=CHANGING.found_in(normalise(later)) and not _is_the_topic(later, question),
             adding=ADDING.found_in(normalise(later)),
             other_subject=bool(new.subjects) and known.isdisjoint(new.subjects | _bare(known, new.subjects)),
-            other_value=old.denies != new.denies
-            or (bool(old.numbers and new.numbers) and old.numbers != new.numbers),
+            other_value=old.denies != new.denies or _have_rival_numbers(old.numbers, new.numbers),
         )
 
 
@@ -64,6 +63,11 @@ def _read(text: str) -> _Wording:
     told = {term for word in words for term in terms_of(word)}
     denies = _DENYING.found_in(normalise(text))
     return _Wording(set(map(stem, words)), told, set(_NUMBER.findall(text)), set(map(stem, subjects)), denies)
+
+
+def _have_rival_numbers(old: set[str], new: set[str]) -> bool:
+    """A time of day is no new value for a room's number."""
+    return old != new and any((":" in one) == (":" in other) for one in old for other in new)
 
 
 def _is_the_topic(later: str, question: str) -> bool:

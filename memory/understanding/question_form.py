@@ -42,7 +42,7 @@ _TIME = Cue(
 )
 # Whom or what a question is about: "my wife's height", "how old is my turtle", "아내 키가 몇이죠".
 _ASKED_OF = rule(r"""
-    (\w+) 's \b | \b (?:does|old\sis|old\sare) \s (?:my|the|our) \s (\w+) | \b my \s (\w+) \s (?:called|named)
+    (\w+) 's \b | \b (?:does|old\sis|old\sare) \s (?:my|the|our) \s (\w+) | (\w+) \s (?:called|named) \W*$
   | ^ (?:(?:내|제|나|우리|저희)\s)? ([가-힣]+) (?<![를을로서에]) \s (?= [가-힣]+\s | 뭐 | 어디 | 언제 | 몇 )
 """)
 # The same for a statement: "my wife's birthday", "my brother lives", "Dana is", "동생은".

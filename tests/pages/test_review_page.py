@@ -12,6 +12,8 @@ def fill(folder):
     clock = ManualClock(datetime.now(UTC) - timedelta(days=40))
     with Workspace.open(folder, clock=clock, preset="light") as workspace:
         engine = Engine(workspace)
+        with workspace.store.write() as tx:
+            tx.settings.set_policy(tx.policy.changed(demotion_quality=0.5))
         engine.remember(MARKUP, tier="long")
         engine.remember("I live in Lisbon")
         clock.advance(timedelta(days=40))

@@ -11,7 +11,7 @@ _VOLATILE = Cue(
         (?:is|are) at [$€£₩][\d.,]+k?, (?:latest|current|newest) (?:[a-z.]{1,20} ){0,2}(?:version|release),
         is (?:raining|snowing),
         (?:is|are) (?:currently |still |now )?(?:down|offline|degraded|unavailable)(?: again| right now)?$,
-        weather (?:is|will|today|in)
+        ^(?:is|are) .{1,60} (?:down|offline|degraded|unavailable)$, weather (?:is|will|today|in)
     """,
     korean=r"""
         (?<![가-힣])주가[가는]?\s, 시세, 환율, 현재가, (?:현재|지금|오늘).{0,20}(?:가격|금리|날씨|기온),
