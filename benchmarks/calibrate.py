@@ -10,6 +10,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 from uuid import uuid4
@@ -51,6 +52,8 @@ _CHANGE = {
     "one_wrong_subject": -1,
     "same_sitting": -1,
     "korean": -1,
+    "other_language": -1,
+    "outranked": -1,
     "overlap": 1,
     "only_numbers_differ": 1,
     "changing": 1,
@@ -61,7 +64,7 @@ _CHANGE = {
 _DECLINED = 0.7  # Of the near misses. Each one more that is declined costs more right answers than the last.
 _OWN, _FOREIGN, _KORQUAD = 40, 15, 60  # Questions: the first two are per conversation.
 _SMALL_STORE = 3
-_HARD_CASE, _HARD_PAIR, _REAL_PAIR = 6, 5, 2  # How often each counts, beside the many easy look-alikes.
+_HARD_CASE, _HARD_PAIR, _REAL_PAIR = 6, 2, 2  # How often each counts, beside the many easy look-alikes.
 _FOR_CHANGE = 0.5  # A missed change gives a stale answer, while a false one still shows both values.
 _RIDGE = 0.3
 _NEWTON_STEPS = 30
@@ -80,6 +83,7 @@ def collect_everyday(bench: Bench, found: Examples, *, english_only: bool) -> No
     def is_wanted(text: str) -> bool:
         return not english_only or language_of(text) == "en"
 
+    full_stores: list[Scope] = []
     for size in (None, _SMALL_STORE):
         for store in first_person.stores(
             bench, first_person.read(first_person.PEOPLE, "calibration"), size=size
@@ -90,18 +94,23 @@ def collect_everyday(bench: Bench, found: Examples, *, english_only: bool) -> No
             near_misses = [bench.recall(q) for q in store.near_misses if is_wanted(q.text)]
             found.results += answerable + near_misses
             found.near_misses += [] if size else near_misses
+            full_stores += [] if size else [store.same_language[0].scope]
     for case in json.loads(NEAR_MISSES.read_text(encoding="utf-8"))["cases"]:
         if is_wanted(case["said"]):
             scope = Scope(user=uuid4().hex)
             answers = frozenset({bench.engine.remember(case["said"], scope=scope).memory_id})
             asked = Question(case["answerable"], scope, answers), Question(case["near_miss"], scope)
             found.results += [*map(bench.recall, asked)] * _HARD_CASE
-    for pair in filter(lambda pair: is_wanted(pair.question), changes.read("calibration")):
-        scope = Scope(user=uuid4().hex)
-        for statement in (pair.earlier, pair.later):  # Not in chat, which would link some of them first.
-            bench.engine.remember(statement, scope=scope)
-        with _labelling_pairs(found, lambda *_, pair=pair: pair.changed, _HARD_PAIR):
-            bench.recall(Question(pair.question, scope))
+    pairs = filter(lambda pair: is_wanted(pair.question), changes.read("calibration"))
+    for pair, among_others in zip(pairs, cycle(full_stores)):
+        for scope in (Scope(user=uuid4().hex), among_others):
+            with _planted(bench, pair, scope) as ids:
+
+                def label(*two: str, changed: bool = pair.changed, ids: set[str | None] = ids) -> bool | None:
+                    return changed if set(two) == ids else None
+
+                with _labelling_pairs(found, label, _HARD_PAIR):
+                    bench.recall(Question(pair.question, scope))
 
 
 def collect_longmemeval(bench: Bench, found: Examples, path: Path) -> None:
@@ -145,14 +154,24 @@ def fit_change(found: Examples, *, ignoring: Sequence[str] = ()) -> Weights:
 
 
 @contextmanager
+def _planted(bench: Bench, pair: changes.Pair, scope: Scope) -> Iterator[set[str | None]]:
+    """Its two memories, for as long as this lasts. They are not said in chat, which would link some."""
+    before = {memory.id for memory in bench.engine.find(scope=scope)}
+    ids = {bench.engine.remember(text, scope=scope).memory_id for text in (pair.earlier, pair.later)}
+    yield ids
+    for memory_id in filter(None, ids - before):
+        bench.engine.forget(memory_id, scope=scope)
+
+
+@contextmanager
 def _labelling_pairs(
     found: Examples, label: Callable[[str, str], bool | None], weight: int = 1
 ) -> Iterator[None]:
     """Listens in on the recalls inside it, since a trace does not keep the signals of pairs."""
     signals_of = Currency.signals_of
 
-    def listening(stage: Currency, lead: Finalist, other: Finalist) -> ChangeSignals:
-        signals, is_change = signals_of(stage, lead, other), label(lead.memory.id, other.memory.id)
+    def listening(stage: Currency, lead: Finalist, other: Finalist, passed_over: int = 0) -> ChangeSignals:
+        signals, is_change = signals_of(stage, lead, other, passed_over), label(lead.id, other.id)
         if is_change is not None:
             found.pairs += [(signals, is_change)] * weight
         return signals

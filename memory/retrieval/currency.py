@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import product
+from math import log1p
 
 from memory.core.language.patterns import normalise
 from memory.core.pair import pair_ids
@@ -86,7 +87,7 @@ class Currency:
             group = in_order([*_latest_first([lead, *beside]), *added], "alongside", _ALONGSIDE)
         return [group.get(finalist.id, finalist) for finalist in finalists]
 
-    def signals_of(self, lead: Finalist, other: Finalist) -> ChangeSignals:
+    def signals_of(self, lead: Finalist, other: Finalist, passed_over: int = 0) -> ChangeSignals:
         later, earlier = (finalist.passage for finalist in _latest_first([lead, other]))
         signs = Signs.of(earlier.statement.text, later.statement.text, self.query.text)
         both = [signals for finalist in (lead, other) if (signals := finalist.candidate.signals)]
@@ -100,7 +101,9 @@ class Currency:
             other_subject=signs.other_subject and not is_prose,
             same_sitting=_said_together(later.memory, earlier.memory),
             korean=later.memory.language == earlier.memory.language == "ko",
+            other_language=later.memory.language != earlier.memory.language,
             other_value=signs.other_value,
+            outranked=log1p(passed_over),
             logit=min(logits) if len(logits) == 2 else None,
             likeness=None
             if later.vector is None or earlier.vector is None
@@ -123,8 +126,9 @@ class Currency:
         rivals: list[Finalist] = []
         beside: list[Finalist] = []
         added: list[Finalist] = []
-        for other in others:
-            signals = self.signals_of(lead, other)
+        for place, other in enumerate(others):
+            passed_over = [f for f in others[:place] if f not in rivals + beside + added and _is_theirs(f)]
+            signals = self.signals_of(lead, other, len(passed_over))
             is_same_thing = self._is_same_thing(replace(signals, adding=False) if signals.adding else signals)
             if _corrects(lead, other) or _is_version_of(lead, other):
                 rivals.append(other)
@@ -183,6 +187,12 @@ def _without_fragments(ranked: Sequence[Finalist]) -> Finalist:
     return next(
         (f for f in ranked if leans_on(best, f) and f.passage.coverage >= best.passage.coverage), best
     )
+
+
+def _is_theirs(finalist: Finalist) -> bool:
+    """Whether it may be about the one whom the question asks about."""
+    signals = finalist.candidate.signals
+    return not (signals and signals.wrong_subject)
 
 
 def _said_together(one: MemoryRecord, other: MemoryRecord) -> bool:

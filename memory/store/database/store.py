@@ -246,8 +246,8 @@ class Store:
                 with self.write():
                     pass
         except StoreError as error:
-            self._traces.drop()
-            log.warning("A trace was not stored: %s", error)
+            if self._traces.drop():  # Closing may have stored them meanwhile.
+                log.warning("A trace was not stored: %s", error)
 
     def _check_embedder(self, recorded: str | None) -> None:
         if self._embedder and recorded != self._embedder:

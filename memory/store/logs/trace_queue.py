@@ -46,9 +46,12 @@ class TraceQueue:
                 self._taken.difference_update(mine)
                 self._flush_soon()
 
-    def drop(self) -> None:
+    def drop(self) -> int:
+        """Give up those that no transaction has taken. Returns how many they were."""
         with self._lock:
+            before = len(self.waiting)
             self.waiting = {id_: trace for id_, trace in self.waiting.items() if id_ in self._taken}
+            return before - len(self.waiting)
 
     def _flush_soon(self) -> None:
         if self.waiting and self._timer is None:
