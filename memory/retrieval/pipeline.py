@@ -89,6 +89,8 @@ class Pipeline:
                 pool = self._fuse(
                     tx, search, found, Query.read(asked, question, self.scope.user, found.running), vectors
                 )
+        if vectors and pool.query.text != question.topic:  # It names the user, whom their memories call "I".
+            vectors = self.models.embed_parts([pool.query.text]) or vectors
         finalists = self._choose(pool, self._judge(pool, vectors[0] if vectors else None))
 
         candidates = {finalist.id: finalist.candidate for finalist in finalists}

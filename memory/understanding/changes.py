@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple, Self
 
 from memory.core.language.patterns import Cue, normalise, rule
@@ -66,8 +67,15 @@ def _read(text: str) -> _Wording:
 
 
 def _have_rival_numbers(old: set[str], new: set[str]) -> bool:
-    """A time of day is no new value for a room's number."""
-    return old != new and any((":" in one) == (":" in other) for one in old for other in new)
+    """A new value has the form and about the length of the old: a time of day is no rival to a price."""
+    return old != new and any(
+        (":" in one) == (":" in other) and abs(_digits(one) - _digits(other)) <= 1
+        for one, other in product(old, new)
+    )
+
+
+def _digits(number: str) -> int:
+    return sum(map(str.isdigit, number))
 
 
 def _is_the_topic(later: str, question: str) -> bool:
