@@ -37,6 +37,7 @@ _GATE = {
     "other_language": 0,
     "lacks_answer": -1,
     "lacks_topic": -1,
+    "unknown_name": -1,
     "subject_gap": -1,
     "contrast": -1,
     "wrong_subject": -1,

@@ -38,10 +38,11 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("path", type=Path, metavar="PATH")
     parser.add_argument("--sample", type=int, help="how many questions to ask (default: all)")
+    parser.add_argument("--skip", type=int, default=0, help="leave out the sample's first questions")
     options = parser.parse_args()
 
     with gzip.open(options.path, "rt", encoding="utf-8") as lines:
-        entries = sample(list(map(json.loads, lines)), options.sample)
+        entries = sample(list(map(json.loads, lines)), options.sample)[options.skip :]
     found, answered, declined = defaultdict(list), [], []
     with open_bench(options.setup, options.without) as bench:
         for entry in sorted(entries, key=lambda entry: entry["asked_at"]):  # A clock only moves forward.

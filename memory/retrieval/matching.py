@@ -46,6 +46,10 @@ class Matcher:
         """A candidate's coverage. One that came later was not found by the query's words."""
         return self.coverage(self._shared.get(memory_id, ()))
 
+    def is_unknown(self, word: str) -> bool:
+        """Whether no candidate has this word of the query."""
+        return not any(mentions(text, word) for text in self._shared.values())
+
     def coverage(self, text: Iterable[str]) -> float:
         """From 0 to 1."""
         if (shared := self._terms.intersection(text)) not in self._known:

@@ -44,6 +44,7 @@ from memory.store.memories.writes import Vector, stacked_from
 
 _DEEPER = 2
 _MOST_NAMED = 2
+_CLOSEST = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +174,9 @@ class Pipeline:
             running, depth = [pool.found.rows[id_] for id_ in pool.fused], self._depth(query.wants)
             leaders, rest = running[:depth], running[depth:]
             named = [row for row in rest if row.id in pool.found.hits.get("names", ())][:_MOST_NAMED]
+            # Shared words and neighbours can crowd out a paraphrase, which only the dense search finds.
+            closest = list(pool.found.hits["dense"])[:_CLOSEST]
+            named += [row for row in rest if row.id in closest]
             passages = [
                 pool.cards.get(row.id) or narrow(row, pool.matcher, vector, self._vectors_of(row))
                 for row in dict.fromkeys(leaders + may_update(leaders, rest, pool.fused) + named)

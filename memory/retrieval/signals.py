@@ -44,12 +44,12 @@ def observe(
     passages: Sequence[Passage], logits: Mapping[str, Hit], query: Query, matcher: Matcher, embed: Embed
 ) -> dict[Passage, Signals]:
     asked_of = subjects_asked(query.text)
-    names = content_words(" ".join(name for name in entities(query.text) if name.isalpha() or " " in name))
+    names = _names_in(query.text)
     likeliest = sorted(passages, key=lambda p: logits[p.id].score if logits else p.cosine or 0.0)[-_COMPARED:]
 
     if any(passage.coverage > _EVERY_WORD for passage in passages):  # No synonym could do better.
         likeliest = []
-    spoken = _nouns_asked(query.text)
+    spoken, unknown_name = _nouns_asked(query.text), any(map(matcher.is_unknown, names))
     parts = sentences(query.asked)
 
     def signals_of(passage: Passage) -> Signals:
@@ -70,6 +70,7 @@ def observe(
             or _has_other_numbers(query.text, text)
             # It matches only the name by which the question calls the user.
             or (name_given(text) in query.asked.split() and not passage.coverage),
+            unknown_name=same_language and unknown_name,
             subject_gap=min(
                 _gap(asked_of, known, statement.search_text, compare),
                 _UNKNOWN if _RARE_KIND.search(statement.text) and not names else 1.0,
@@ -81,6 +82,10 @@ def observe(
         )
 
     return {passage: signals_of(passage) for passage in passages}
+
+
+def _names_in(text: str) -> list[str]:
+    return list(content_words(" ".join(name for name in entities(text) if name.isalpha() or " " in name)))
 
 
 def _gap(words: Collection[str], known: Vocabulary, text: str, embed: Embed | None) -> float:
@@ -110,6 +115,8 @@ def _contrast(
     others = [other for _, other in _after_each(statement, place) if not mentions(asked, other)]
     if _NUMBER.search(word):  # An identifier's rival may stand anywhere.
         others = [other for other in content_words(statement) if _has_other_numbers(word, other)]
+    if others and word in _names_in(question) and set(others) <= set(_names_in(statement)):
+        return 1 - _UNRELATED  # To the embedder any two cities are close, but a name has no synonym.
     is_whose = place in ("my", "") and word != spoken[-1][1]
     if not others and is_whose and is_about_asker(statement):  # "My daughter", and it has only "I".
         others = content_words(statement)

@@ -135,9 +135,10 @@ def _draft(event: Remember, dated: Callable[[str], str]) -> Draft:
     }
     source = {name.removeprefix("source_"): fields.pop(name) for name in _OF_THE_SOURCE if name in fields}
     ttl = timedelta(hours=event.ttl_hours) if event.ttl_hours else None
-    return adapter_for(Draft).validate_python(
+    draft: Draft = adapter_for(Draft).validate_python(
         fields | {"text": dated(event.remember), "source": source, "ttl": ttl}
     )
+    return draft
 
 
 def _day(day: datetime, language: Language) -> str:

@@ -106,6 +106,19 @@ def test_a_memory_with_no_amount_does_not_say_how_much(engine, scope):
     assert engine.recall("How much did the kayak cost?", scope=scope).verdict == "answer"
 
 
+def test_a_name_that_no_memory_has_is_not_answered_for(any_engine, scope):
+    any_engine.remember("I have been renting my flat in Malmö for three years", scope=scope)
+
+    known, unknown = (
+        any_engine.recall(f"How long have I been renting my flat in {city}?", scope=scope)
+        for city in ("Malmö", "Turku")
+    )
+
+    assert (known.verdict, known.candidates[0].signals.unknown_name) == ("answer", False)
+    assert unknown.verdict != "answer"
+    assert unknown.candidates[0].signals.unknown_name
+
+
 def test_the_user_may_be_asked_about_by_name(engine, scope):
     engine.ask("My name is Ottilie", scope=scope)
     engine.ask("I live in Graz", scope=scope)

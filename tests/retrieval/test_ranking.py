@@ -42,6 +42,36 @@ def test_a_changed_fact_comes_first_in_korean_among_many(open_engine, clock, sco
     assert texts(trace)[:2] == ["지난주에 부산으로 이사했어", "나는 서울에 살아"]
 
 
+def test_news_of_something_else_does_not_pass_for_a_change(multilingual, clock, scope):
+    for text in (
+        "My library card expires in March",
+        "My driving licence is in the glove box",
+        "The insurance is due for renewal in June",
+        "I collect old passports",
+        "요즘은 아침마다 수영을 해",
+        "We moved the sofa to the other wall",
+    ):
+        multilingual.ask(text, scope=scope, conversation=text)
+        clock.advance(timedelta(hours=1))
+
+    first = multilingual.recall("When does my library card expire?", scope=scope).evidence[0]
+
+    assert (first.text, first.candidate.rivals) == ("My library card expires in March", ())
+
+
+def test_the_closest_in_meaning_is_read_though_shared_words_crowd_it_out(engine, set_policy, scope):
+    set_policy(rerank_depth=5)
+    for number in range(8):
+        engine.remember(f"Invoice {number} from Pet Keep Ltd is overdue", scope=scope)
+    paraphrase = engine.remember("Our animal is a tabby cat", scope=scope).memory_id
+
+    trace = engine.recall("Which pet do I keep?", scope=scope)
+
+    (candidate,) = (c for c in trace.candidates if c.memory_id == paraphrase)
+    assert candidate.fused.rank > 5
+    assert candidate.support is not None
+
+
 def test_an_identifier_is_found_among_look_alikes(any_engine, scope):
     for code in ("ERR_CONN_4012", "ERR_CONN_4021", "ERR_CONN_4022", "ERR_AUTH_4021"):
         any_engine.remember(f"The gateway logged {code} during the night", scope=scope)

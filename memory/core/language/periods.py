@@ -17,7 +17,8 @@ _DAYS = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "today":
 _DAYS |= {"tomorrow": 1, "day after tomorrow": 2, "그저께": -2, "어제": -1, "오늘": 0, "내일": 1, "모레": 2}
 _STEPS = {"last": -1, "this": 0, "next": 1, "지난": -1, "저번": -1, "이번": 0, "다음": 1}
 _STEPS |= {"작": -1, "올": 0, "내": 1}  # Of years only.
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "한": 1, "두": 2, "세": 3}
+_NUMERALS = "one two three four five six seven eight nine ten eleven twelve", "한 두 세 네 다섯 여섯"
+_COUNTS = {"a": 1} | {word: count for words in _NUMERALS for count, word in enumerate(words.split(), 1)}
 _UNITS = {"day": relativedelta(days=1), "week": relativedelta(weeks=1), "month": relativedelta(months=1)}
 _UNITS |= {"year": relativedelta(years=1), "weekend": relativedelta(weeks=1)}
 _KO_UNITS = {"일": "day", "주": "week", "주말": "weekend", "달": "month", "개월": "month", "년": "year"}

@@ -18,6 +18,7 @@ _SHORTCOMINGS = {
     "wrong_subject": "about someone or something else",
     "lacks_answer": "lacks the time or amount asked for",
     "lacks_topic": "lacks a name or a number that the question gives",
+    "unknown_name": "nothing that was found has that name",
     "not_stated": "a question, a supposition or another's words",
     "other_language": "in another language",
 }

@@ -23,6 +23,8 @@ WEDNESDAY = datetime(2026, 2, 11, 10, tzinfo=UTC)
         ("call the bank tmrw", "2026-02-12"),
         ("I fly out next week", "2026-02-22"),
         ("results come in 3 days", "2026-02-14"),
+        ("results come in twelve days", "2026-02-23"),
+        ("네 달 뒤에 이사해", "2026-06-11"),
         ("the report is due today", "2026-02-11"),
         ("We moved the review to Monday", "2026-02-16"),
         ("I booked a table for 20 Feb", "2026-02-20"),
