@@ -7,6 +7,7 @@ from memory.core.mask_patterns import mask_matches
 
 MASK = "[secret]"
 
+# Before Python 3.11.5 a group with a possessive quantifier matches wrongly, so atomic groups stand in.
 _rule = partial(re.compile, flags=re.VERBOSE)
 _SHORTEST_PASSWORD = 8  # What most services demand, and longer than most words that describe one.
 _CLOSING_MARKS = ".,;)}?'"
@@ -15,8 +16,8 @@ _KEY_CHARACTER = "[A-Za-z0-9_-]"
 # An unfinished block runs as far as the text looks like a key, so a cut-off paste is masked too.
 _PRIVATE_KEY = _rule(r"""
     -----BEGIN [A-Z\ ]{1,30} PRIVATE\ KEY (?:\ BLOCK)? -----
-    (?: (?: [^-] | -(?!----) )*+ -----END [A-Z\ ]{1,40} -----
-      | (?: (?:\s|\\n)*+ [A-Za-z0-9+/=]{16,}+ )*+ )
+    (?: (?> (?: [^-]++ | -(?!----) )* ) -----END [A-Z\ ]{1,40} -----
+      | (?> (?: (?>(?:\s|\\n)*) [A-Za-z0-9+/=]{16,}+ )* ) )
 """)
 _KNOWN_KEY = _rule(rf"""
     (?<!{_KEY_CHARACTER})
@@ -82,7 +83,7 @@ _INTRODUCED = _rule(rf"""(?i)
             (?: (?P<verb> \ is | \ was | ['’]s ) (?:\ now)? :? | \ (?:{_IS}) :? | : ) [ ]
           | (?P<particle> [은는이가을를はがを] | 是 | [为為] | [改设設][成为為]了? ) [:：、]? \ ?
           | \ (?: (?:changed\ |reset\ )? to | (?:от|для)\ \w{{1,30}} ) \  | \ | (?<=[{_CJK}]) )
-        (?: (?P<quote> ["'`“‘«「] ) (?P<quoted> (?![\s),]) (?:\\.|(?!(?P=quote))[^\n”’»」]){{1,200}}+ )
+        (?: (?P<quote> ["'`“‘«「] ) (?P<quoted> (?![\s),]) (?>(?:\\.|(?!(?P=quote))[^\n”’»」]){{1,200}}) )
             (?: (?P=quote) | [”’»」] )
           | (?P<bare> (?!') {_BARE}{{1,200}}+ ) ) )
 """)

@@ -36,6 +36,7 @@ _SYNONYMS = 0.65
 _RARE_KIND = re.compile(r"\ban? [a-z]{5,}")
 _SAME_WORD, _KOREAN_GAP = 0.05, 0.5  # The embedder finds any two Korean names close.
 _ENDS_IN_A_VERB = re.compile(r"(?i)\b(?:do|does|did) (?:my|our|the) \w+ \w+\W*$")
+_BEFORE_NO_TOPIC = ("what", "which", "how", "i", "we", "a")
 _UNKNOWN = 0.15
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
@@ -126,7 +127,7 @@ def _contrast(
 
 def _nouns_asked(question: str) -> list[tuple[str, str]]:
     """As far as their places tell. A verb is often paraphrased, and "which X" names the kind of answer."""
-    spoken = [pair for pair in _after_each(question) if pair[0] not in ("what", "which", "i", "we", "a")]
+    spoken = [pair for pair in _after_each(question) if pair[0] not in _BEFORE_NO_TOPIC]
     return spoken[:-1] if _ENDS_IN_A_VERB.search(question) else spoken
 
 

@@ -18,7 +18,7 @@ _EN_QUESTION = rule(rf"""
   | (?:{EN_AUXILIARY}|may) \s (?:not\s)? {_PERSON} \b (?<!had\si) (?<!was\sthere)
   | (?: is | are | does ) \s (?!not\b|an?\b|[a-z]+ing\b) \w
   | (?: was | were | has | can | could | will | would | should ) \s (?: {_DETERMINER} | it | this | that ) \b
-  | did \s (?!not\b|an?\b|some\b) (?:{_DETERMINER}\s)?+ \S+ \s (?!{_ADVERBIAL}) \w  # not "did my taxes today"
+  | did \s (?!not\b|an?\b|some\b) (?>{_DETERMINER}\s|) \S+ \s (?!{_ADVERBIAL}) \w  # not "did my taxes today"
   | any (?:thing)? \s (?! [^,]{{0,60}} \b (?:is|are|must|should|will|works|needs) \b )
   | (?:i\s)? (?: wonder | forg[eo]t | (?:(?:can|do)\snot\s)?remember ) \s (?:{EN_WH}|if|whether) \b
   | .{{0,80}} \s (?:is|was|are) \s (?:what|where|when|who) $

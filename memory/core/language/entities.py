@@ -21,7 +21,8 @@ _KO_HONORIFIC = r"(?: \s? [씨님] | \s (?:팀장|과장|대리|부장|교수|�
 _TOKEN = rule(rf"""
     ` (?P<code> [^`\n]{{1,60}} ) `
   | (?P<word> {_TITLE} (?:\ {_TITLE})+                                    # New York
-            | [{_LATIN}] [{_LATIN}_]*+ (?: [-./@] [{_LATIN}_]++ )*+ (?:\+\+|\#)? ) (?P<clitic> ['’][a-z]+ )?
+            | [{_LATIN}] [{_LATIN}_]*+ (?> (?: [-./@] [{_LATIN}_]++ )* ) (?:\+\+|\#)? )
+    (?P<clitic> ['’][a-z]+ )?
   | {KO_WORD_START} (?P<person> [가-힣]{{2,3}} ) {_KO_HONORIFIC} (?= [은는이가을를의도과와한께랑] | \W | $ )
 """)
 _IDENTIFIER = rule(r"""

@@ -8,7 +8,7 @@ from memory.core.import_report import Record
 from memory.importing.files import File
 from memory.importing.items import Item, Note
 
-_TYPE = r"data:[a-z]++/[\w.+-]++(?:;[\w=.-]++)*+,"
+_TYPE = r"data:[a-z]++/[\w.+-]++(?>(?:;[\w=.-]++)*),"
 # A short one may be an example in a text about them.
 _URI = rf"{_TYPE}[\w+/=%.~:,-]{{64,}}+"
 _EMBEDDED = re.compile(
