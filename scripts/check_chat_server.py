@@ -12,8 +12,10 @@ from tests.browser.dashboard import free_port
 
 MODEL = "SmolLM2-135M-Instruct"
 TESTS = ("tests/models/test_real_endpoint.py", "tests/browser/test_real_chat_server.py")
-# Greedy, so that a run can be repeated, and bounded, since so small a model may never stop.
-OPTIONS = ("--temp", "0", "--n-predict", "400", "--threads", "1")
+# Left alone, so small a model echoes its prompt without end. A request's JSON schema takes this one's place.
+ONE_SENTENCE = 'root ::= [A-Z] [^.]{5,80} "."'
+# Greedy, so that a run can be repeated.
+OPTIONS = ("--temp", "0", "--grammar", ONE_SENTENCE, "--n-predict", "200", "--threads", "1")
 
 if __name__ == "__main__":
     port = free_port()

@@ -56,7 +56,9 @@ class UpdateProposer:
             m for m in memories if _is_statement(m) and not m.context and (chat or says_it_changed(m))
         ):
             close = self._close_to(new, scope)
-            outdated = [old.id for old, cosine in close if reads_as_update(old, new, cosine)]
+            # A statement changes one thing, though it shares a word with many.
+            closest_first = sorted(close, key=lambda found: -(found[1] or 0))
+            outdated = [old.id for old, cosine in closest_first if reads_as_update(old, new, cosine)][:1]
             on_topic = [old for old, cosine in close if (cosine or 0) >= _SAME_TOPIC]
             if on_topic and chat and not (outdated or problem):
                 try:

@@ -16,6 +16,8 @@ from memory.core.message import Message
 from memory.models.usage import metered
 
 URL = os.environ.get("MEMLOUPE_TEST_CHAT_URL")
+MODEL = os.environ.get("MEMLOUPE_TEST_CHAT_MODEL", "")
+KEY = os.environ.get("MEMLOUPE_TEST_CHAT_KEY", "")
 NOTES = (
     "The launch is on 14 March in Lisbon.",
     "We decided to use PostgreSQL for billing.",
@@ -28,8 +30,8 @@ pytestmark = pytest.mark.skipif(not URL, reason="MEMLOUPE_TEST_CHAT_URL names no
 @pytest.fixture(autouse=True)
 def _real_server(_no_model_settings, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", URL)
-    monkeypatch.setenv("OPENAI_API_KEY", os.environ.get("MEMLOUPE_TEST_CHAT_KEY", ""))
-    monkeypatch.setenv("MEMLOUPE_CHAT_MODEL", os.environ.get("MEMLOUPE_TEST_CHAT_MODEL", ""))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("MEMLOUPE_CHAT_MODEL", MODEL)
     monkeypatch.setenv("MEMLOUPE_TIMEOUT", "600")
 
 

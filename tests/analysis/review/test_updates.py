@@ -21,6 +21,16 @@ def test_a_move_is_in_the_queue_and_both_stay_until_it_is_accepted(
     assert engine.get(lisbon, scope=scope).status is Status.SUPERSEDED
 
 
+def test_a_change_is_offered_for_the_closest_statement_only(say, queue):
+    say("The choir rehearsal starts at 19:00")
+    say("The choir has forty singers")
+    say("The choir rehearsal now starts at 19:30")
+
+    assert [[memory.text for memory in row.memories] for row in queue()] == [
+        ["The choir rehearsal now starts at 19:30", "The choir rehearsal starts at 19:00"]
+    ]
+
+
 def test_an_imported_speaker_updates_only_themselves(import_chat, queue):
     import_chat(("Ana", "I live in Lisbon"), ("Ben", "I live in Madrid"), ("Ana", "I moved to Porto"))
 
