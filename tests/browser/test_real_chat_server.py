@@ -15,6 +15,7 @@ from memory.core.pair import Basis
 from memory.core.policy import Policy
 from memory.store.database.schema import pairs
 from memory.workspace import Workspace
+from tests.browser.dashboard import Server
 
 URL = os.environ.get("MEMLOUPE_TEST_CHAT_URL")
 MODEL = os.environ.get("MEMLOUPE_TEST_CHAT_MODEL", "")
@@ -27,6 +28,24 @@ NOTES = (
 SLOW_MS = 300_000
 
 pytestmark = pytest.mark.skipif(not URL, reason="MEMLOUPE_TEST_CHAT_URL names no server.")
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Not the shared one, since a chat model is set for a whole process."""
+    process = Server(tmp_path / "data", tmp_path / "server.log")
+    yield process
+    process.stop()
+
+
+@pytest.fixture
+def visit(server, new_tab):
+    def open_page(address):
+        tab = new_tab(server)
+        tab.open(address)
+        return tab
+
+    return open_page
 
 
 def start_connected(server):

@@ -48,7 +48,7 @@ def label_by_rule(one: MemoryRecord, other: MemoryRecord, cosine: float) -> tupl
     if revalues(first, second):
         return Label.UPDATE, Basis.OTHER_VALUE
     earlier, later = oldest_first((one, other))
-    if reads_as_update(earlier, later, cosine):
+    if not later.conflicts_with and reads_as_update(earlier, later, cosine):  # It changes one thing.
         return Label.UPDATE, Basis.CHANGE
     return Label.UNRELATED, Basis.DIFFERENT if plainly_differ(first, second) else Basis.DOUBT
 
