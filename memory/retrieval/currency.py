@@ -127,8 +127,9 @@ class Currency:
         beside: list[Finalist] = []
         added: list[Finalist] = []
         for place, other in enumerate(others):
-            passed_over = [f for f in others[:place] if f not in rivals + beside + added and _is_theirs(f)]
-            signals = self.signals_of(lead, other, len(passed_over))
+            taken = {finalist.id for finalist in rivals + beside + added}
+            passed_over = sum(f.id not in taken and _is_theirs(f) for f in others[:place])
+            signals = self.signals_of(lead, other, passed_over)
             is_same_thing = self._is_same_thing(replace(signals, adding=False) if signals.adding else signals)
             if _corrects(lead, other) or _is_version_of(lead, other):
                 rivals.append(other)

@@ -1,8 +1,9 @@
 """A transformer and its tokenizer, loaded and run in batches."""
 
 import hashlib
+import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ Tokens = Sequence[int]
 
 # Larger batches are no faster on a CPU, and ONNX Runtime keeps the memory that they take.
 _TOKENS_PER_BATCH = 1_024
+_CORES = min(os.cpu_count() or 1, 8)
 
 # They have no common base class.
 _ONNX_ERRORS = (
@@ -46,11 +48,10 @@ class Network:
         if weights == SAFETENSORS:
             graph = export_once(name, graph, self.architecture, role, report)
         report("Loading", None)
-        self._session = _open_session(graph)
-        self._input_names = {node.name for node in self._session.get_inputs()}
         # Int8 arithmetic scales a batch as a whole, so a text's neighbours would move its result.
-        in_int8 = weights == QUANTISED or (weights, role) == (SAFETENSORS, "reranker")
-        self._tokens_per_batch = 0 if in_int8 else _TOKENS_PER_BATCH
+        self._one_by_one = weights == QUANTISED or (weights, role) == (SAFETENSORS, "reranker")
+        self._session = _open_session(graph, on_one_core=self._one_by_one)
+        self._input_names = {node.name for node in self._session.get_inputs()}
         try:
             tokenizer = Tokenizer.from_file(self.folder / TOKENIZER)
             self.tokenizer_limit = tokenizer.truncation.max_length if tokenizer.truncation else None
@@ -68,9 +69,14 @@ class Network:
     ) -> Iterator[tuple[int, Vectors]]:
         """Each input's index and padded result, longest first so that a batch needs little padding."""
         waiting = sorted(range(len(ids)), key=lambda index: len(ids[index]), reverse=True)
+        if self._one_by_one:
+            yield from _side_by_side(
+                lambda i: self._run_batch([ids[i]], [types[i] if types else []])[0], waiting
+            )
+            return
         done = 0
         while done < len(waiting):
-            size = max(1, self._tokens_per_batch // len(ids[waiting[done]]))
+            size = max(1, _TOKENS_PER_BATCH // len(ids[waiting[done]]))
             batch = waiting[done : done + size]
             results = self._run_batch([ids[i] for i in batch], [types[i] if types else [] for i in batch])
             yield from zip(batch, results, strict=True)
@@ -96,6 +102,31 @@ class Network:
             ) from error
 
 
+def _side_by_side(run: Callable[[int], Vectors], indexes: Sequence[int]) -> Iterable[tuple[int, Vectors]]:
+    """One short text is too little work to share between cores, so each core takes texts of its own.
+
+    An executor would refuse the work once a program's main thread has ended.
+    """
+    waiting, results, failures = iter(indexes), {}, []
+
+    def work() -> None:
+        try:
+            for index in waiting:
+                results[index] = run(index)
+        except ModelError as error:
+            failures.append(error)
+
+    helpers = [threading.Thread(target=work) for _ in range(min(len(indexes), _CORES) - 1)]
+    for helper in helpers:
+        helper.start()
+    work()
+    for helper in helpers:
+        helper.join()
+    if failures:
+        raise failures[0]
+    return results.items()
+
+
 def _definition(tokenizer: Tokenizer) -> bytes:
     tokenizer.truncation = tokenizer.padding = None  # Each call sets these.
     return hashlib.sha256(tokenizer.to_str().encode()).digest()
@@ -107,8 +138,10 @@ def _compiled(tokenizer: Tokenizer) -> Any:
     return tokenizer.compile()
 
 
-def _open_session(graph: Path) -> InferenceSession:
+def _open_session(graph: Path, *, on_one_core: bool) -> InferenceSession:
     options = SessionOptions()
+    if on_one_core:
+        options.intra_op_num_threads = 1
     options.log_severity_level = 4  # Failures are raised; it need not print them as well.
     # Idle threads would otherwise spin, taking the cores from the other model and from the dashboard.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
