@@ -20,7 +20,7 @@ _PAGES = Path(__file__).parents[2] / "pages"
 _SCRIPT = """
 import streamlit as st
 from memory.ui import frame
-frame.show([st.Page(f"pages/{{name}}.py", default=name == {shown!r}) for name in {names!r}])
+frame.show([st.Page(f"pages/{{n}}.py", title=n.title(), default=n == {shown!r}) for n in {names!r}])
 """
 _RUNS = 6
 
