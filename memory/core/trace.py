@@ -133,7 +133,7 @@ class Signals:
     other_language: bool  # So few words can be shared.
     lacks_answer: bool  # The question wants a time or an amount, and it has none.
     lacks_topic: bool  # It lacks a name or a number that the question gives.
-    unknown_name: bool = False  # So does every other candidate.
+    unknown_name: bool = False  # The question gives a name that no candidate has.
     # From 0 to 1: how far it is from naming what the question is about, even by a synonym.
     subject_gap: float = 0.0
     contrast: float = 0.0  # The same, for the one word in which the question differs from it: cat and dog.

@@ -175,11 +175,11 @@ class Pipeline:
             leaders, rest = running[:depth], running[depth:]
             named = [row for row in rest if row.id in pool.found.hits.get("names", ())][:_MOST_NAMED]
             # Shared words and neighbours can crowd out a paraphrase, which only the dense search finds.
-            closest = list(pool.found.hits["dense"])[:_CLOSEST]
-            named += [row for row in rest if row.id in closest]
+            closest_ids = list(pool.found.hits["dense"])[:_CLOSEST]
+            closest = [row for row in rest if row.id in closest_ids]
             passages = [
                 pool.cards.get(row.id) or narrow(row, pool.matcher, vector, self._vectors_of(row))
-                for row in dict.fromkeys(leaders + may_update(leaders, rest, pool.fused) + named)
+                for row in dict.fromkeys(leaders + may_update(leaders, rest, pool.fused) + named + closest)
             ]
             passages = weigh_items(passages, vector, self.models.embed_parts)
             logits = self._rerank(query, passages)

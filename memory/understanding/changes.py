@@ -69,13 +69,14 @@ def _read(text: str) -> _Wording:
 def _have_rival_numbers(old: set[str], new: set[str]) -> bool:
     """A new value has the form and about the length of the old: a time of day is no rival to a price."""
     return old != new and any(
-        (":" in one) == (":" in other) and abs(_digits(one) - _digits(other)) <= 1
-        for one, other in product(old, new)
+        was_time == is_time and abs(had - has) <= 1
+        for (was_time, had), (is_time, has) in product(_forms(old), _forms(new))
     )
 
 
-def _digits(number: str) -> int:
-    return sum(map(str.isdigit, number))
+def _forms(numbers: set[str]) -> set[tuple[bool, int]]:
+    """Whether each is a time, and its count of digits. A long text has many numbers but few forms."""
+    return {(":" in number, sum(map(str.isdigit, number))) for number in numbers}
 
 
 def _is_the_topic(later: str, question: str) -> bool:
